@@ -1,0 +1,55 @@
+"""Gallagher's sum-of-squares clustering problems as a COCO benchmark suite."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from coco_clustering.errors import BudgetExhausted, ClusteringError, ClusteringWarning
+from coco_clustering.version import VERSION
+
+if TYPE_CHECKING:
+    from coco_clustering.coco.observer import Observer
+    from coco_clustering.coco.problem import Problem
+    from coco_clustering.coco.suite import Suite
+    from coco_clustering.experiments.runner import run
+    from coco_clustering.optima.new_suite import new_suite
+    from coco_clustering.plugin.registration import register
+    from coco_clustering.problems.suite_files import optimum
+    from coco_clustering.reporting.report import report
+
+__version__ = VERSION
+__all__ = [
+    "BudgetExhausted",
+    "ClusteringError",
+    "ClusteringWarning",
+    "Observer",
+    "Problem",
+    "Suite",
+    "new_suite",
+    "optimum",
+    "register",
+    "report",
+    "run",
+]
+
+# Imported on first use, so that a worker or `--help` pays only for what it needs.
+_HOMES = {
+    "Observer": "coco.observer",
+    "Problem": "coco.problem",
+    "Suite": "coco.suite",
+    "new_suite": "optima.new_suite",
+    "optimum": "problems.suite_files",
+    "register": "plugin.registration",
+    "report": "reporting.report",
+    "run": "experiments.runner",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

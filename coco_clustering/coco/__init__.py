@@ -1,0 +1,1 @@
+"""cocoex's protocol for the clustering problems, and the result folder."""

@@ -1,0 +1,78 @@
+"""Which instances and problems a suite's two option strings select."""
+
+from collections.abc import Sequence
+
+from cocoex.exceptions import NoSuchSuiteException
+
+from coco_clustering.coco.options import Options, parse
+from coco_clustering.errors import InputError, warn
+from coco_clustering.problems.selection import numbers, parse_ranges
+from coco_clustering.problems.specs import ProblemSpec
+
+DEFAULT_INSTANCES = "1-15"
+_FILTERS = ("function_indices", "dimensions", "dimension_indices", "instance_indices")
+
+
+class NoSuchSuite(InputError, NoSuchSuiteException):  # type: ignore[misc]
+    """cocoex's exception for an unknown or empty suite, with a message of ours."""
+
+    def __init__(self, message: str, suite: str = "") -> None:
+        self.args, self.suite = (message,), suite
+
+    __str__ = Exception.__str__
+    __repr__ = Exception.__repr__
+
+
+def instances(suite_instance: Options) -> list[int]:
+    """The instance numbers, in order and with repeats. Every `year` means 1…15."""
+    given = parse(suite_instance, ("instances", "year"), strict=True)
+    _keep_first(given, "instances", "year")
+    if not given.get("year", "0").isdecimal():
+        raise InputError(f"year must be a number, not {given['year']!r}.")
+    return numbers(given.get("instances", DEFAULT_INSTANCES), "instances")
+
+
+def filtered(
+    problems: Sequence[ProblemSpec], instance_count: int, suite_options: Options
+) -> tuple[list[int], list[int]]:
+    """The positions of the selected problems and of the selected instances, from 0."""
+    given = parse(suite_options, _FILTERS, strict=True)
+    _keep_first(given, "dimensions", "dimension_indices")
+    functions = _positions(given, "function_indices", max(p.dataset.function for p in problems))
+    offered = sorted({problem.dimension for problem in problems})
+    if "dimensions" in given:
+        if "-" in given["dimensions"]:
+            raise NoSuchSuite("dimensions takes a list such as 8,12; ranges are for the indices.")
+        wanted = set(numbers(given["dimensions"], "dimensions"))
+    else:
+        wanted = {offered[i] for i in _positions(given, "dimension_indices", len(offered))}
+    candidates = [i for i, p in enumerate(problems) if p.dataset.function - 1 in functions]
+    chosen = [i for i in candidates if problems[i].dimension in wanted]
+    available = sorted({problems[i].dimension for i in candidates})
+    if not chosen:
+        raise NoSuchSuite(f"No problem has dimensions {sorted(wanted)}. Choose from {available}.")
+    if absent := sorted(wanted - set(offered)):
+        selected = "; ".join(f"{problems[i].title} ({problems[i].dimension}-D)" for i in chosen)
+        warn(
+            f"This suite has no dimensions {absent}, so only {len(chosen)} of its "
+            f"{len(problems)} problems are selected: {selected}. Leave out `dimensions` for all."
+        )
+    return chosen, _positions(given, "instance_indices", instance_count)
+
+
+def _keep_first(given: dict[str, str], *rivals: str) -> None:
+    present = [key for key in given if key in rivals]
+    if len(present) > 1:
+        warn(f"The options {present[0]} and {present[1]} exclude each other; the first counts.")
+        del given[present[1]]
+
+
+def _positions(given: dict[str, str], key: str, count: int) -> list[int]:
+    positions: set[int] = set()
+    for part in parse_ranges(given.get(key, "-"), key, count):
+        if part.start > count:
+            raise InputError(f"{key}: {part.start} is out of range. Choose from 1-{count}.")
+        if part.stop > count + 1:
+            warn(f"{key}: {part.start}-{part.stop - 1} is cut to {part.start}-{count}.")
+        positions.update(range(part.start - 1, min(part.stop - 1, count)))
+    return sorted(positions)

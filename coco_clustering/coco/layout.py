@@ -1,0 +1,123 @@
+"""The names in a result folder, and the files that describe it. See docs/formats.md."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from coco_clustering.coco.trials import Trial
+from coco_clustering.errors import InputError, warn
+from coco_clustering.files import replace_file
+from coco_clustering.problems.specs import SUITE_NAME, ProblemSpec, SuiteSpec
+from coco_clustering.problems.suite_files import write_suite
+from coco_clustering.version import VERSION
+
+FORMAT = 1
+MANIFEST = "clustering.json"
+SUITE_COPY = "suite/suite.toml"
+PENDING = "pending"  # complete trials that are not in the COCO files yet
+FAILED = "failed"  # failed and interrupted trials, which never enter them
+BETTER = "better"  # solutions below f*
+PREFIX = "bbobexp"
+COCO_VERSION = "2.8.2"  # whose files these are modelled on; cocopp reads the field
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """Who made a result folder, and how."""
+
+    name: str | None  # None if the user gave none
+    info: str = ""
+    experiment: dict[str, Any] | None = None  # the settings of `run`
+    libraries: dict[str, str] = field(default_factory=dict)
+    package_version: str = VERSION
+    format: int = FORMAT
+
+    def write(self, folder: Path) -> None:
+        replace_file(folder / MANIFEST, json.dumps(asdict(self), indent=1) + "\n")
+
+    @classmethod
+    def read(cls, folder: Path) -> "Manifest":
+        path = folder / MANIFEST
+        try:
+            fields = json.loads(path.read_bytes())
+            if fields["format"] == FORMAT:
+                return cls(**fields)
+        except (OSError, ValueError, TypeError, KeyError) as error:
+            raise damaged(path, error) from None
+        raise InputError(f"{path} has format {fields['format']!r}. Upgrade coco-clustering.")
+
+
+def damaged(path: Path, cause: object) -> InputError:
+    reason = cause.strerror if isinstance(cause, OSError) else cause
+    return InputError(f"{path} is damaged: {reason}. Restore it from a copy, or run again afresh.")
+
+
+def describe(folder: Path, manifest: Manifest, suite: SuiteSpec) -> None:
+    """Make the folder self-contained."""
+    write_suite(suite, folder / SUITE_COPY, is_copy=True)
+    manifest.write(folder)
+
+
+def data_stem(spec: ProblemSpec) -> str:
+    function = spec.dataset.function
+    return f"data_f{function}/{PREFIX}_f{function}_DIM{spec.dimension}"
+
+
+def info_name(spec: ProblemSpec, prefix: str = PREFIX) -> str:
+    return f"{prefix}_f{spec.dataset.function}.info"
+
+
+def info_block(
+    spec: ProblemSpec,
+    stem: str,
+    algorithm: str,
+    comment: str = "",
+    settings: str = "",
+    logger: str = SUITE_NAME,
+) -> str:
+    """The three lines that open a block of an `.info` file."""
+
+    def quoted(text: str) -> str:
+        # cocopp evaluates these values as Python strings, where a backslash can be an error.
+        return " ".join(text.splitlines()).replace("\\", "/")
+
+    return (
+        f"suite = '{SUITE_NAME}', funcId = {spec.dataset.function}, DIM = {spec.dimension}, "
+        f"Precision = 1.000e-08, algId = '{quoted(algorithm)}', coco_version = '{COCO_VERSION}', "
+        f"logger = '{logger}', data_format = 'bbob-new2', settings = '{quoted(settings)}'\n"
+        f"% {' '.join(comment.splitlines())}\n{stem}.dat"
+    )
+
+
+def info_entry(spec: ProblemSpec, trial: Trial, instance: int | None = None) -> str:
+    """What a trial adds to the last line of its block."""
+    record = trial.record
+    logged = float(trial.rows["dat"].splitlines()[-1].split()[2])
+    gap = logged if record.best_f is None else min(spec.gap(record.best_f), 1e308)
+    return f", {instance or record.instance}:{record.evaluations}|{gap:.1e}"
+
+
+def keep_apart(folder: Path, trial: Trial) -> None:
+    """Write a trial to a file of its own, and the traceback of a failed one beside it."""
+    record = trial.record
+    place = folder / (PENDING if record.status == "complete" else FAILED)
+    if record.error:
+        replace_file(place / f"{record.identity}.txt", record.error.encode(errors="replace"))
+    replace_file(place / f"{record.identity}.json", trial.whole_line())
+
+
+def keep_if_better(folder: Path, spec: ProblemSpec, trial: Trial) -> None:
+    """The logs show a value below f* as a gap of 0, so say so and save the centres."""
+    record = trial.record
+    if record.best_f is None or record.best_x is None or not spec.beaten_by(record.best_f):
+        return
+    path = folder / BETTER / f"{record.identity}.csv"
+    d = spec.dimension // spec.k
+    centres = (record.best_x[j * d : (j + 1) * d] for j in range(spec.k))
+    replace_file(path, "".join(",".join(map(repr, centre)) + "\n" for centre in centres))
+    warn(
+        f"A trial beat f* on {spec.title}: {record.best_f!r} against {spec.optimum.value!r}. "
+        f"Its gap is logged as 0 and its centres are in {path}. To adopt them, make the suite "
+        "again with `new-suite --adopt` and this result folder."
+    )

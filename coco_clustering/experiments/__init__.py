@@ -1,0 +1,1 @@
+"""Seeded trials, where they run, and where their results go."""

@@ -1,0 +1,44 @@
+"""Where the package's own files are, and how files are named and written."""
+
+import hashlib
+import os
+import re
+from pathlib import Path
+
+StrPath = str | os.PathLike[str]
+
+_LONGEST_NAME = 48
+_RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+
+
+def shipped(folder: str) -> Path:
+    """`data`, `suites` or `postprocessing`: inside an installed package, beside a checkout's."""
+    package = Path(__file__).parent
+    return package / folder if (package / folder).is_dir() else package.parent / folder
+
+
+def digest(content: str | bytes) -> str:
+    """A short checksum."""
+    return hashlib.sha256(content.encode() if isinstance(content, str) else content).hexdigest()[
+        :16
+    ]
+
+
+def file_name(label: str) -> str:
+    """A short name that every file system takes; a label that had to change gets a checksum."""
+    wanted = label.replace(":", "-")
+    safe = re.sub(r'[<>"/\\|?*\x00-\x1f]', "_", wanted).strip(". ")
+    if safe == wanted and len(safe) <= _LONGEST_NAME and not _RESERVED_ON_WINDOWS.fullmatch(safe):
+        return safe
+    return f"{safe[: _LONGEST_NAME - 9].replace('.', '_')}-{digest(label)[:8]}"
+
+
+def replace_file(path: Path, content: str | bytes) -> None:
+    """Write `path` so that a reader, or a kill, finds the old content or the new and no mix."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.tmp")
+    try:
+        draft.write_bytes(content.encode() if isinstance(content, str) else content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

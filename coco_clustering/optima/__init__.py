@@ -1,0 +1,1 @@
+"""Finding an optimum, proving it, and checking the proof."""

@@ -1,0 +1,1 @@
+"""Teaching cocoex and cocopp about the suite."""

@@ -1,0 +1,1 @@
+"""Datasets, suite files and the objective."""

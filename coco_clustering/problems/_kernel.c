@@ -1,0 +1,194 @@
+/* The Python face of arithmetic.h. It checks every buffer and holds no global state. */
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+#include <string.h>
+
+#include "arithmetic.h"
+
+/* Squared differences from which a call is long enough to let other threads run. */
+#define LONG_CALL 1e5
+
+#define COMPUTE(self, coordinates, statement)                                                     \
+    do {                                                                                          \
+        int is_long = (double)(self)->points.n * (double)(coordinates) >= LONG_CALL;              \
+        PyThreadState *state = is_long ? PyEval_SaveThread() : NULL;                              \
+        statement;                                                                                \
+        if (state)                                                                                \
+            PyEval_RestoreThread(state);                                                          \
+    } while (0)
+
+typedef struct {
+    PyObject_HEAD
+    Points points;
+    SumOfSquares sum;
+} Kernel;
+
+/* Borrow an aligned, C-contiguous array of 8-byte items whose format is one of `codes`.
+ * Returns 0, with no exception set and nothing borrowed, for any other object. */
+static int borrow(PyObject *object, Py_buffer *view, int ndim, const char *codes, int flags)
+{
+    view->obj = NULL;
+    if (!PyObject_CheckBuffer(object))
+        return 0;
+    if (PyObject_GetBuffer(object, view, PyBUF_C_CONTIGUOUS | PyBUF_FORMAT | flags) < 0) {
+        PyErr_Clear();
+        view->obj = NULL;
+        return 0;
+    }
+    const char *format = view->format;
+    if (view->ndim == ndim && view->itemsize == 8 && format && format[0] && !format[1] &&
+        strchr(codes, format[0]) && (view->len == 0 || (uintptr_t)view->buf % 8 == 0))
+        return 1;
+    PyBuffer_Release(view);
+    return 0;
+}
+
+static PyObject *misfit(void)
+{
+    PyErr_SetString(PyExc_ValueError, "the arrays do not have the kernel's types and shapes");
+    return NULL;
+}
+
+static double evaluate(const Kernel *self, const double *x, size_t length)
+{
+    double special = non_finite(x, length);
+    return special != 0 ? special : self->sum(&self->points, x, length / self->points.d);
+}
+
+static int holds_centres(const Kernel *self, Py_ssize_t length)
+{
+    return length > 0 && (size_t)length % self->points.d == 0;
+}
+
+static PyObject *kernel_one(Kernel *self, PyObject *const *args, Py_ssize_t count)
+{
+    if (count != 2)
+        return misfit();
+    Py_ssize_t length = PyLong_AsSsize_t(args[1]);
+    if (!holds_centres(self, length))
+        return PyErr_Occurred() ? NULL : misfit();
+    Py_buffer x;
+    if (!borrow(args[0], &x, 1, "d", 0))
+        Py_RETURN_NONE;
+    double f = 0;
+    int fits = x.shape[0] == length;
+    if (fits)
+        COMPUTE(self, length, f = evaluate(self, x.buf, (size_t)length));
+    PyBuffer_Release(&x);
+    return fits ? PyFloat_FromDouble(f) : Py_NewRef(Py_None);
+}
+
+static PyObject *kernel_many(Kernel *self, PyObject *args)
+{
+    PyObject *rows_object, *out_object;
+    if (!PyArg_ParseTuple(args, "OO", &rows_object, &out_object))
+        return NULL;
+    Py_buffer rows = {0}, out = {0};
+    int fits = borrow(rows_object, &rows, 2, "d", 0) &&
+               borrow(out_object, &out, 1, "d", PyBUF_WRITABLE) &&
+               holds_centres(self, rows.shape[1]) && out.shape[0] == rows.shape[0];
+    if (fits) {
+        size_t m = (size_t)rows.shape[0], length = (size_t)rows.shape[1];
+        const double *x = rows.buf;
+        double *f = out.buf;
+        COMPUTE(self, m * length,
+                for (size_t i = 0; i < m; i++) f[i] = evaluate(self, x + i * length, length));
+    }
+    PyBuffer_Release(&rows);
+    PyBuffer_Release(&out);
+    return fits ? Py_NewRef(Py_None) : misfit();
+}
+
+static PyObject *kernel_assign(Kernel *self, PyObject *args)
+{
+    PyObject *centres_object, *labels_object, *totals_object;
+    if (!PyArg_ParseTuple(args, "OOO", &centres_object, &labels_object, &totals_object))
+        return NULL;
+    Py_buffer centres = {0}, labels = {0}, totals = {0};
+    Py_ssize_t n = (Py_ssize_t)self->points.n, d = (Py_ssize_t)self->points.d;
+    int fits = borrow(centres_object, &centres, 2, "d", 0) &&
+               borrow(labels_object, &labels, 1, "lq", PyBUF_WRITABLE) &&
+               borrow(totals_object, &totals, 2, "d", PyBUF_WRITABLE) && centres.shape[0] > 0 &&
+               centres.shape[1] == d && labels.shape[0] == n &&
+               totals.shape[0] == centres.shape[0] && totals.shape[1] == d + 1;
+    double f = 0;
+    if (fits) {
+        size_t k = (size_t)centres.shape[0];
+        memset(totals.buf, 0, (size_t)totals.len);
+        COMPUTE(self, k * (size_t)d,
+                f = assign_points(&self->points, centres.buf, k, labels.buf, totals.buf));
+    }
+    PyBuffer_Release(&centres);
+    PyBuffer_Release(&labels);
+    PyBuffer_Release(&totals);
+    return fits ? PyFloat_FromDouble(f) : misfit();
+}
+
+static PyObject *kernel_new(PyTypeObject *type, PyObject *args, PyObject *keywords)
+{
+    char *names[] = {"points", "portable", NULL};
+    PyObject *object;
+    int portable = 0;
+    if (!PyArg_ParseTupleAndKeywords(args, keywords, "O|p", names, &object, &portable))
+        return NULL;
+    Py_buffer view;
+    if (!borrow(object, &view, 2, "d", 0) || view.len == 0) {
+        PyBuffer_Release(&view);
+        return misfit();
+    }
+    size_t n = (size_t)view.shape[0], d = (size_t)view.shape[1];
+    double *blocks = PyMem_RawCalloc((n + LANES - 1) / LANES * LANES * d, sizeof(double));
+    Kernel *self = (Kernel *)(blocks ? type->tp_alloc(type, 0) : PyErr_NoMemory());
+    if (self) {
+        const double *rows = view.buf;
+        for (size_t i = 0; i < n; i++)
+            for (size_t c = 0; c < d; c++)
+                blocks[(i / LANES * d + c) * LANES + i % LANES] = rows[i * d + c];
+        self->points = (Points){n, d, blocks};
+        self->sum = portable ? sum_portable : fastest_sum();
+    } else
+        PyMem_RawFree(blocks);
+    PyBuffer_Release(&view);
+    return (PyObject *)self;
+}
+
+static void kernel_dealloc(Kernel *self)
+{
+    PyTypeObject *type = Py_TYPE(self);
+    PyMem_RawFree(self->points.blocks);
+    type->tp_free(self);
+    Py_DECREF(type);
+}
+
+static PyMethodDef kernel_methods[] = {
+    {"one", (PyCFunction)(void (*)(void))kernel_one, METH_FASTCALL, NULL},
+    {"many", (PyCFunction)kernel_many, METH_VARARGS, NULL},
+    {"assign", (PyCFunction)kernel_assign, METH_VARARGS, NULL},
+    {NULL, NULL, 0, NULL},
+};
+
+static PyType_Slot kernel_slots[] = {
+    {Py_tp_new, kernel_new},
+    {Py_tp_dealloc, kernel_dealloc},
+    {Py_tp_methods, kernel_methods},
+    {0, NULL},
+};
+
+static PyType_Spec kernel_spec = {
+    "coco_clustering.problems._kernel.Kernel", sizeof(Kernel), 0, Py_TPFLAGS_DEFAULT, kernel_slots,
+};
+
+static int fill_module(PyObject *module)
+{
+    PyObject *type = PyType_FromSpec(&kernel_spec);
+    int failed = PyModule_AddObjectRef(module, "Kernel", type);
+    Py_XDECREF(type);
+    const char *path = fastest_sum() == sum_portable ? "portable" : "AVX2";
+    return failed ? -1 : PyModule_AddStringConstant(module, "PATH", path);
+}
+
+static PyModuleDef_Slot module_slots[] = {{Py_mod_exec, fill_module}, {0, NULL}};
+
+static PyModuleDef module = {PyModuleDef_HEAD_INIT, .m_name = "_kernel", .m_slots = module_slots};
+
+PyMODINIT_FUNC PyInit__kernel(void) { return PyModuleDef_Init(&module); }

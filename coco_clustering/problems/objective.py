@@ -1,0 +1,63 @@
+"""The objective on a set of points, by the fastest kernel that is installed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from coco_clustering.errors import InputError
+from coco_clustering.problems.definition import Floats, Labels, NumpyKernel
+
+try:
+    from coco_clustering.problems._kernel import PATH, Kernel
+
+    KERNEL_NAME = f"compiled ({PATH})"
+except ImportError:
+    Kernel = NumpyKernel  # type: ignore[assignment,misc]
+    KERNEL_NAME = "NumPy"
+
+
+def as_floats(values: ArrayLike, what: str) -> Floats:
+    """Any real array-like as the native, aligned, contiguous array that the kernel reads."""
+    try:
+        given = np.asarray(values)
+        if given.dtype.kind in "cmM":
+            raise TypeError(f"got {given.dtype}")
+        if given.dtype is np.dtype(float) and given.flags.c_contiguous and given.flags.aligned:
+            return given
+        converted = np.empty(given.shape)
+        converted[...] = given
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"{what} must be an array of real numbers: {error}.") from None
+    return converted
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """What one pass over the points tells about some centres."""
+
+    value: float
+    labels: Labels
+    sizes: Floats
+    means: Floats  # of each centre's points; a centre that owns none stays where it is
+
+
+class Objective:
+    """Sums of squares on fixed points, for any number of centres."""
+
+    def __init__(self, points: Floats) -> None:
+        self.points = as_floats(points, "The points")
+        self.kernel = Kernel(self.points)
+
+    def many(self, rows: Floats) -> Floats:
+        values = np.empty(len(rows))
+        self.kernel.many(rows, values)
+        return values
+
+    def assign(self, centres: Floats) -> Assignment:
+        labels = np.empty(len(self.points), np.int64)
+        totals = np.empty((len(centres), centres.shape[1] + 1))
+        value = self.kernel.assign(centres, labels, totals)
+        sizes = totals[:, -1:]
+        means = np.divide(totals[:, :-1], sizes, out=centres.copy(), where=sizes > 0)
+        return Assignment(value, labels, sizes[:, 0], means)

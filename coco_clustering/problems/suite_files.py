@@ -1,0 +1,187 @@
+"""Reading and writing suite files. The built-in suite is one of them."""
+
+import csv
+import io
+import json
+import math
+import os
+import tomllib
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from coco_clustering.errors import InputError, unknown
+from coco_clustering.files import StrPath, replace_file, shipped
+from coco_clustering.problems.definition import Floats
+from coco_clustering.problems.objective import as_floats
+from coco_clustering.problems.selection import select, whole
+from coco_clustering.problems.specs import (
+    ROUNDING,
+    SUITE_NAME,
+    Dataset,
+    Optimum,
+    ProblemSpec,
+    SuiteSpec,
+    points_hash,
+)
+
+FORMAT = 1
+
+
+def names_a_suite(name: object) -> bool:
+    """Whether `name` is meant for this package rather than for cocoex."""
+    if not isinstance(name, str | bytes | os.PathLike):
+        return False
+    return os.fsdecode(name) == SUITE_NAME or os.fsdecode(name).lower().endswith(".toml")
+
+
+def load_suite(suite: StrPath = SUITE_NAME) -> SuiteSpec:
+    """The built-in suite by its name, or a suite file by its path."""
+    if suite == SUITE_NAME:
+        return _built_in()
+    if Path(suite).is_file():
+        return read_suite(Path(suite))
+    if names_a_suite(suite):
+        raise InputError(f"There is no suite file {suite}. `new-suite` makes one.")
+    raise unknown("suite", os.fspath(suite), [SUITE_NAME], ", or give the path of a suite file")
+
+
+def optimum(dataset: str, k: int, suite: StrPath = SUITE_NAME) -> Optimum:
+    """A problem's f* (`value`), its `centres`, and a proven `lower_bound`."""
+    return select(load_suite(suite), [dataset], [k])[0].optimum
+
+
+@cache
+def _built_in() -> SuiteSpec:
+    return read_suite(shipped("suites") / f"{SUITE_NAME}.toml")
+
+
+def read_suite(path: Path) -> SuiteSpec:
+    reading = path
+    try:
+        document = _document(path)
+        problems = []
+        for function, entry in enumerate(document["datasets"], start=1):
+            reading = path
+            points_file, optima_file = (path.parent / entry[key] for key in ("points", "optima"))
+            ks = sorted({whole(k, "k") for k in entry["k"]})
+            reading = points_file
+            points = _read_points(points_file, entry["sha256"])
+            reading = path
+            dataset = _dataset(entry, function, points)
+            reading = optima_file
+            optima = json.loads(optima_file.read_bytes())
+            problems += [_problem(dataset, k, optima[str(k)]) for k in ks]
+        reading = path
+        if not problems or len({problem.key for problem in problems}) < len(problems):
+            raise ValueError("a suite needs at least one problem, and distinct dataset names")
+        return SuiteSpec(str(document["name"]), tuple(problems), path.resolve())
+    except KeyError as error:
+        raise InputError(f"Cannot use {reading}: the entry {error} is missing.") from None
+    except (OSError, ValueError, TypeError, EOFError) as error:
+        raise InputError(f"Cannot use {reading}: {str(error).rstrip('.')}.") from None
+
+
+def dataset_file(suite: SuiteSpec, dataset: Dataset, kind: str) -> Path | None:
+    """Where a suite file keeps a dataset's `optima` or `certificates`, if it does."""
+    if suite.path is None:
+        return None
+    relative = _document(suite.path)["datasets"][dataset.function - 1].get(kind)
+    return suite.path.parent / relative if relative else None
+
+
+def _document(path: Path) -> dict[str, Any]:
+    document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    if document["format"] != FORMAT:
+        raise ValueError(f"it has format {document['format']!r}; upgrade coco-clustering")
+    return document
+
+
+def _read_points(path: Path, sha256: str) -> Floats:
+    if path.suffix == ".npy":
+        points = as_floats(np.load(path), "The points")
+    else:
+        points = np.loadtxt(path, delimiter=",", skiprows=1, ndmin=2, encoding="utf-8-sig")
+    if points.ndim != 2 or points_hash(points) != sha256:
+        raise ValueError("the points have changed: they do not match the suite's SHA-256")
+    points.flags.writeable = False
+    return points
+
+
+def _dataset(entry: dict[str, Any], function: int, points: Floats) -> Dataset:
+    low, high = map(float, entry["box"])
+    columns = tuple(map(str, entry["columns"]))
+    if not -math.inf < low < high < math.inf or len(columns) != points.shape[1]:
+        raise ValueError("box must be [low, high], and columns must name every column")
+    name = str(entry["name"])
+    title = str(entry.get("title", name))
+    return Dataset(name, title, function, columns, points, entry["sha256"], (low, high))
+
+
+def _problem(dataset: Dataset, k: int, entry: dict[str, Any]) -> ProblemSpec:
+    centres = np.array(entry["centres"], float).reshape(k, dataset.points.shape[1])
+    centres.flags.writeable = False
+    found = Optimum(float(entry["value"]), centres, float(entry["lower_bound"]))
+    reached = dataset.objective.many(centres.reshape(1, -1))[0]
+    if not (found.value > 0 and math.isclose(reached, found.value, rel_tol=ROUNDING)):
+        raise ValueError(f"f* for k={k} is not a positive value that its centres reach")
+    return ProblemSpec(dataset, k, found)
+
+
+def optima_text(problems: Iterable[ProblemSpec]) -> str:
+    """The content of one dataset's optima file, a line for each k."""
+    lines = []
+    for problem in problems:
+        found = problem.optimum
+        entry = {
+            "value": found.value,
+            "status": found.status,
+            "lower_bound": found.lower_bound,
+            "centres": found.centres.tolist(),
+        }
+        lines.append(f'"{problem.k}": {json.dumps(entry)}')
+    return "{\n" + ",\n".join(lines) + "\n}\n"
+
+
+def write_suite(suite: SuiteSpec, path: Path, prefix: str = "", *, is_copy: bool) -> None:
+    """Write a suite file, last, after its data. A result folder's copy has no certificates."""
+    import tomli_w
+
+    entries = []
+    for dataset in suite.datasets:
+        problems = suite.problems_of(dataset)
+        stem = f"{prefix}{dataset.function}"
+        entry = {
+            "name": dataset.name,
+            "title": dataset.title,
+            "columns": dataset.columns,
+            "points": f"{stem}.{'npy' if is_copy else 'csv'}",
+            "sha256": dataset.sha256,
+            "box": dataset.box,
+            "k": [problem.k for problem in problems],
+            "optima": f"{stem}.optima.json",
+        }
+        if not is_copy:
+            entry["certificates"] = f"{stem}.certificates.json"
+        points = _npy(dataset) if is_copy else _csv(dataset)
+        replace_file(path.parent / str(entry["points"]), points)
+        replace_file(path.parent / str(entry["optima"]), optima_text(problems))
+        entries.append(entry)
+    replace_file(path, tomli_w.dumps({"format": FORMAT, "name": suite.name, "datasets": entries}))
+
+
+def _npy(dataset: Dataset) -> bytes:
+    buffer = io.BytesIO()
+    np.save(buffer, dataset.points)
+    return buffer.getvalue()
+
+
+def _csv(dataset: Dataset) -> str:
+    buffer = io.StringIO()
+    writer = csv.writer(buffer, lineterminator="\n")
+    writer.writerow(" ".join(column.split()) for column in dataset.columns)
+    writer.writerows(map(np.ndarray.tolist, dataset.points))
+    return buffer.getvalue()

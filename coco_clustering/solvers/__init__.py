@@ -1,0 +1,1 @@
+"""The solver protocol, the built-in solvers, and loading a user's."""

@@ -1,0 +1,128 @@
+"""`exec:COMMAND`: a solver in any language, as a child process."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import tempfile
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+
+from coco_clustering.coco.problem import Problem
+from coco_clustering.errors import InputError
+from coco_clustering.files import digest
+from coco_clustering.solvers.line_protocol import ProtocolError, answer, opening
+from coco_clustering.solvers.processes import kill_descendants
+from coco_clustering.solvers.protocol import Fingerprint, Function, Solver
+
+TIMEOUT = 60.0  # seconds that a child may take to reach its next evaluation
+_GRACE = 1.0  # seconds that it gets to exit once its input has ended
+
+
+class ExternalSolver(Solver):
+    own_process = True
+
+    def __init__(self, command: str, timeout: float = TIMEOUT) -> None:
+        try:
+            words = shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
+        except ValueError as error:
+            raise InputError(f"Cannot read the command {command!r}: {error}.") from None
+        if not words or "\0" in command or not shutil.which(words[0]):
+            raise InputError(
+                f"Cannot find the program in exec:{command}. "
+                "Give its path, such as ./solver, and make it executable."
+            )
+        if not timeout > 0:
+            raise InputError(f"The timeout must be a positive number of seconds, not {timeout}.")
+        self._words, self._timeout, self._folder = words, timeout, Path.cwd()
+        files = [word for word in words if os.path.isfile(word)]
+        self.name = Path((files or words)[-1 if files else 0]).stem
+        self._parts = {"command": shlex.join(words)}
+        self._parts |= {file: digest(Path(file).read_bytes()) for file in files}
+
+    def fingerprint(self) -> Fingerprint:
+        return self._parts
+
+    def load(self) -> Function:
+        return self._solve
+
+    def _solve(self, problem: Problem, budget: int, rng: np.random.Generator) -> None:
+        folder = self._folder if self._folder.is_dir() else None  # a cluster's node may lack it
+        with tempfile.TemporaryFile() as errors:
+            child = _Child(self._words, folder, errors, self._timeout)
+            try:
+                child.converse(problem, opening(problem, budget, int(rng.integers(2**31))))
+            except ProtocolError as error:
+                errors.seek(max(0, errors.seek(0, os.SEEK_END) - 2000))
+                if said := errors.read().decode(errors="replace").strip():
+                    error.add_note(f"Its standard error ends with:\n{said}")
+                raise
+            finally:
+                child.close()
+
+
+class _Child:
+    """The process, and a watchdog that kills it when it makes no progress."""
+
+    def __init__(self, words: list[str], cwd: Path | None, errors: IO[bytes], timeout: float):
+        self._process = subprocess.Popen(
+            words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors, cwd=cwd
+        )
+        assert self._process.stdin and self._process.stdout
+        self._input, self._output = self._process.stdin, self._process.stdout
+        self._timeout, self._deadline = timeout, time.monotonic() + timeout
+        self._hung, self._closed = False, threading.Event()
+        self._longest_line = 0
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def converse(self, problem: Problem, reply: str | None) -> None:
+        self._longest_line = 1000 + 400 * problem.dimension
+        while reply is not None:
+            if reply:
+                self._deadline = time.monotonic() + self._timeout
+                with suppress(OSError):  # if it has gone, the next read says how
+                    self._input.write(reply.encode())
+                    self._input.flush()
+            reply = answer(problem, self._read(), self._read)
+
+    def _read(self) -> str:
+        line = self._output.readline(self._longest_line)
+        if self._hung:
+            raise ProtocolError(
+                f"The solver asked for no evaluation in {self._timeout:g} s and was killed. "
+                "Flush its output after each request, or raise --exec-timeout."
+            )
+        if len(line) == self._longest_line:
+            raise ProtocolError(f"The solver printed a line of over {len(line):,} characters.")
+        if not line:
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(_GRACE)
+            status = self._process.returncode
+            raise ProtocolError(f"The solver ended (exit status {status}) without saying done.")
+        return line.decode(errors="replace")
+
+    def _watch(self) -> None:
+        while not self._closed.wait(min(self._timeout / 4, 1.0)):
+            if time.monotonic() > self._deadline:
+                self._hung = True
+                self._kill()
+
+    def _kill(self) -> None:
+        kill_descendants(self._process.pid)
+        self._process.kill()
+
+    def close(self) -> None:
+        self._closed.set()
+        kill_descendants(self._process.pid)  # first: once it exits, they cannot be found
+        for stream in (self._input, self._output):
+            with suppress(OSError):
+                stream.close()
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(_GRACE)
+        self._process.kill()
+        self._process.wait()

@@ -1,0 +1,29 @@
+"""From what the user names to a solver."""
+
+from pathlib import Path
+
+from coco_clustering.errors import unknown
+from coco_clustering.solvers.built_in import BUILT_IN, scipy_solver
+from coco_clustering.solvers.external import TIMEOUT, ExternalSolver
+from coco_clustering.solvers.protocol import Function, Solver
+from coco_clustering.solvers.users import FileSolver, PythonSolver, module_solver
+
+_OTHER_FORMS = ", scipy:METHOD, module:function, file.py:function or exec:COMMAND"
+
+
+def load_solver(given: str | Function, exec_timeout: float = TIMEOUT) -> Solver:
+    if not isinstance(given, str):
+        return PythonSolver(given)
+    if given in BUILT_IN:
+        return BUILT_IN[given]
+    kind, _, rest = given.partition(":")
+    if kind == "scipy":
+        return scipy_solver(rest)
+    if kind == "exec":
+        return ExternalSolver(rest, exec_timeout)
+    place, _, function = given.rpartition(":")
+    if place.endswith(".py"):
+        return FileSolver(Path(place), function)
+    if place:
+        return module_solver(place, function)
+    raise unknown("solver", given, BUILT_IN, _OTHER_FORMS)

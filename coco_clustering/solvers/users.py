@@ -1,0 +1,122 @@
+"""A user's Python solver: a callable, `module:function` or `file.py:function`."""
+
+import inspect
+import linecache
+import sys
+from functools import partial, reduce
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from coco_clustering.errors import InputError, unknown
+from coco_clustering.files import digest
+from coco_clustering.solvers.fingerprint import fingerprint, is_users
+from coco_clustering.solvers.protocol import Fingerprint, Function, Solver
+
+
+class PythonSolver(Solver):
+    """A callable. It travels to workers by value, so that they need none of the user's files."""
+
+    def __init__(self, function: Any, name: str | None = None) -> None:
+        inner = function.func if isinstance(function, partial) else function
+        self.name = name or getattr(inner, "__name__", type(inner).__name__).strip("<>")
+        self._function: Function = function
+        self._module = getattr(inner, "__module__", None)
+        self._pickled: bytes | None = None
+        try:
+            inspect.signature(function).bind("problem", "budget", "rng")
+        except TypeError:
+            raise InputError(
+                f"The solver {self.name!r} must be callable as solver(problem, budget, rng)."
+            ) from None
+        except ValueError:  # compiled code may have no signature to check
+            pass
+
+    def load(self) -> Function:
+        return self._function
+
+    def fingerprint(self) -> Fingerprint:
+        return fingerprint(self._function)
+
+    def __getstate__(self) -> dict[str, Any]:
+        if self._pickled is None:
+            self._pickled = self._pickle()
+        return {**vars(self), "_function": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        import cloudpickle
+
+        vars(self).update(state, _function=cloudpickle.loads(state["_pickled"]))
+
+    def _pickle(self) -> bytes:
+        import cloudpickle
+
+        module = sys.modules.get(self._module or "") if is_users(self._module) else None
+        register = module and module.__name__ not in cloudpickle.list_registry_pickle_by_value()
+        if register:
+            cloudpickle.register_pickle_by_value(module)
+        try:
+            return bytes(cloudpickle.dumps(self._function))
+        except Exception as error:
+            raise InputError(
+                f"The solver {self.name!r} cannot be sent to other processes: {error}. "
+                "Create that object inside the solver, or use one job."
+            ) from None
+        finally:
+            if register:
+                cloudpickle.unregister_pickle_by_value(module)
+
+
+class FileSolver(Solver):
+    """A function in a file. The file's text travels to the workers, and runs once in each."""
+
+    own_process = True
+
+    def __init__(self, path: Path, function: str) -> None:
+        if not path.is_file():
+            raise InputError(f"There is no solver file {path}.")
+        self.name, self._path, self._source = function, path.resolve(), path.read_bytes()
+        PythonSolver(self.load(), function)
+
+    def load(self) -> Function:
+        name = f"_solver_{digest(bytes(self._path) + self._source)}"
+        if name not in sys.modules:
+            module = sys.modules[name] = ModuleType(name)
+            module.__file__ = str(self._path)
+            _look_in(self._path.parent)
+            linecache.checkcache(module.__file__)
+            try:
+                exec(compile(self._source, self._path, "exec"), vars(module))
+            except (Exception, SystemExit) as error:
+                del sys.modules[name]
+                raise InputError(f"Cannot load {self._path}: {error!r}.") from None
+        return _member(sys.modules[name], self.name)
+
+    def fingerprint(self) -> Fingerprint:
+        return fingerprint(self.load())
+
+
+def module_solver(module: str, function: str) -> Solver:
+    _look_in(Path.cwd())  # as `python -m` does, and the installed command does not
+    try:
+        loaded = import_module(module)
+    except (Exception, SystemExit) as error:
+        raise InputError(f"Cannot import the solver's module {module!r}: {error!r}.") from None
+    solver = PythonSolver(_member(loaded, function), function)
+    solver.own_process = True
+    return solver
+
+
+def _look_in(folder: Path) -> None:
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+
+
+def _member(module: ModuleType, name: str) -> Function:
+    try:
+        found: Any = reduce(getattr, name.split("."), module)
+    except AttributeError:
+        known = [key for key, value in vars(module).items() if callable(value) and key[0] != "_"]
+        raise unknown("function", name, known or ["none: the file defines no function"]) from None
+    return found  # type: ignore[no-any-return]
