@@ -90,12 +90,12 @@ def info_block(
     )
 
 
-def info_entry(spec: ProblemSpec, trial: Trial, instance: int | None = None) -> str:
+def info_entry(spec: ProblemSpec, trial: Trial) -> str:
     """What a trial adds to the last line of its block."""
     record = trial.record
     logged = float(trial.rows["dat"].splitlines()[-1].split()[2])
     gap = logged if record.best_f is None else min(spec.gap(record.best_f), 1e308)
-    return f", {instance or record.instance}:{record.evaluations}|{gap:.1e}"
+    return f", {record.instance}:{record.evaluations}|{gap:.1e}"
 
 
 def keep_apart(folder: Path, trial: Trial) -> None:

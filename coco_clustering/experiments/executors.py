@@ -32,6 +32,14 @@ def all_cores() -> int:
     return int(cpu_count())
 
 
+def worker_pool() -> Any:
+    """An executor with one fresh process, which ends when this one does."""
+    from loky import ProcessPoolExecutor
+
+    parent = (os.getpid(),)
+    return ProcessPoolExecutor(1, initializer=_become_worker, initargs=parent, env=_ONE_THREAD)
+
+
 def in_this_process(tasks: Iterator[Task]) -> Results:
     for task in tasks:
         yield task, run_trial(task)
@@ -39,17 +47,12 @@ def in_this_process(tasks: Iterator[Task]) -> Results:
 
 def in_processes(tasks: Iterator[Task], jobs: int) -> Results:
     """Each worker is a pool of its own, so that a crash fails one trial and no other."""
-    from loky import ProcessPoolExecutor
-
     finished: SimpleQueue[tuple[Any, Task, Future[Trial]]] = SimpleQueue()
     pools: list[Any] = []
 
     def start(task: Task, pool: Any = None) -> None:
         if pool is None:
-            pool = ProcessPoolExecutor(
-                1, initializer=_become_worker, initargs=(os.getpid(),), env=_ONE_THREAD
-            )
-            pools.append(pool)
+            pools.append(pool := worker_pool())
         try:
             future = pool.submit(run_trial, task)
         except BrokenExecutor:

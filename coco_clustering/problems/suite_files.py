@@ -6,7 +6,9 @@ import json
 import math
 import os
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -59,38 +61,56 @@ def _built_in() -> SuiteSpec:
     return read_suite(shipped("suites") / f"{SUITE_NAME}.toml")
 
 
+@dataclass(frozen=True)
+class Entry:
+    """A dataset as a suite file declares it."""
+
+    dataset: Dataset
+    ks: list[int]
+    optima: Path
+    certificates: Path | None
+
+
 def read_suite(path: Path) -> SuiteSpec:
-    reading = path
-    try:
+    name, entries = read_entries(path)
+    problems = []
+    for entry in entries:
+        with reading(entry.optima):
+            optima = json.loads(entry.optima.read_bytes())
+            problems += [_problem(entry.dataset, k, optima[str(k)]) for k in entry.ks]
+    return SuiteSpec(name, tuple(problems), path.resolve())
+
+
+def read_entries(path: Path) -> tuple[str, list[Entry]]:
+    """The suite's name and its datasets, without their optima."""
+    entries = []
+    with reading(path):
         document = _document(path)
-        problems = []
-        for function, entry in enumerate(document["datasets"], start=1):
-            reading = path
-            points_file, optima_file = (path.parent / entry[key] for key in ("points", "optima"))
-            ks = sorted({whole(k, "k") for k in entry["k"]})
-            reading = points_file
-            points = _read_points(points_file, entry["sha256"])
-            reading = path
-            dataset = _dataset(entry, function, points)
-            reading = optima_file
-            optima = json.loads(optima_file.read_bytes())
-            problems += [_problem(dataset, k, optima[str(k)]) for k in ks]
-        reading = path
-        if not problems or len({problem.key for problem in problems}) < len(problems):
-            raise ValueError("a suite needs at least one problem, and distinct dataset names")
-        return SuiteSpec(str(document["name"]), tuple(problems), path.resolve())
+        for function, given in enumerate(document["datasets"], start=1):
+            points_file, sha256 = path.parent / given["points"], given["sha256"]
+            with reading(points_file):
+                points = _read_points(points_file, sha256)
+            ks = sorted({whole(k, f"k in {path}") for k in given["k"]})
+            proofs = path.parent / given["certificates"] if "certificates" in given else None
+            dataset = _dataset(given, function, points)
+            entries.append(Entry(dataset, ks, path.parent / given["optima"], proofs))
+        if not 0 < len({entry.dataset.name for entry in entries if entry.ks}) == len(entries):
+            raise ValueError("it needs datasets with distinct names, each with at least one k")
+        return str(document["name"]), entries
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Whatever is wrong with the file becomes one line that names it."""
+    try:
+        yield
+    except InputError:
+        raise
     except KeyError as error:
-        raise InputError(f"Cannot use {reading}: the entry {error} is missing.") from None
+        raise InputError(f"Cannot use {path}: the entry {error} is missing.") from None
     except (OSError, ValueError, TypeError, EOFError) as error:
-        raise InputError(f"Cannot use {reading}: {str(error).rstrip('.')}.") from None
-
-
-def dataset_file(suite: SuiteSpec, dataset: Dataset, kind: str) -> Path | None:
-    """Where a suite file keeps a dataset's `optima` or `certificates`, if it does."""
-    if suite.path is None:
-        return None
-    relative = _document(suite.path)["datasets"][dataset.function - 1].get(kind)
-    return suite.path.parent / relative if relative else None
+        cause = error.strerror if isinstance(error, OSError) and error.strerror else error
+        raise InputError(f"Cannot use {path}: {str(cause).rstrip('.')}.") from None
 
 
 def _document(path: Path) -> dict[str, Any]:
