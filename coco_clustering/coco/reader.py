@@ -36,7 +36,7 @@ class ResultFolder:
                 cause = f"it has {len(trials)} of the {listed[stem]} trials in the .info file"
                 raise layout.damaged(self.path / f"{stem}.jsonl", cause)
             unlisted = trials[listed.get(stem, 0) :]
-            if any(trial.record.identity not in apart for trial in unlisted):
+            if unlisted and not any(trial.record.identity in apart for trial in unlisted):
                 function = stem.partition("/")[0].removeprefix("data")
                 info = next(self.path.glob(f"*{function}.info"), f"{layout.PREFIX}{function}.info")
                 warn(
@@ -50,7 +50,7 @@ class ResultFolder:
 
     def _listed(self) -> dict[str, int]:
         """How many trials the `.info` files list for each data file."""
-        listed = {}
+        listed: dict[str, int] = {}
         for path in sorted(self.path.glob("[!.]*.info")):
             text = path.read_text(encoding="utf-8", errors="replace")
             check_suite(path, text)

@@ -106,14 +106,14 @@ def _from_text(
 
 def _refuse_lone_decimal_column(layout: Layout, text: str, file: Path) -> None:
     """Below a one-word line, 1,5 is a number under its header or two numbers under a title."""
-    pairs = (row for _, row in layout.data[: cells.SAMPLE])
-    lone = len(layout.names) == 2 and not any(layout.names) and layout.titles and ", " not in text
-    if lone and all(re.fullmatch(r"-?[0-9]+,[0-9]*", ",".join(row)) for row in pairs):
-        if len(layout.titles[-1][1]) == 1:
-            raise InputError(
-                f"{file} may hold one column with decimal commas, or two of whole numbers. "
-                "Say which, with --decimal , or --decimal ."
-            )
+    if len(layout.names) != 2 or any(layout.names) or ", " in text or not layout.titles:
+        return
+    lines = (",".join(row) for _, row in layout.data[: cells.SAMPLE])
+    if len(layout.titles[-1][1]) == 1 and all(re.fullmatch(r"-?\d+,\d*", line) for line in lines):
+        raise InputError(
+            f"{file} may hold one column with decimal commas, or two of whole numbers. "
+            "Say which, with --decimal , or --decimal ."
+        )
 
 
 def _numeric_columns(layout: Layout, file: Path, notes: list[str]) -> list[int]:

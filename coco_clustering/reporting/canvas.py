@@ -64,7 +64,7 @@ class Canvas:
                 "pdf.fonttype": 42,
                 "font.size": 10,
                 "axes.titlesize": 10,
-                "axes.titley": 1.0,
+                "axes.titley": 1.015,
                 "axes.formatter.useoffset": False,
                 "grid.color": "0.88",
             }
@@ -109,7 +109,7 @@ class Canvas:
             figure.savefig(buffer := io.BytesIO(), format=extension, metadata=undated)
             files[extension] = buffer.getvalue()
         pyplot.close(figure)
-        return Picture(name, title, files, round(figure.get_figwidth() * 80))
+        return Picture(name, title, files, round(figure.get_figwidth() * 88))
 
 
 def legend(axes: Axes, entries: Sequence[tuple[str, Style]]) -> None:
@@ -140,7 +140,7 @@ def dimension_axis(axes: Axes, specs: Sequence[ProblemSpec]) -> None:
             ticks.append(dimension)
     axes.set_xticks(ticks)
     axes.set_xlim(low, high)
-    axes.set_xlabel(f"dimension n = {d}k")
+    axes.set_xlabel(f"dimension n = {d}·k")
 
 
 def decades(values: Sequence[float], least_top: float = -math.inf) -> tuple[int, int]:

@@ -17,7 +17,8 @@ _ACROSS, _PANEL, _GAP, _LEFT, _BOTTOM = 4, 2.3, 0.25, 0.95, 0.6  # a count, then
 
 
 def centres(canvas: Canvas, spec: ProblemSpec, name: str) -> Picture:
-    title = f"{spec.title}: best centres, and the {'optimal' if spec.optimum.proven else 'best known'} ones (+)"
+    reference = "optimal" if spec.optimum.proven else "best known"
+    title = f"{spec.title}: best centres, and the {reference} ones (+)"
     view = _View(spec)
     found = {entrant: best_centres(spec, entrant.runs_on(spec)) for entrant in canvas.labels}
     headings = {

@@ -26,7 +26,8 @@ class ClusteringTestbed(testbedsettings.GECCOBBOBTestbed):  # type: ignore[misc]
     def __init__(self, target_values: Any) -> None:
         super().__init__(target_values)
         text = (shipped("postprocessing") / "testbed.toml").read_text(encoding="utf-8")
-        vars(self).update(tomllib.loads(text))
+        for setting, value in tomllib.loads(text).items():
+            setattr(self, setting, value)
         self.short_names: dict[int, str] = {}
 
     def info(self, fun_number: int | None = None) -> str | None:

@@ -57,7 +57,7 @@ def ert_table(analysis: Analysis, spec: ProblemSpec, name: str) -> Table:
     comparison = analysis.comparison
     positions, reference = comparison.table_targets, analysis.reference.get(spec)
     winners = {t: analysis.winners(spec, t) for t in positions}
-    shown = [["Target", *(number(comparison.targets[t]) for t in positions)]]
+    shown = [["Solver", *(f"gap {number(comparison.targets[t], 6)}" for t in positions)]]
     columns = "solver target ert ratio_to_virtual_best successes trials p_best"
     data: list[list[object]] = [[*columns.split(), "black_box", "failed_trials"]]
     if reference:

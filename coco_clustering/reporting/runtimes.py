@@ -44,7 +44,7 @@ class Runtimes:
 
     @cached_property
     def simulated(self) -> Floats:
-        """Sorted runtimes per dimension with simulated restarts; every trial starts equally many."""
+        """Sorted runtimes per dimension, with simulated restarts from each trial in turn."""
         if not self.trials:
             return np.full((len(self.signed), SAMPLES), math.inf)
         size = math.ceil(SAMPLES / self.trials) * self.trials

@@ -73,8 +73,12 @@ _MATH |= {c: "\\" + _MATH[c.lower()][1:].removeprefix("var").title() for c in "�
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
     **{character: rf"\ensuremath{{{code}}}" for character, code in _MATH.items()},
-    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
-    '"': r"\texttt{\char34}", "`": r"\textasciigrave{}", "–": "--",
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    '"': r"\texttt{\char34}",
+    "`": r"\textasciigrave{}",
+    "–": "--",
 }
 _ACCENTS = "\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327"  # that every LaTeX font has
 
@@ -89,7 +93,7 @@ def _latex_character(character: str) -> str:
         return _LATEX[character]
     if not character.isprintable():
         return " "
-    base, *marks = unicodedata.normalize("NFD", character)
+    base, *marks = list(unicodedata.normalize("NFD", character))
     plain = base.isascii() and ord(character) < 0x180 and all(m in _ACCENTS for m in marks)
     if plain or character in "ßæÆøØłŁœŒ":
         return character

@@ -1,0 +1,57 @@
+# Every target sets up what it needs, in $(VENV).
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+SOURCES := setup.cfg setup.py $(wildcard coco_clustering/problems/*.[ch])
+
+.PHONY: demo test lint sanitize bench optima baselines
+
+demo: $(VENV)/installed
+	$(BIN)/coco-clustering run cma nelder-mead kmeans --trials 5 -b 300 --output exdata/demo
+
+test: $(VENV)/installed-dev
+	$(BIN)/pytest -n 2 -q
+
+lint: $(VENV)/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# The kernel's tests, both paths, on a copy built with AddressSanitizer and UBSan (GCC on Linux).
+sanitize: $(VENV)/installed-dev
+	rm -rf build/sanitize && mkdir -p build/sanitize
+	cp -r coco_clustering data suites build/sanitize
+	rm -f build/sanitize/coco_clustering/problems/*.so
+	gcc -shared -fPIC -g -O2 -Wall -Werror -ffp-contract=off \
+	    -fsanitize=address,undefined -fno-sanitize-recover=all \
+	    -I"$$($(BIN)/python -c 'import sysconfig; print(sysconfig.get_path("include"))')" \
+	    coco_clustering/problems/_kernel.c -o build/sanitize/coco_clustering/problems/_kernel.so
+	LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
+	    ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc PYTHONPATH="$(CURDIR)/build/sanitize" \
+	    EXPECTED_KERNEL=build/sanitize $(BIN)/pytest -q -s tests/problems/test_kernel.py
+
+bench: $(VENV)/installed
+	$(BIN)/pip install -q iohclustering==0.0.3
+	$(BIN)/python -m compileall -q coco_clustering
+	$(BIN)/python benchmarks/evaluation.py
+	$(BIN)/python benchmarks/running.py
+	$(BIN)/python benchmarks/growth.py
+	$(BIN)/python benchmarks/report.py
+
+optima: $(VENV)/installed
+	$(BIN)/python -m coco_clustering.cli.maintenance optima
+
+baselines: $(VENV)/installed
+	$(BIN)/python -m coco_clustering.cli.maintenance baselines build/published
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/installed: $(SOURCES) | $(BIN)/python
+	$(BIN)/pip install -q -e .
+	touch $@
+
+$(VENV)/installed-dev: $(SOURCES) | $(BIN)/python
+	$(BIN)/pip install -q -e '.[dev]'
+	touch $@ $(VENV)/installed

@@ -1,0 +1,118 @@
+"""The cost of an evaluation beside cocoex's sphere, SciPy and IOHClustering, on all 27 problems."""
+
+import contextlib
+import os
+import subprocess
+import sys
+import tempfile
+from statistics import geometric_mean
+from time import perf_counter
+
+import cocoex
+import numpy as np
+from scipy.spatial.distance import cdist
+
+import coco_clustering as cc
+from coco_clustering.problems.objective import KERNEL_NAME
+from coco_clustering.problems.suite_files import load_suite
+
+BATCH, CALLS, ROUNDS = 1000, 20_000, 9
+BBOB_DIMENSIONS = (2, 3, 5, 10, 20, 40)
+
+
+def seconds(work):
+    start = perf_counter()
+    work()
+    return perf_counter() - start
+
+
+def calls(function, rows, count):
+    """Microseconds a call."""
+    xs = list(rows) * max(1, count // len(rows))
+
+    def work():
+        for x in xs[:count]:
+            function(x)
+
+    return seconds(work) / count * 1e6
+
+
+def ioh_problem(spec):
+    try:
+        import iohclustering
+    except ImportError:
+        return None
+    problem, _ = iohclustering.create_cluster_problem(np.array(spec.dataset.points), k=spec.k)
+    return problem
+
+
+def measure(spec, rng):
+    """The best of several rounds; each round times a whole fresh trial of every contender."""
+    n, points = spec.dimension, spec.dataset.points
+    rows = rng.uniform(*spec.dataset.box, (BATCH, n))
+    nearest = next(d for d in BBOB_DIMENSIONS if d >= n)
+    sphere_rows, unit_rows = rng.uniform(-5, 5, (BATCH, nearest)), rng.random((BATCH, n))
+    ours = cc.Suite("clustering", "", f"function_indices: {spec.dataset.function} dimensions: {n}")
+    theirs = cocoex.Suite("bbob", "", f"function_indices: 1 dimensions: {nearest}")
+    observer, genuine, ioh = cc.Observer(), cocoex.Observer("bbob", ""), ioh_problem(spec)
+
+    def by_scipy(x):
+        return cdist(points, x.reshape(spec.k, -1), "sqeuclidean").min(axis=1).sum()
+
+    rounds = []
+    for _ in range(ROUNDS):
+        with ours.get_problem(0, observer) as problem:
+            single = calls(problem, rows, CALLS)
+        with theirs.get_problem(0, genuine) as problem:
+            sphere = calls(problem, sphere_rows, CALLS)
+        with ours.get_problem(0, observer) as problem:
+            batch = calls(problem.evaluate_many, [rows], CALLS // BATCH) / BATCH
+        kernel = calls(spec.dataset.objective.many, [rows], 5) / BATCH
+        other = calls(ioh, unit_rows, 20) if ioh else np.nan
+        rounds.append([single, sphere, batch, calls(by_scipy, rows, 500), other, kernel])
+    return np.min(rounds, axis=0)
+
+
+def peak_operations():
+    """Operations a microsecond on doubles, in the kernel's mix, with nothing to wait for."""
+    source = os.path.join(os.path.dirname(__file__), "peak.c")
+    with contextlib.suppress(OSError, subprocess.CalledProcessError):
+        subprocess.run(["cc", "-O2", "-mavx2", source, "-o", "peak"], check=True)
+        return float(subprocess.run(["./peak"], check=True, capture_output=True).stdout)
+    return np.nan
+
+
+def import_seconds(statement):
+    timed = f"import time; t = time.perf_counter(); {statement}; print(time.perf_counter() - t)"
+    return float(subprocess.run([sys.executable, "-c", timed], capture_output=True).stdout)
+
+
+def main():
+    cocoex.log_level("error")
+    specs, rng = load_suite().problems, np.random.default_rng(1)
+    print(f"Kernel: {KERNEL_NAME}. Microseconds a point:")
+    print(f"{'':20}", *(f"{h:>8}" for h in ("single", "sphere", "batch", "cdist", "IOH", "kernel")))
+    times = []
+    for spec in specs:
+        times.append(measure(spec, rng))
+        print(f"{spec.title:20}", *(f"{t:8.2f}" for t in times[-1]), flush=True)
+    single, sphere, batch, scipy, ioh, kernel = np.transpose(times)
+    ratios = single / sphere
+    print(
+        f"single / sphere: {ratios.min():.2f} to {ratios.max():.2f}, geometric mean "
+        f"{geometric_mean(ratios):.2f}; above 1 on {(ratios > 1).sum()} problems (target: none)"
+    )
+    print(f"cdist / batch, geometric mean: {geometric_mean(scipy / batch):.1f} (target: 20)")
+    print(f"IOHClustering / single, geometric mean: {np.exp(np.log(ioh / single).mean()):.0f}")
+    # For each point, centre and coordinate: a subtraction, a product, and a sum or a minimum.
+    rates = np.array([3 * s.dataset.points.size * s.k for s in specs]) / kernel / peak_operations()
+    print(f"kernel / arithmetic limit: {rates.min():.0%} to {rates.max():.0%}")
+    statements = ["import cocoex", "import coco_clustering", "from coco_clustering import Suite"]
+    best = np.min([[import_seconds(s) for s in statements] for _ in range(15)], axis=0)
+    for statement, took in zip(statements[1:], best[1:], strict=True):
+        print(f"{statement} / import cocoex: {took / best[0]:.2f} (target: 1.3)")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        main()

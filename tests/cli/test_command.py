@@ -1,0 +1,52 @@
+import sys
+from pathlib import Path
+
+import pytest
+from helpers import F_STAR, cli, execute, read_csv
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("run cma cmaa", "Unknown solver 'cmaa'. Did you mean 'cma'?"),
+        ("run cma --datasets irs", "Unknown dataset 'irs'. Did you mean 'iris'?"),
+        ("run cma --k 11", "Unknown k 11"),
+        ("run cma -b 0", "positive"),
+        ("run cma -b 0.01", "at least 1"),
+        ("run cma --max-evaluations 0", "at least 1"),
+        ("run cma -b 1 --max-evaluations 9", "not both"),
+        ("run cma --trials x", "--trials"),
+        ("run cma --jobs 0", "jobs"),
+        ("run cma cma", "Two solvers"),
+        ("run cma kmeans --name a", "one solver"),
+        ("run cma --baselines cmaa", "Unknown baseline"),
+        ("run cma --suite absent.toml", "no suite file"),
+        ("run cma --sead 1", "--seed"),
+        ("report absent", "no folder or archive"),
+        ("new-suite absent.csv --name a", "absent.csv"),
+    ],
+)
+def test_a_mistake_is_one_line_and_leaves_nothing(arguments, message):
+    done = cli(*arguments.split(), status=2)
+    (line,) = done.stderr.splitlines()
+    assert message in line and done.stdout == "" and not list(Path().iterdir())
+
+
+def test_run_summarises_and_reports():
+    printed = cli("run", "cma", "kmeans", "--k", "2", "--trials", "2", "-b", "10").stdout
+    assert "kmeans [not black-box]" in printed and "index.html" in printed
+    rows = read_csv("ppdata/trials.csv")
+    assert len(rows) == 12
+    assert [row["evaluations"] for row in rows[:6]] == ["80", "80", "40", "40", "60", "60"]
+
+
+def test_list():
+    printed = cli("list", "--centres").stdout
+    assert all(repr(value)[:13] in printed for value in F_STAR.values())
+    assert "bipop-cma" in printed and "ipop-cma (baseline)" in printed
+
+
+def test_help_imports_nothing_heavy():
+    done = execute([sys.executable, "-X", "importtime", "-m", "coco_clustering", "--help"])
+    assert "new-suite" in done.stdout and "click" in done.stderr
+    assert not any(name in done.stderr for name in ("scipy", "matplotlib", "numpy"))

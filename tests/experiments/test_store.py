@@ -1,0 +1,131 @@
+import errno
+import itertools
+from pathlib import Path
+
+import pytest
+from helpers import TINY, coco_files, contents, records
+
+import coco_clustering as cc
+
+
+def sample(problem, budget, rng):
+    if Path(f"fail{problem.id_instance}").exists():
+        raise RuntimeError("asked to")
+    with open("calls", "a") as calls:
+        calls.write("x")
+    problem.evaluate_many(rng.uniform(4, 156, (budget, problem.dimension)))
+
+
+def test_extending_redoes_nothing_and_equals_one_run():
+    cc.run(sample, **{**TINY, "k": 3, "trials": 2})
+    cc.run(sample, **{**TINY, "k": "2-3"})
+    cc.run(sample, **TINY)
+    assert Path("calls").read_text() == "x" * 6
+    cc.run(sample, output="whole", **{**TINY, "k": "2-3"})
+    assert contents("exdata") == contents("whole")
+
+
+def test_a_failed_trial_is_kept_apart_and_tried_again():
+    Path("fail2").touch()
+    with pytest.warns(cc.ClusteringWarning, match="1 trial.*RuntimeError: asked to"):
+        folder = cc.run(sample, **TINY)
+    assert {r.instance: r.status for r in records(folder)} == {
+        1: "complete",
+        2: "failed",
+        3: "complete",
+    }
+    assert "in sample" in next(folder.glob("failed/*.txt")).read_text()
+    Path("fail2").unlink()
+    assert contents(cc.run(sample, **TINY)) == contents(cc.run(sample, output="whole", **TINY))
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"max_evaluations": 41}, r"max evaluations 40 \(now 41\)"),
+        ({"seed": 2}, r"seed 1 \(now 2\)"),
+        ({"restarts": False}, "restarts"),
+        ({"stop_at_target": False}, "stop at target"),
+        ({"solver": "kmeans"}, r"different solver \(random-search"),
+    ],
+)
+def test_other_settings_are_refused(change, message):
+    settings = {"solver": "random-search", "name": "a", **TINY}
+    before = contents(cc.run(**settings))
+    with pytest.raises(ValueError, match=message):
+        cc.run(**settings | change)
+    assert contents("exdata/a") == before
+
+
+def test_a_solver_may_count_and_a_wholly_failed_one_may_be_mended():
+    with pytest.warns(cc.ClusteringWarning, match="ZeroDivisionError"):
+        cc.run(lambda problem, budget, rng: 1 / 0, name="a", **TINY)
+    calls = []
+
+    def counting(problem, budget, rng):
+        calls.append(problem.id_instance)
+        sample(problem, budget, rng)
+
+    cc.run(counting, name="a", **TINY)
+    cc.run(counting, name="a", **{**TINY, "trials": 4})
+    assert calls == [1, 2, 3, 4]
+
+
+def test_foreign_and_busy_folders_are_refused():
+    Path("exdata/kmeans").mkdir(parents=True)
+    Path("exdata/kmeans/notes.txt").write_text("mine")
+    with pytest.raises(ValueError, match="not made by"):
+        cc.run("kmeans", **TINY)
+    assert contents("exdata") == {"kmeans/notes.txt": b"mine"}
+
+    def intruder(problem, budget, rng):
+        with pytest.raises(ValueError, match="in use"):
+            cc.run("random-search", name="busy", **TINY)
+        sample(problem, budget, rng)
+
+    assert len(records(cc.run(intruder, name="busy", **{**TINY, "trials": 1}))) == 1
+
+
+@pytest.mark.parametrize("name", ["x" * 100, "../up", "<b>x</b>", "NUL", "CMA (μ=50) & co"])
+def test_any_name_gets_a_short_safe_folder(name):
+    folder = cc.run("random-search", name=name, **TINY)
+    assert folder.parent == Path("exdata") and not set(folder.name) & set('<>:"/\\|?*')
+    assert max(map(len, contents("."))) < 100
+    assert f"algId = '{name}'" in (folder / "bbobexp_f2.info").read_text("utf-8")
+
+
+@pytest.mark.filterwarnings("ignore:1 trial")
+def test_writes_that_stop_at_every_point_lose_nothing_finished(monkeypatch):
+    """A full disk, or a kill: from some moment on, no file is replaced or removed."""
+    expected = contents(cc.run(sample, output="whole", **TINY))
+    for moment in itertools.count():
+        output = f"stopped{moment}"
+        Path("fail2").touch()  # so that the second run has to reorder the trials
+        steps = itertools.count()
+
+        def failing(genuine, steps=steps, moment=moment):
+            def step(*arguments, **keywords):
+                if next(steps) >= moment:
+                    raise OSError(errno.ENOSPC, "No space left on device")
+                return genuine(*arguments, **keywords)
+
+            return step
+
+        with monkeypatch.context() as full:
+            for name in ("replace", "unlink"):
+                full.setattr(Path, name, failing(getattr(Path, name)))
+            try:
+                cc.run(sample, output=output, **TINY)
+                Path("fail2").rename("done")
+                cc.run(sample, output=output, **TINY)
+                break
+            except OSError:
+                pass
+        Path("fail2").unlink(missing_ok=True)
+        folder = Path(output, "sample")
+        kept = records(folder) if (folder / "clustering.json").exists() else []
+        Path("calls").write_text("")
+        cc.run(sample, output=output, **TINY)
+        assert len(Path("calls").read_text()) == 3 - sum(r.status == "complete" for r in kept)
+        assert contents(folder) == expected
+    assert moment > 50 and coco_files(output) == coco_files("whole")

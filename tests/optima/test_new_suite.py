@@ -1,0 +1,84 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import F_STAR, ROOT, cli, contents, read_csv, records
+from scipy.cluster.vq import kmeans2
+from scipy.spatial.distance import cdist
+
+import coco_clustering as cc
+from coco_clustering.optima import proof
+from coco_clustering.optima.search import search
+
+SIX = "x,y\n0,0\n0,1\n1,0\n10,10\n10,11\n11,10\n"
+
+
+def test_six_points_to_a_report_with_no_code():
+    Path("my points.csv").write_text(SIX)
+    assert "6 points" in cli("new-suite", "my points.csv", "--name", "six", "--k", "2").stdout
+    assert cc.optimum("my points", 2, "six.toml").value == pytest.approx(8 / 3)
+    assert cc.Suite("six.toml")[0].upper_bounds.tolist() == [11] * 4
+    assert "1 of 1 optima are proven" in cli("verify", "--suite", "six.toml").stdout
+    cli("run", "nelder-mead", "--suite", "six.toml", "--trials", "3", "--jobs", "2")
+    for file in Path().glob("six*"):  # the result folder needs none of them
+        file.unlink()
+    cc.report("exdata", output="again")
+    assert {row["dataset"] for row in read_csv("again/trials.csv")} == {"my points"}
+    assert "virtual best" not in Path("again/index.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("dataset", ["iris", "ruspini", "german_towns"])
+def test_the_built_in_optima_are_found_from_plain_files(dataset):
+    path = cc.new_suite(ROOT / f"data/{dataset}.csv", "mine", time_limit=0)
+    for k in range(2, 11):
+        assert cc.optimum(dataset, k, path).value == pytest.approx(F_STAR[dataset, k], rel=1e-12)
+
+
+@pytest.mark.filterwarnings("ignore:One of the clusters is empty")
+@pytest.mark.parametrize(("shape", "k"), [((300, 2), 9), ((200, 12), 4), ((1500, 3), 6)])
+def test_never_worse_than_100_runs_of_kmeans_plus_plus(shape, k):
+    rng = np.random.default_rng(k)
+    points = rng.standard_t(4, size=shape)
+
+    def f(centres):
+        return cdist(points, centres, "sqeuclidean").min(axis=1).sum()
+
+    rival = min(f(kmeans2(points, k, iter=60, minit="++", seed=rng)[0]) for _ in range(100))
+    assert f(search(points, k)) <= rival * (1 + 1e-12)
+
+
+def test_refusals_write_nothing():
+    with pytest.raises(ValueError, match=r"2 distinct point.*f\* is zero"):
+        cc.new_suite([[0, 0], [0, 0], [1, 1], [1, 1]], "s", k=2)
+    with pytest.raises(ValueError, match="limit of 1000"):
+        cc.new_suite(np.arange(5000), "s", k=1001)
+    assert not contents(".")
+    cc.new_suite({"a": [0, 1, 5, 6]}, "s", k=2)
+    before = contents(".")
+    with pytest.raises(ValueError, match=r"s\.toml exists"):
+        cc.new_suite({"a": [0, 1, 5, 7]}, "s", k=2)
+    assert contents(".") == before
+
+
+def test_beating_and_adopting_a_best_known_optimum(monkeypatch):
+    Path("p.csv").write_text(SIX)
+    with monkeypatch.context() as weak:
+        weak.setattr(proof, "search", lambda points, k, known: points[[0, 3]])
+        old = cc.new_suite("p.csv", "old", k=2, time_limit=0)
+    assert cc.optimum("p", 2, old).value == 4
+    with pytest.warns(cc.ClusteringWarning, match=r"beat f\*"):
+        folder = cc.run("kmeans", suite=old, trials=1, jobs=1, stop_at_target=False, output="a")
+    (saved,) = folder.glob("better/*.csv")
+    assert np.loadtxt(saved, delimiter=",").ravel().tolist() == records(folder)[0].best_x
+    with pytest.warns(cc.ClusteringWarning):
+        page = cc.report(folder).read_text("utf-8")
+    assert "only best known" in page and "beat f*" in page
+
+    with monkeypatch.context() as weak:  # so that only the adoption can bring the better value
+        weak.setattr("coco_clustering.optima.search.STARTS", 0)
+        new = cc.new_suite("p.csv", "new", k=2, adopt=[folder])
+    assert cc.optimum("p", 2, new).value == pytest.approx(8 / 3)
+    with pytest.raises(ValueError, match=r"different f\*"):
+        cc.run("kmeans", suite=new, trials=2, jobs=1, stop_at_target=False, output="a")
+    with pytest.raises(ValueError, match=r"different f\*"):
+        cc.report([folder, cc.run("kmeans", suite=new, trials=1, jobs=1, output="b")])

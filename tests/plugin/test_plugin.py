@@ -1,0 +1,115 @@
+"""Each test is a script in a fresh process, as registering cannot be undone."""
+
+import shutil
+import site
+import sys
+import textwrap
+import venv
+from pathlib import Path
+
+import pytest
+from helpers import coco_files, execute, posix_only, python, read_csv, records
+
+import coco_clustering as cc
+
+SCRIPT = """
+import cocoex, numpy as np, scipy.optimize
+suite = cocoex.Suite(suite_name=NAME, suite_instance="instances: 1-2", suite_options=OPTIONS)
+observer = cocoex.Observer(name=cocoex.default_observers()[NAME], options="result_folder: " + FOLDER)
+for problem in suite:
+    problem.observe_with(observer)
+    problem(problem.dimension * [0])
+    for restart in range(2):
+        observer.signal_restart(problem)
+        scipy.optimize.fmin(problem, problem.initial_solution + restart, maxfun=50, disp=False)
+"""
+
+
+def script(name, folder):
+    options = "dimensions: 6" if name == "clustering" else "dimensions: 5 function_indices: 1"
+    return f"NAME, FOLDER, OPTIONS = {name!r}, {folder!r}, {options!r}" + SCRIPT
+
+
+@pytest.mark.parametrize("first", ["", "from cocoex import Suite, Observer"])
+def test_cocoex_knows_the_suite_and_bbob_is_as_it_was(first):
+    python(script("bbob", "plain"))
+    registering = f"{first}\nimport coco_clustering as cc\ncc.register()\ncc.register()\n"
+    checks = """
+from cocoex import Suite, Observer
+assert cocoex.known_suite_names.count("clustering") == cocoex.known_suites.count("clustering") == 1
+assert type(suite) is Suite and type(observer) is Observer and len(Suite("clustering", "", "")) == 405
+"""
+    runs = [script("bbob", "before"), script("clustering", "ours"), script("bbob", "after")]
+    python(registering + "".join(runs) + checks)
+    assert [record.evaluations for record in records("exdata/ours")] == [101] * 4
+    assert coco_files("exdata/before") == coco_files("exdata/after") == coco_files("exdata/plain")
+
+
+def test_cocopp_main_and_load(results, archive_cache):
+    python(script("bbob", "sphere"))
+    shutil.copytree(results["nelder-mead"], "my results")
+    checks = """
+        import cocopp, pytest, re, coco_clustering as cc
+        from pathlib import Path
+
+        def bbob_tables(output):
+            cocopp.set_seed(1)
+            returned = cocopp.main(["--no-interactive", "--tab-only", "-o", output, "exdata/sphere"])
+            tables = sorted(Path(output).rglob("pptable_*.tex"))
+            assert tables
+            return type(returned), [table.read_text() for table in tables]
+
+        before = bbob_tables("before")
+        cc.register()
+        returned = cocopp.main(["--no-interactive", "-o", "before", "my results", "kmeans"])
+        assert type(returned) is before[0]
+        assert sorted(name for name, _ in returned) == ["kmeans (baseline)", "nelder-mead"]
+        loaded = cocopp.load("my results")
+        assert [(d.funcId, d.dim, d.nbRuns()) for d in loaded] == [(2, 4, 6), (2, 6, 6)]
+        assert cocopp.testbedsettings.current_testbed.info(2) == "F2 Ruspini"
+        assert len(cocopp.load2(["my results"])) == 2 and len(cocopp.load("clustering/cma")) == 27
+        print("ERT", loaded[0].detERT([1.0])[0])
+        for mixed in (["my results", "exdata/sphere"], ["my results", "bfgs!"]):
+            with pytest.raises(cc.ClusteringError, match="cannot be mixed"):
+                cocopp.main(mixed)
+        cocopp.load("exdata/sphere")
+        assert "Sphere" in cocopp.testbedsettings.current_testbed.info(1)
+        assert bbob_tables("after") == before
+    """
+    printed = python(checks, env=archive_cache).stdout
+    (row,) = (r for r in read_csv("before/clustering/ert.csv")[:51] if r["target"] == "1.0")
+    assert f"ERT {row['ert']}" in printed
+
+
+@posix_only
+def test_enable_and_disable(archive_cache):
+    venv.create("env", symlinks=True)
+    packages = Path(f"env/lib/python3.{sys.version_info.minor}/site-packages")
+    borrowed = [f"import site; site.addsitedir({path!r})" for path in site.getsitepackages()]
+    (packages / "borrowed.pth").write_text("\n".join(borrowed))
+    Path("experiment.py").write_text(script("clustering", "ours"))
+
+    def there(*arguments, **keywords):
+        return execute(["env/bin/python", *arguments], env=archive_cache, **keywords)
+
+    def loaded():
+        return set(there("-c", "import sys; print(*sys.modules)").stdout.split())
+
+    plain = loaded()
+    assert "disabled" in there("-m", "coco_clustering", "plugin", "status").stdout
+    assert "enabled" in there("-m", "coco_clustering", "plugin", "enable").stdout
+    assert loaded() - plain == {"_coco_clustering_hook"}
+    there("experiment.py")
+    there("-c", "import coco_clustering as cc; cc.Observer; cc.register(); cc.Suite()")
+    there("-m", "cocopp", "exdata/ours")
+    assert len(read_csv("ppdata/trials.csv")) == 4
+    removed = f"""
+        import sys
+        sys.modules["{cc.__name__}"] = None
+        import cocoex
+        assert "clustering" not in cocoex.known_suite_names
+    """
+    assert there("-c", textwrap.dedent(removed)).stderr == ""
+    there("-m", "coco_clustering", "plugin", "disable")
+    assert loaded() == plain and [path.name for path in packages.rglob("*.*")] == ["borrowed.pth"]
+    there("experiment.py", status=1)

@@ -1,0 +1,179 @@
+"""Reports on awkward solvers: what they say, and whether a browser and LaTeX take them."""
+
+import functools
+import html
+import http.server
+import math
+import os
+import re
+import shutil
+import threading
+import warnings
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from helpers import contents, execute, program, python, read_csv
+
+import coco_clustering as cc
+from coco_clustering.reporting.publish import free_place, publish
+
+NAMES = ["metadata_ES", "CMA (μ=50) & co", "<b>x</b>", "$a_1$", "=1+1", "_hidden \\ {100%} [é~^#]"]
+NAMES += ["[进化] " + "a long name " * 8]
+
+
+def sampler(problem, budget, rng):
+    problem(rng.uniform(problem.lower_bounds, problem.upper_bounds))
+
+
+ODD = {
+    "only NaN": lambda problem, budget, rng: problem([math.nan] * problem.dimension),
+    "far": lambda p, budget, rng: (
+        sampler(p, budget, rng) if p.evaluations else p([1e150] * p.dimension)
+    ),
+    "fixed": lambda problem, budget, rng: problem(problem.lower_bounds),
+    "fragile": lambda p, budget, rng: sampler(p, budget, rng) if p.k == 3 else 1 / 0,
+    "kmeans": "kmeans",
+}
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """Twelve solvers, in 9-D and 27-D only."""
+    root = tmp_path_factory.mktemp("site")
+    settings = {
+        "datasets": "german_towns",
+        "k": "3,9",
+        "trials": 3,
+        "budget_multiplier": 5,
+        "jobs": 1,
+    }
+    solvers = {name.strip(): sampler for name in NAMES} | ODD
+    with warnings.catch_warnings(action="ignore"):
+        folders = [
+            cc.run(solver, name=name, seed=seed, output=root / "exdata", **settings)
+            for seed, (name, solver) in enumerate(solvers.items())
+        ]
+        return cc.report(folders, output=root / "report", pdf=True).parent
+
+
+def svg_text(path):
+    return " ".join(" ".join(ElementTree.parse(path).getroot().itertext()).split())
+
+
+def test_names_stay_those_names(site):
+    names = [name.strip() for name in NAMES]
+    for page in ("index.html", "problems.html"):
+        cells = re.findall(r'<td class="text">([^<]*)</td>', (site / page).read_text("utf-8"))
+        assert set(names) <= set(map(html.unescape, cells))
+    for figure in site.glob("figures/*.svg"):
+        text = svg_text(figure)
+        assert all(name in text for name in names), figure
+        assert "kmeans [not black-box]" in text and "fragile [incomplete]" in text
+    in_csv = {row["solver"] for row in read_csv(site / "trials.csv")}
+    assert in_csv == {*names, *ODD} - {"=1+1"} | {"'=1+1"}
+    assert r"{CMA (\ensuremath{\mu}=50) \& co}" in (site / "tables/ranking.tex").read_text("utf-8")
+
+
+def test_odd_solvers_are_marked(site):
+    ranking = {row["solver"]: row for row in read_csv(site / "tables/ranking.csv")}
+    assert (ranking["fragile"]["rank"], ranking["fragile"]["failed_trials"]) == ("", "3")
+    assert (ranking["kmeans"]["rank"], ranking["kmeans"]["black_box"]) == ("1", "false")
+    assert float(ranking["only NaN"]["area"]) == 0 < float(ranking["far"]["area"])
+    assert [row["rank"] for row in ranking.values()].count("1") == 2
+    assert "The trials of fixed are all identical" in (site / "index.html").read_text("utf-8")
+    idle = {(row["solver"], row["k"]): row for row in read_csv(site / "tables/idle-centres.csv")}
+    assert idle["fixed", "9"]["idle_mean"] == "8.0"  # nine centres in one place
+
+
+def test_nothing_speaks_of_bbobs_functions(site):
+    texts = contents(site, "*.html", "*.tex")
+    texts = [text.decode() for text in texts.values()] + list(
+        map(svg_text, site.glob("figures/*.svg"))
+    )
+    assert not re.search(r"(?i)(best|bbob).2009|sphere|separable|absolute|fopt", " ".join(texts))
+
+
+def test_every_figure_and_table_has_its_twin(site):
+    def stems(pattern):
+        return {path.stem for path in site.glob(pattern)}
+
+    assert stems("figures/*.svg") == stems("figures/*.pdf")
+    assert stems("tables/*.tex") == stems("tables/*.csv") | {"all"}
+    kinds = {stem.split("-")[0] for stem in stems("figures/*.svg")}
+    assert kinds == {"ecdf", "ert", "ratio", "convergence", "centres"}
+
+
+def test_the_latex_compiles(site):
+    os.chdir(shutil.copytree(site / "tables", "tables"))
+    execute([program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", "all.tex"])
+    assert "Missing character" not in Path("all.log").read_text(errors="replace")
+
+
+PROBE = """<!doctype html><link rel="icon" href="data:,"><pre id="out"></pre><script>
+async function probe(page) {
+  const frame = document.body.appendChild(document.createElement("iframe"));
+  await new Promise(done => { frame.onload = done; frame.src = page; });
+  const inside = frame.contentDocument;
+  for (const image of inside.images)
+    out.textContent += `${image.naturalWidth ? "good" : "broken"} ${image.src}\\n`;
+  for (const link of inside.links) {
+    const anchor = !link.hash || inside.getElementById(link.hash.slice(1));
+    const found = (await fetch(link.href, {method: "HEAD"})).ok;
+    out.textContent += `${anchor && found ? "good" : "broken"} ${link.href}\\n`;
+  }
+}
+probe("index.html").then(() => probe("problems.html")).then(() => out.textContent += "finished");
+</script>"""
+
+
+def test_a_browser_finds_nothing_broken(site, tmp_path):
+    served = shutil.copytree(site, tmp_path / "served")
+    (served / "probe.html").write_text(PROBE)
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=served)
+    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-sync --dump-dom"
+    flags += " --disable-background-networking --disable-component-update --enable-logging=stderr"
+    flags += " --no-proxy-server --virtual-time-budget=60000"
+    flags += " --no-sandbox" * (hasattr(os, "geteuid") and os.geteuid() == 0)
+    browser = [program("chromium"), *flags.split(), f"--user-data-dir={tmp_path / 'profile'}"]
+    browser.append("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        done = execute([*browser, f"http://127.0.0.1:{server.server_port}/probe.html"])
+        server.shutdown()
+    *lines, last = re.search(r'(?s)<pre id="out">(.*?)</pre>', done.stdout)[1].splitlines()
+    assert last == "finished" and len(lines) > 70
+    assert [line for line in lines if not line.startswith("good http://127.0.0.1")] == []
+    assert "CONSOLE" not in done.stderr
+
+
+def test_the_callers_state_and_cache_are_untouched(results, tmp_path, archive_cache):
+    python(
+        f"""
+        import sys, matplotlib.pyplot as plt, coco_clustering as cc
+        plt.switch_backend("pdf")
+        plt.rc("font", size=33)
+        before, figure = dict(plt.rcParams), plt.figure()
+        cc.report({[str(results[name]) for name in ("kmeans", "nelder-mead")]})
+        assert dict(plt.rcParams) == before and plt.get_fignums() == [figure.number]
+        assert "cocopp" not in sys.modules
+        """,
+        env={**archive_cache, "XDG_CACHE_HOME": str(tmp_path / "cache"), "PYTHONWARNINGS": "error"},
+    )
+    assert not (tmp_path / "cache/cocopp").exists()
+    assert "kmeans [not black-box]" in svg_text("ppdata/figures/scatter-ruspini.svg")
+
+
+def test_a_report_replaces_only_its_own_files():
+    output = Path("out")
+    publish(output, {"index.html": b"1", "figures/a.svg": b"a", "figures/b.svg": b"b"})
+    (output / "figures/b.svg").write_bytes(b"edited")
+    (output / "figures/mine.svg").write_bytes(b"mine")
+    publish(output, {"index.html": b"2"})
+    kept = {"index.html": b"2", "figures/b.svg": b"edited", "figures/mine.svg": b"mine"}
+    assert contents(output, "[!.]*") == kept
+    with pytest.raises(ValueError, match=r"mine\.svg is in the way"):
+        publish(output, {"index.html": b"3", "figures/mine.svg": b"ours"})
+    assert contents(output, "[!.]*") == kept and free_place(output) == output
+    (output / "index.html").write_bytes(b"cocopp's")
+    assert free_place(output) == output / "clustering"

@@ -1,0 +1,54 @@
+"""What every solver that we name must do."""
+
+import numpy as np
+import pytest
+from helpers import coco_files, contents, exact_f, records, rows
+
+import coco_clustering as cc
+from coco_clustering.problems.suite_files import load_suite
+from coco_clustering.solvers.built_in import BUILT_IN, SCIPY_METHODS
+
+SOLVERS = [*BUILT_IN, *(f"scipy:{method}" for method in SCIPY_METHODS)]
+TOWNS = {"datasets": "german_towns", "k": 2, "jobs": 1}
+
+
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_contract(solver, capfd):
+    settings = {**TOWNS, "trials": 2, "max_evaluations": 137, "stop_at_target": False}
+    first, again = (cc.run(solver, output=output, **settings) for output in "ab")
+    assert coco_files(first) == coco_files(again)
+    assert {name.split("/")[0] for name in contents(".")} == {"a", "b"}
+    assert capfd.readouterr() == ("", "")
+    points = load_suite().datasets[2].points
+    for record in records(first):
+        assert (record.status, record.evaluations) == ("complete", 137)
+        assert record.black_box == (not solver.startswith("kmeans"))
+        centres = np.reshape(record.best_x, (2, 3))
+        assert record.best_f == pytest.approx(float(exact_f(points, centres)), rel=1e-14)
+    logged = rows(first / "data_f3/bbobexp_f3_DIM6.dat")
+    assert logged[-1][2] < logged[0][2]
+    tiny = cc.run(solver, output="c", trials=1, max_evaluations=1, **TOWNS)
+    assert [(record.status, record.evaluations) for record in records(tiny)] == [("complete", 1)]
+
+
+@pytest.mark.parametrize("solver", ["cma", "cma-50-100", "nelder-mead", "kmeans"])
+def test_the_papers_solvers_stop_by_themselves_on_german_towns(solver):
+    settings = {"max_evaluations": 60_000, "restarts": False, "stop_at_target": False}
+    assert all(
+        r.evaluations < 60_000 for r in records(cc.run(solver, trials=2, **TOWNS, **settings))
+    )
+
+
+@pytest.mark.parametrize("solver", ["ipop-cma", "bipop-cma"])
+def test_own_restarts_are_signalled(solver):
+    settings = {"max_evaluations": 4000, "restarts": False, "stop_at_target": False, "jobs": 1}
+    folder = cc.run(solver, datasets="ruspini", k=2, trials=1, **settings)
+    assert rows(folder / "data_f2/bbobexp_f2_DIM4.rdat")
+
+
+def test_kmeans_pays_for_each_pass_and_for_seeding():
+    suite = cc.new_suite([0, 1, 1000, 1001], "line", k=2)
+    settings = {"suite": suite, "trials": 4, "restarts": False, "stop_at_target": False, "jobs": 1}
+    # Seeds fall one to a pair: the seeding, a pass that moves them, and one that does not.
+    assert [r.evaluations for r in records(cc.run("kmeans++", **settings))] == [3] * 4
+    assert {r.evaluations for r in records(cc.run("kmeans", **settings))} <= {2, 3}
