@@ -10,7 +10,7 @@ demo: $(VENV)/installed
 	$(BIN)/coco-clustering run cma nelder-mead kmeans --trials 5 -b 300 --output exdata/demo
 
 test: $(VENV)/installed-dev
-	$(BIN)/pytest -n 2 -q
+	$(BIN)/pytest -n 2 --dist loadfile -q
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .

@@ -4,12 +4,11 @@ import contextlib
 import os
 import subprocess
 import sys
-import tempfile
 from statistics import geometric_mean
-from time import perf_counter
 
 import cocoex
 import numpy as np
+from measuring import scratch, seconds
 from scipy.spatial.distance import cdist
 
 import coco_clustering as cc
@@ -18,12 +17,6 @@ from coco_clustering.problems.suite_files import load_suite
 
 BATCH, CALLS, ROUNDS = 1000, 20_000, 9
 BBOB_DIMENSIONS = (2, 3, 5, 10, 20, 40)
-
-
-def seconds(work):
-    start = perf_counter()
-    work()
-    return perf_counter() - start
 
 
 def calls(function, rows, count):
@@ -114,5 +107,5 @@ def main():
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+    with scratch():
         main()

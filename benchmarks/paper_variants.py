@@ -35,7 +35,7 @@ def variant(problem, budget, rng, name, from_middle=False, **options):
 VARIANTS = [  # label, options, values of k
     ("as shipped", {}, None),
     ("no active update", {"CMA_active": False}, SOME_K),
-    ("from the middle", {"from_middle": True}, SOME_K),
+    ("from the middle", {"from_middle": True}, None),
 ]
 
 

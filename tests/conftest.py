@@ -46,7 +46,13 @@ def archive_cache(tmp_path_factory):
         "MPLCONFIGDIR": matplotlib.get_cachedir(),
         "BROWSER": "true",
     }
-    python("import urllib.request; urllib.request.urlretrieve = None; import cocopp", env=env)
+    empty_lists = """
+        import urllib.request
+        urllib.request.urlretrieve = None
+        from cocopp import archiving
+        archiving.OfficialArchives(archiving.coco_urls[-1])._make_folder_skeleton()
+    """
+    python(empty_lists, env=env)
     return env
 
 

@@ -26,6 +26,7 @@ class ResultFolder:
         # The order of reading is the reverse of the order of writing.
         apart = {t.record.identity: t for t in read_apart(self.path / layout.FAILED)}
         apart |= {t.record.identity: t for t in read_apart(self.path / layout.PENDING)}
+        being_filed = {t.record.key for t in apart.values() if t.record.status == "complete"}
         listed = self._listed()
         on_disk = {
             f"{path.parent.name}/{path.stem}" for path in self.path.glob("data_f*/[!.]*.jsonl")
@@ -36,7 +37,7 @@ class ResultFolder:
                 cause = f"it has {len(trials)} of the {listed[stem]} trials in the .info file"
                 raise layout.damaged(self.path / f"{stem}.jsonl", cause)
             unlisted = trials[listed.get(stem, 0) :]
-            if unlisted and not any(trial.record.identity in apart for trial in unlisted):
+            if unlisted and unlisted[0].record.key not in being_filed:
                 function = stem.partition("/")[0].removeprefix("data")
                 info = next(self.path.glob(f"*{function}.info"), f"{layout.PREFIX}{function}.info")
                 warn(

@@ -123,7 +123,7 @@ def _numeric_columns(layout: Layout, file: Path, notes: list[str]) -> list[int]:
         counting = [str(i) for i in range(len(column) + 1)] if column[:1] in (["0"], ["1"]) else []
         numbers_rows = len(column) > 2 and column in (counting[1:], counting[:-1])
         if not any(column):
-            notes += [f"{file}: {which} is empty and is left out."] * bool(name)
+            notes.append(f"{file}: {which} is empty and is left out.")
         elif not any(map(cells.is_number, column)) and not all(map(cells.is_missing, column)):
             notes.append(
                 f"{file}: {which} holds text, such as {max(column[:9])!r}, and is left out."

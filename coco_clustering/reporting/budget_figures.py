@@ -41,7 +41,7 @@ def convergence(canvas: Canvas, spec: ProblemSpec, name: str) -> Picture:
         drawn += [low.min(), high.max()]
     bottom, top = decades(drawn)
     axes.set(xlabel="log10(evaluations / dimension)", ylabel="log10((f − f*) / f*)")
-    axes.set_ylim(bottom - (top - bottom) / 40, top)
+    axes.set_ylim(bottom - (top - bottom) / 40, top + (top - bottom) / 40)
     whole_ticks(axes.xaxis)
     whole_ticks(axes.yaxis)
     legend(axes, [(label, canvas.styles[entrant]) for entrant, label in canvas.labels.items()])

@@ -5,6 +5,7 @@ import math
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Any
 
 import matplotlib
@@ -82,14 +83,24 @@ class Canvas:
             curves.append((VIRTUAL_BEST, REFERENCE_STYLE, [analysis.reference[s] for s in specs]))
         return curves
 
-    def frame(self, title: str, labels: Sequence[str], left: float = 0, bottom: float = 0) -> Axes:
+    def frame(
+        self,
+        title: str,
+        labels: Sequence[str],
+        left: float = 0,
+        bottom: float = 0,
+        evenly: bool = False,
+    ) -> Axes:
         """Axes of a fixed size, with room on the right for these labels.
 
         Laid out by arithmetic: matplotlib's layout engines would draw each figure twice.
         """
         title = "\n".join(wrapped(line, 54) for line in title.split("\n"))
-        tallest = max(label.count("\n") + 1 for label in labels)
-        height = max(_HEIGHT, len(labels) * (tallest * LINE_INCHES + 0.08))
+        lines = sorted((label.count("\n") + 1 for label in labels), reverse=True)
+        tallest = lines[0]
+        # cocopp spaces the labels of an ECDF evenly, so its two tallest must fit side by side.
+        spread = len(lines) * fmean(lines[:2]) if evenly else sum(lines)
+        height = max(_HEIGHT, spread * LINE_INCHES + len(lines) * 0.07)
         top = _TOP + 0.17 * (title.count("\n") + 1) + (tallest - 1) * LINE_INCHES / 2
         left, bottom = _LEFT + left, _BOTTOM + bottom
         size = left + _WIDTH + 0.75 + max(map(inches, labels)), bottom + height + top

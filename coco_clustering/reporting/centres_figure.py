@@ -64,7 +64,9 @@ class _View:
         return np.pad(points[:, self._columns], [(0, 0), (0, 2 - len(self._columns))])
 
     def draw_data(self, axes: Axes, x_scale: bool, y_scale: bool) -> None:
-        axes.set(xlim=(self._low[0], self._high[0]), ylim=(self._low[1], self._high[1]))
+        rim = (self._high - self._low) * 0.04  # so that a marker on the edge is whole
+        low, high = self._low - rim, self._high + rim
+        axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
         axes.plot(*self._points.T, ".", color="0.7", markersize=3)
         axes.plot(*self._project(self._spec.optimum.centres).T, "k+", markersize=8, zorder=4)
         for i, (axis, shown) in enumerate([(axes.xaxis, x_scale), (axes.yaxis, y_scale)]):

@@ -66,7 +66,7 @@ def data_sets(entrant: Entrant) -> Iterator[tuple[Key, DataSet]]:
             block = (layout.info_block(spec, "trials", "solver") + entries).split("\n")
             with warnings.catch_warnings(action="ignore"):  # about BBOB's sets of instances
                 loaded = pproc.DataSet(*block, str(Path(folder, "trials.info")))
-            loaded.algId = entrant.name
+            loaded.algId = loaded._data_folder = entrant.name
             yield key, loaded
 
 

@@ -23,7 +23,7 @@ def ecdf(
     targets = comparison.targets
     span = " to ".join(dict.fromkeys(map(number, (targets[0], targets[-1]))))
     heading = f"{title}\n{len(targets)} target{'s' * (len(targets) > 1)}, relative gap {span}"
-    axes = canvas.frame(heading, [label for label, _, _ in curves])
+    axes = canvas.frame(heading, [label for label, _, _ in curves], evenly=True)
     last = _last_decade(analysis)
     axes.set(xscale="log", xlim=(1, 10**last), ylim=(0, 1))
     pprldmany.x_limit = 10**last

@@ -15,7 +15,7 @@ import coco_clustering as cc
 SCRIPT = """
 import cocoex, numpy as np, scipy.optimize
 suite = cocoex.Suite(suite_name=NAME, suite_instance="instances: 1-2", suite_options=OPTIONS)
-observer = cocoex.Observer(name=cocoex.default_observers()[NAME], options="result_folder: " + FOLDER)
+observer = cocoex.Observer(name=cocoex.default_observers()[NAME], options="result_folder: " + OUT)
 for problem in suite:
     problem.observe_with(observer)
     problem(problem.dimension * [0])
@@ -27,7 +27,7 @@ for problem in suite:
 
 def script(name, folder):
     options = "dimensions: 6" if name == "clustering" else "dimensions: 5 function_indices: 1"
-    return f"NAME, FOLDER, OPTIONS = {name!r}, {folder!r}, {options!r}" + SCRIPT
+    return f"NAME, OUT, OPTIONS = {name!r}, {folder!r}, {options!r}" + SCRIPT
 
 
 @pytest.mark.parametrize("first", ["", "from cocoex import Suite, Observer"])
@@ -37,7 +37,8 @@ def test_cocoex_knows_the_suite_and_bbob_is_as_it_was(first):
     checks = """
 from cocoex import Suite, Observer
 assert cocoex.known_suite_names.count("clustering") == cocoex.known_suites.count("clustering") == 1
-assert type(suite) is Suite and type(observer) is Observer and len(Suite("clustering", "", "")) == 405
+assert type(suite) is Suite and type(observer) is Observer
+assert len(Suite("clustering", "", "")) == 405
 """
     runs = [script("bbob", "before"), script("clustering", "ours"), script("bbob", "after")]
     python(registering + "".join(runs) + checks)
@@ -54,7 +55,7 @@ def test_cocopp_main_and_load(results, archive_cache):
 
         def bbob_tables(output):
             cocopp.set_seed(1)
-            returned = cocopp.main(["--no-interactive", "--tab-only", "-o", output, "exdata/sphere"])
+            returned = cocopp.main(f"--no-interactive --tab-only -o {output} exdata/sphere")
             tables = sorted(Path(output).rglob("pptable_*.tex"))
             assert tables
             return type(returned), [table.read_text() for table in tables]

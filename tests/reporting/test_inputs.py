@@ -92,7 +92,7 @@ DAMAGE = {
     "empty": lambda content: b"",
     "torn": lambda content: content[: len(content) * 2 // 3],
     "binary": lambda content: b"\xff\0" * 99,
-    "a digit": lambda content: content.replace(b"1", b"2"),
+    "a digit": lambda content: content.replace(b"1", b"2").replace(b"@", b"A"),
 }
 
 

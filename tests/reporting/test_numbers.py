@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections import defaultdict
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -21,7 +20,7 @@ TRIALS, MULTIPLIER = 12, 60
 @pytest.fixture(scope="module")
 def study(tmp_path_factory):
     """Two solvers that close in on the optimum at random rates, and sometimes give up early."""
-    root, gaps = tmp_path_factory.mktemp("study"), defaultdict(list)
+    root, seen = tmp_path_factory.mktemp("study"), {}
 
     def solver(name, rates):
         def solve(problem, budget, rng):
@@ -34,16 +33,14 @@ def study(tmp_path_factory):
 
         return solve
 
-    seen = {}
     for name, rates in [("fast", (14, 18)), ("slow", (3, 13))]:
         for dataset, k in PROBLEMS:
             settings = {"restarts": False, "stop_at_target": False, "jobs": 1, "trials": TRIALS}
             function = solver(name, rates)
             where = {"datasets": dataset, "k": k, "output": root / "exdata", "name": name}
             cc.run(function, budget_multiplier=MULTIPLIER, **settings, **where)
-    gaps.update(seen)
     cc.report(root / "exdata", output=root / "report")
-    return SimpleNamespace(root=root, gaps=gaps, report=root / "report")
+    return SimpleNamespace(root=root, gaps=seen, report=root / "report")
 
 
 def signed(trials, target):
@@ -56,7 +53,7 @@ def ert(trials, target):
 
 
 def reached_by(runtimes, last):
-    """P(simulated restarts succeed within t evaluations) for t = 0…last, by the renewal equation."""
+    """P(restarts succeed within t evaluations) for t = 0…last, by the renewal equation."""
     p = np.zeros(last + 1)
     hits, misses = runtimes[runtimes > 0], -runtimes[runtimes < 0]
     for t in range(1, last + 1):
