@@ -9,12 +9,11 @@ from coco_clustering.errors import InputError
 from coco_clustering.problems.definition import Floats, Labels, NumpyKernel
 
 try:
-    from coco_clustering.problems._kernel import PATH, Kernel
+    from coco_clustering.problems import _kernel
 
-    KERNEL_NAME = f"compiled ({PATH})"
+    Kernel, KERNEL_NAME = _kernel.Kernel, f"compiled ({_kernel.PATH})"
 except ImportError:
-    Kernel = NumpyKernel  # type: ignore[assignment,misc]
-    KERNEL_NAME = "NumPy"
+    Kernel, KERNEL_NAME = NumpyKernel, "NumPy"  # type: ignore[assignment]
 
 
 def as_floats(values: ArrayLike, what: str) -> Floats:

@@ -5,6 +5,7 @@ refers to, as far as they are the user's own. Comments and line numbers do not c
 """
 
 import ast
+import dis
 import inspect
 import re
 import sys
@@ -107,8 +108,9 @@ def _function_parts(function: FunctionType) -> Iterator[tuple[str, object]]:
             yield name, cell.cell_contents
         except ValueError:  # not assigned yet
             continue
-    names = sorted(set(_names(function.__code__)))
-    for name in names:
+    uses = list(_uses(function.__code__))
+    names = sorted({name for _, name in uses})
+    for name in sorted({name for how, name in uses if how in ("LOAD_GLOBAL", "LOAD_NAME")}):
         if name in function.__globals__ and not re.fullmatch(r"__\w+__", name):
             yield name, (value := function.__globals__[name])
             if isinstance(value, ModuleType) and is_users(value.__name__):
@@ -126,8 +128,9 @@ def _source(function: FunctionType) -> object:
         return code
 
 
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
+def _uses(code: CodeType) -> Iterator[tuple[str, str]]:
+    """Each global or attribute name in the code, with the instruction that uses it."""
+    yield from ((i.opname, i.argval) for i in dis.get_instructions(code) if i.opcode in dis.hasname)
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _names(constant)
+            yield from _uses(constant)

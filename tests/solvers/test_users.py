@@ -57,6 +57,11 @@ def test_an_edited_file(old, new, message):
             cc.run("mine.py:solve", **TINY)
 
 
+def test_a_global_that_shares_an_attributes_name_is_no_setting():
+    solvers = [eval("lambda problem, budget, rng: problem.k", {"k": k}) for k in (2, 3)]
+    assert fingerprint(solvers[0]) == fingerprint(solvers[1])
+
+
 def test_settings_are_part_of_a_fingerprint():
     def closure(options):
         return lambda problem, budget, rng: options["sigma"]
