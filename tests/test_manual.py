@@ -7,9 +7,9 @@ import sys
 from pathlib import Path
 
 import pytest
+from helpers import ROOT, execute, posix_only, program
 
 import coco_clustering as cc
-from helpers import ROOT, execute, posix_only, program
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

@@ -1,13 +1,13 @@
 """The names in a result folder, and the files that describe it. See docs/formats.md."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from coco_clustering.coco.trials import Trial
 from coco_clustering.errors import InputError, warn
-from coco_clustering.files import replace_file
+from coco_clustering.files import digest, replace_file
 from coco_clustering.problems.specs import SUITE_NAME, ProblemSpec, SuiteSpec
 from coco_clustering.problems.suite_files import write_suite
 from coco_clustering.version import VERSION
@@ -29,12 +29,28 @@ class Manifest:
     name: str | None  # None if the user gave none
     info: str = ""
     experiment: dict[str, Any] | None = None  # the settings of `run`
+    triggers: dict[str, Any] = field(default_factory=dict)  # those that are not the defaults
     libraries: dict[str, str] = field(default_factory=dict)
     package_version: str = VERSION
     format: int = FORMAT
 
     def write(self, folder: Path) -> None:
-        replace_file(folder / MANIFEST, json.dumps(asdict(self), indent=1) + "\n")
+        fields = {**asdict(self), "seal": self._seal()}
+        replace_file(folder / MANIFEST, json.dumps(fields, indent=1) + "\n")
+
+    def _seal(self) -> str:
+        """Of what a report's numbers rest on. The name may be edited."""
+        return digest(json.dumps([self.experiment, self.triggers]))
+
+    def continued_by(self, later: "Manifest") -> "Manifest":
+        """This one, with the versions of a later run added where they differ."""
+
+        def both(old: str, new: str) -> str:
+            return " and ".join(dict.fromkeys([*old.split(" and "), new]))
+
+        libraries = {n: both(self.libraries.get(n, v), v) for n, v in later.libraries.items()}
+        version = both(self.package_version, later.package_version)
+        return replace(self, libraries=libraries, package_version=version)
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
@@ -42,7 +58,10 @@ class Manifest:
         try:
             fields = json.loads(path.read_bytes())
             if fields["format"] == FORMAT:
-                return cls(**fields)
+                seal, manifest = fields.pop("seal"), cls(**fields)
+                if seal != manifest._seal() or not isinstance(manifest.name, str | None):
+                    raise ValueError("its settings do not match their seal")
+                return manifest
         except (OSError, ValueError, TypeError, KeyError) as error:
             raise damaged(path, error) from None
         raise InputError(f"{path} has format {fields['format']!r}. Upgrade coco-clustering.")

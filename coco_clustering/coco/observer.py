@@ -4,7 +4,7 @@ import os
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import fields
+from dataclasses import asdict, fields
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, Self
@@ -89,16 +89,22 @@ class Observer(Sink):
             return
         with self._lock:
             if not (self._folder / layout.MANIFEST).exists():
-                assert self._suite is not None
-                name, info = self._given.get("algorithm_name"), self._given.get("algorithm_info")
-                layout.describe(
-                    self._folder, layout.Manifest(name or None, info or ""), self._suite
-                )
+                self._describe()
             if trial.record.status == "complete":
                 self._append(spec, trial)
             else:
                 layout.keep_apart(self._folder, trial)
             layout.keep_if_better(self._folder, spec, trial)
+
+    def _describe(self) -> None:
+        assert self._suite is not None
+        usual = asdict(Triggers())
+        manifest = layout.Manifest(
+            self._given.get("algorithm_name") or None,
+            self._given.get("algorithm_info", ""),
+            triggers={key: v for key, v in asdict(self._triggers).items() if v != usual[key]},
+        )
+        layout.describe(self._folder, manifest, self._suite)
 
     def _append(self, spec: ProblemSpec, trial: Trial) -> None:
         given, folder = self._given, self._folder

@@ -47,7 +47,8 @@ class Problem(Evaluator):
         self._black_box = True
         self._proposals = 0  # made by calls without an argument
         self._start = 0  # the proposal that is the initial solution
-        self._earlier_crash: int | None = None
+        self._earlier_errors: tuple[BaseException | None, ...] = ()  # none of this trial's doing
+        self._freed_by_runner = False
 
     @property
     def id(self) -> str | None:
@@ -171,7 +172,7 @@ class Problem(Evaluator):
             self._observations.append(
                 Observation(observer, sink, self._spec, self._instance, self._evaluations)
             )
-            self._earlier_crash = id(_last_crash())
+            self._earlier_errors = _last_crash(), sys.exception()
             _open_trials.add(self)
             self._plan()
         return self
@@ -199,7 +200,7 @@ class Problem(Evaluator):
 
     def free(self, force: bool = False) -> None:
         """End the trial and write its logs. Calling it again does nothing."""
-        self._end(None)
+        self._end_after(sys.exception())  # set in a `finally` that an exception is passing
 
     def __enter__(self) -> Self:
         return self
@@ -207,17 +208,24 @@ class Problem(Evaluator):
     def __exit__(
         self, kind: object, error: BaseException | None, traceback: TracebackType | None
     ) -> None:
-        self._end(error)
+        self._end_after(error)
+
+    def _end_after(self, error: BaseException | None) -> None:
+        if not self._freed_by_runner:
+            self._end(None if error in self._earlier_errors else error)
+
+    def _abandon(self) -> None:
+        """Left open by an uncaught exception, the trial must not look complete."""
+        self._end_after(_last_crash())
 
     def __del__(self) -> None:
-        # Left open by an uncaught exception, the trial must not look complete.
         if self._observations:
-            crash = _last_crash()
-            self._end(crash if id(crash) != self._earlier_crash else None)
+            self._abandon()
 
     def _end(self, error: BaseException | None) -> None:
         with self._lock, ExitStack() as each_in_spite_of_the_others:
             observations, self._observations, self._freed = self._observations, [], True
+            self._earlier_errors = ()
             self._plan()
             for observation in [] if self._forked else observations:
                 each_in_spite_of_the_others.callback(

@@ -2,7 +2,7 @@
 
 import operator
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import product
 from typing import Any, NoReturn
 
@@ -55,7 +55,7 @@ class Suite:
 
     def reset(self) -> None:
         """Free the current problem and go back to the start."""
-        self._free_current()
+        self._free_current(Problem._abandon)
         self._position = None
 
     def next_problem(self, observer: Any = None) -> Problem | None:
@@ -66,10 +66,10 @@ class Suite:
             self.current_problem = self.get_problem(self._position, observer)
         return self.current_problem
 
-    def _free_current(self) -> None:
+    def _free_current(self, free: Callable[[Problem], None] = Problem.free) -> None:
         problem, self.current_problem = self.current_problem, None
         if problem is not None:
-            problem.free()
+            free(problem)
 
     @property
     def current_index(self) -> int | None:

@@ -8,6 +8,7 @@ from itertools import count
 
 from coco_clustering.errors import InputError
 from coco_clustering.problems.selection import numbers
+from coco_clustering.problems.specs import FINAL_TARGET
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,12 @@ class Triggers:
             number("lin_target_precision", 1e-300, 1e300),
             tuple(numbers(bases, "base_evaluation_triggers")),
         )
+
+    @property
+    def see_every_target(self) -> bool:
+        """Whether each of BBOB's targets, five a decade down to 1e-8, gets its own row."""
+        steps = self.number_target_triggers
+        return steps > 0 and steps % 5 == 0 and self.log_target_precision <= FINAL_TARGET
 
     def evaluations(self, dimension: int) -> Iterator[int]:
         """The evaluation counts that get a `.tdat` row, ascending, some more than once."""

@@ -97,9 +97,9 @@ def carry_out(
     stores = [Store(experiment) for experiment in experiments]
     for store in stores:
         store.check()
-    local = scheduler is None and executor is None
-    here = local and jobs == 1 and not any(e.solver.own_process for e in experiments)
-    if local and not here:
+    alone = scheduler is None and executor is None and jobs == 1
+    here = alone and not any(experiment.solver.own_process for experiment in experiments)
+    if executor is None and not here:
         pickle.dumps([experiment.solver for experiment in experiments])  # raises before any write
     with ExitStack() as stack:
         if scheduler is not None:

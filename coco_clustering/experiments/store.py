@@ -58,7 +58,7 @@ class Store:
         if any(trial.record.status == "complete" for trial in old.trials()):
             if differences := self._differences(old):
                 raise InputError(f"{folder} holds results with {differences}. {_ELSEWHERE}")
-            self._manifest = old.manifest
+            self._manifest = old.manifest.continued_by(self._manifest)
 
     def _differences(self, old: ResultFolder) -> str:
         before, now = old.manifest.experiment or {}, asdict(self.experiment.settings)
@@ -72,7 +72,7 @@ class Store:
         was, state = before["solver"], before.get("solver_state", [])
         parts = {*was, *self._fingerprint} - set(state)
         if changed := sorted(p for p in parts if was.get(p) != self._fingerprint.get(p)):
-            detail = was.get("solver") or f"changed: {', '.join(changed)}"
+            detail = was.get("built-in") or f"changed: {', '.join(changed[:5])}"
             found.append(f"a different solver ({detail})")
         if difference := old.suite.difference(self.experiment.suite):
             found.append(difference)
@@ -103,6 +103,8 @@ class Store:
             layout.describe(self.folder, self._manifest, self.experiment.suite)
             for stale in list(self.folder.glob(layout.FAILED + "/*")):
                 stale.unlink()
+        else:
+            self._manifest.write(self.folder)
         for trial in read_apart(self.folder / layout.PENDING):
             self._pending[trial.record.key].append(trial)
         for spec in self.experiment.suite.problems:

@@ -37,6 +37,7 @@ def run_trial(task: Task) -> Trial:
     collector = _Collector()
     problem = Problem(SuiteSpec(SUITE_NAME, (spec,)), spec, task.instance).observe_with(collector)
     problem._limit(settings.budget(spec), settings.stop_at_target)
+    problem._freed_by_runner = True
     error: BaseException | None = None
     try:
         with _one_at_a_time:

@@ -18,7 +18,7 @@ from coco_clustering.problems.objective import Objective
 from coco_clustering.problems.specs import Optimum
 
 Certificate = dict[str, Any]
-MOST_POINTS = 2000  # a proof's work grows with the square of this, and none has closed near it
+MOST_POINTS = 2000  # a proof's time and memory grow with the square of the points, at least
 
 
 class _Better(Exception):

@@ -12,12 +12,14 @@ from coco_clustering.errors import InputError
 Row = tuple[int, list[str]]  # its line in the file, and its cells
 
 SAMPLE = 200  # rows that decide the layout
+_COMMENT = re.compile(r"^# +(?![-+.0-9])")
 _MISSING = re.compile(r"(?i)[-+]?(nan|inf(inity)?|∞)|na|n/a|null|none|#[a-z/0]+[!?]?|[-–?.]|")
 
 
 def _number_pattern(decimal: str, group: str) -> re.Pattern[str]:
     whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{group}'’ \u00a0\u202f][0-9]{{3}})+)"
-    digits = rf"(?:{whole}(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)"
+    fraction = r"\.[0-9]*" if decimal == "." else ",[0-9]+"
+    digits = rf"(?:{whole}(?:{fraction})?|[{decimal}][0-9]+)"
     return re.compile(rf"[-+−]?{digits}(?:[eE][-+]?[0-9]+)?")
 
 
@@ -46,11 +48,24 @@ def rows(text: str, delimiter: str) -> Iterator[Row]:
     lines: Iterable[str] = io.StringIO(text, newline="")
     if delimiter == " ":
         # NumPy's savetxt writes its header as "# x y".
-        lines = (line.replace("\t", " ").strip().removeprefix("# ") for line in lines)
+        lines = (_COMMENT.sub("", line.replace("\t", " ").strip()) + "\n" for line in lines)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     for cells in reader:
-        if any(cells := [cell.strip() for cell in cells]):
+        if any(cells := [cell.strip(" \t\u00a0") for cell in cells]):
             yield reader.line_num, cells
+
+
+def refuse_swallowed_rows(table: list[Row], delimiter: str, file: object) -> None:
+    """A stray quotation mark, or a ditto mark, makes the rows after it part of one cell."""
+    for last_line, row in table:
+        if "\n" in (text := delimiter.join(row)):
+            lines = (line for cell in row if "\n" in cell for line in cell.split("\n"))
+            if any(line.count(delimiter) >= max(1, len(row) - 1) for line in lines):
+                first_line = last_line - text.rstrip("\n").count("\n")
+                raise InputError(
+                    f"{file}: a quotation mark in row {first_line} takes in the rows after it. "
+                    "Remove or close it."
+                )
 
 
 def usual_width(sample: Iterable[Row]) -> int:
@@ -58,7 +73,7 @@ def usual_width(sample: Iterable[Row]) -> int:
     return max(widths, key=lambda width: (widths[width], width), default=0)
 
 
-def find_delimiter(text: str, decimal: str | None) -> str:
+def find_delimiter(text: str, decimal: str | None, file: object) -> str:
     """Tabs and semicolons are never part of a number, so they win. Else the more numeric split."""
     shares = {}
     for delimiter in "\t;|, ":
@@ -71,6 +86,13 @@ def find_delimiter(text: str, decimal: str | None) -> str:
             shares[delimiter] = sum(map(is_number, usual)) / len(cells)
     if decimal == "," and '"' not in text:
         shares.pop(",", None)
+    if decimal is None and shares.get(",", -1) == shares.get(" ") == max(
+        shares.values(), default=0
+    ):
+        raise InputError(
+            f"{file}: its commas may divide columns or be decimal signs. "
+            "Say which sign is the decimal one, with --decimal . or --decimal ,"
+        )
     return max(shares, key=lambda delimiter: shares[delimiter], default="\t")
 
 

@@ -77,12 +77,14 @@ def _from_text(
     if text.count("\n") > MOST_POINTS + cells.SAMPLE:
         _check_size(file, text.count("\n"), 1)
     head = text[:1_000_000]
-    delimiter = cells.find_delimiter(head, decimal)
+    delimiter = cells.find_delimiter(head, decimal, file)
     if not columns:
         _check_size(
             file, text.count("\n") - cells.SAMPLE, cells.usual_width(cells.rows(head, delimiter))
         )
-    layout = find_layout(list(cells.rows(text, delimiter)), header, file)
+    rows = list(cells.rows(text, delimiter))
+    cells.refuse_swallowed_rows(rows, delimiter, file)
+    layout = find_layout(rows, header, file)
     names, data = layout.names, layout.data
     if delimiter == "," and decimal is None:
         _refuse_lone_decimal_column(layout, text, file)
@@ -128,13 +130,18 @@ def _numeric_columns(layout: Layout, file: Path, notes: list[str]) -> list[int]:
             notes.append(
                 f"{file}: {which} holds text, such as {max(column[:9])!r}, and is left out."
             )
-        elif numbers_rows and name in ("", "Unnamed: 0") and any(layout.names):
+        elif c == 0 and name in ("", "Unnamed: 0") and any(layout.names) and _are_labels(column):
             notes.append(f"{file}: {which} numbers the rows and is left out.")
         else:
             used.append(c)
             if numbers_rows:
                 notes.append(f"{file}: {which} is used, but looks like row numbers. See --columns.")
     return used
+
+
+def _are_labels(column: list[str]) -> bool:
+    """As pandas and R write before each row."""
+    return all(map(str.isdecimal, column)) and len(set(column)) == len(column)
 
 
 def _chosen(columns: Columns, names: Sequence[str]) -> list[int]:

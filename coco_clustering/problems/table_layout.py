@@ -32,6 +32,9 @@ def find_layout(rows: list[Row], header: bool | None, file: object) -> Layout:
     def is_heading(cells: list[str]) -> bool:
         named = sum(not is_missing(cell) for cell in cells)
         fits = len(cells) >= width - 1 and not any(cells[width:])
+        all_gaps = all(map(is_missing, (cells[c] for c in numeric if c < len(cells))))
+        if all_gaps and len(cells) >= width:  # a point whose every number is missing
+            return False
         return fits and named >= min(2, width) and not any(map(is_number, cells))
 
     first = next((i for i, (_, cells) in enumerate(sample) if is_point(cells)), len(sample))
@@ -74,7 +77,8 @@ def _refuse_doubtful_start(rows: list[Row], start: int, numeric: list[int], file
         return
     fractional = sum(not cell.lstrip("-").isdecimal() for cell in below) > 0.9 * len(below)
     values = [int(cell) for cell in top]
-    counts_up = values == list(range(len(top))) and fractional  # as pandas names columns
+    from_zero, from_one = (values == list(range(n, n + len(top))) for n in (0, 1))
+    counts_up = (from_zero and len(top) > 2) or ((from_zero or from_one) and fractional)
     are_years = values == sorted(set(values)) and 1900 <= values[0] <= values[-1] <= 2100
     if counts_up or are_years:
         raise InputError(

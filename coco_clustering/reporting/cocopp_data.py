@@ -17,7 +17,10 @@ from coco_clustering.problems.specs import SUITE_NAME, ProblemSpec
 from coco_clustering.reporting.entrants import Entrant, Key
 from coco_clustering.reporting.runs import Run
 
-DataSet = Any
+
+class DataSet(pproc.DataSet):  # type: ignore[misc]
+    # All instances are the same function, so a repeated one is just another trial.
+    _need_balancing = False
 
 
 class ClusteringTestbed(testbedsettings.GECCOBBOBTestbed):  # type: ignore[misc]
@@ -65,8 +68,8 @@ def data_sets(entrant: Entrant) -> Iterator[tuple[Key, DataSet]]:
             entries = "".join(layout.info_entry(spec, run.trial) for run in runs)
             block = (layout.info_block(spec, "trials", "solver") + entries).split("\n")
             with warnings.catch_warnings(action="ignore"):  # about BBOB's sets of instances
-                loaded = pproc.DataSet(*block, str(Path(folder, "trials.info")))
-            loaded.algId = loaded._data_folder = entrant.name
+                loaded = DataSet(*block, str(Path(folder, "trials.info")))
+            loaded.algId = loaded._data_folder = entrant.label
             yield key, loaded
 
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from coco_clustering.coco.triggers import Triggers
 from coco_clustering.errors import InputError
 from coco_clustering.experiments.settings import Settings, positive
 from coco_clustering.problems.specs import FINAL_TARGET, ProblemSpec
@@ -87,7 +88,10 @@ def compare(
     ]
     if not common:
         covered = "; ".join(f"{e.name}: {listed(e.specs.values())}" for e in entrants)
-        raise InputError(f"The solvers have no problem in common ({covered}).")
+        raise InputError(
+            f"The solvers have no problem in common ({covered}). "
+            "If they are batches of one solver, give them one algorithm_name."
+        )
     common.sort(key=lambda spec: (spec.dataset.function, spec.key))
     for entrant in entrants:
         notes += _reduce(entrant, common, cut)
@@ -129,6 +133,13 @@ def _reduce(entrant: Entrant, common: list[ProblemSpec], cut: float | None) -> l
     notes, name, keys = [], entrant.name, {spec.key for spec in common}
     if left_out := [spec for key, spec in entrant.specs.items() if key not in keys]:
         notes.append(f"Left out for {name}, as not every solver ran them: {listed(left_out)}.")
+    if elsewhere := sum(map(entrant.failed, left_out)):
+        notes.append(f"{elsewhere} trial(s) of {name} failed on the problems that are left out.")
+    if not all(Triggers(**manifest.triggers).see_every_target for manifest in entrant.manifests):
+        notes.append(
+            f"{name} was logged with target triggers that skip some of BBOB's targets, so its "
+            "runtimes may be too long and its rank too low. Log it with the default triggers."
+        )
     entrant.runs = {key: runs for key, runs in entrant.runs.items() if key in keys}
     entrant.unfinished = [record for record in entrant.unfinished if record.key in keys]
     if beaten := [s for s in common if any(s.beaten_by(r.best_f) for r in entrant.runs_on(s))]:

@@ -16,7 +16,7 @@ from coco_clustering.reporting.inputs import Source, read_sources, require_exist
 from coco_clustering.reporting.runs import Run
 
 Key = tuple[str, int]
-_BATCH = re.compile(r"[-_ ]*batch[-_ ]*\d+(of\d+)?(-\d{4})?$", re.IGNORECASE)
+_BATCH = re.compile(r"(^batch[-_ ]?\d+|(^|[-_ ])batch\d+of\d+)(-\d{4})?$", re.IGNORECASE)
 
 
 @dataclass(eq=False)
@@ -71,7 +71,11 @@ def collect(
         for source in sources:
             groups[_name(source, sources), _configuration(source)].append(source)
     notes: list[str] = []
-    entrants = [_merge(name, sources, notes) for (name, _), sources in groups.items()]
+    entrants = [
+        _merge(name, solver, notes)
+        for (name, _), sources in groups.items()
+        for solver in ([sources] if _are_one(sources) else [[source] for source in sources])
+    ]
     shipped = []
     for name in baseline_names:
         shipped.append(_merge(baselines.label(name), read_sources(baselines.archive(name)), notes))
@@ -80,8 +84,8 @@ def collect(
     for entrant in entrants:
         if uses[entrant.name] > 1:
             notes.append(
-                f"{entrant.name} in {entrant.places[0]} has other settings than its namesake, "
-                "and is shown apart."
+                f"{entrant.name} in {entrant.places[0]} may not be the same solver as its "
+                "namesake, and is shown apart."
             )
             entrant.name += f" ({entrant.places[0]})"
     return entrants + shipped, notes
@@ -110,17 +114,28 @@ def _name(source: Source, found_with: list[Source]) -> str:
         for other in found_with
         if other.manifest.name is None and other.place.parent == source.place.parent
     ]
-    # Unnamed folders side by side are batches if they divide the work, and rivals if they
-    # repeat it.
+    numbered = len({re.sub(r"\d+", "", other.folder_names[1]) for other in siblings}) == 1
+    problems = [{trial.record.key for trial in other.trials} for other in siblings]
+    related = len(siblings) > 1 and (numbered or bool(set.intersection(*problems)))
+    return parent if source.is_inside and related and _divide_the_work(siblings) else own
+
+
+def _are_one(namesakes: list[Source]) -> bool:
+    """A name that the user chose vouches for it. A folder's, such as "default", does not."""
+    vouched = (s.manifest.name is not None or _BATCH.search(s.folder_names[1]) for s in namesakes)
+    return all(vouched) or _divide_the_work(namesakes)
+
+
+def _divide_the_work(sources: list[Source]) -> bool:
+    """Batches divide the instances among them, copies aside. Rival solvers repeat them."""
     owners: dict[tuple[Key, int], set[frozenset[str]]] = defaultdict(set)
-    for sibling in siblings:
+    for source in sources:
         identities = defaultdict(set)
-        for trial in sibling.trials:
+        for trial in source.trials:
             identities[trial.record.key, trial.record.instance].add(trial.record.identity)
         for work, found in identities.items():
             owners[work].add(frozenset(found))
-    divided = len(siblings) > 1 and all(len(found) == 1 for found in owners.values())
-    return parent if divided and source.is_inside else own
+    return all(len(found) == 1 for found in owners.values())
 
 
 def _configuration(source: Source) -> str:

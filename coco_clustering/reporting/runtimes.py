@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from cocopp import genericsettings, toolsstats
+from cocopp import toolsstats
 
 from coco_clustering.problems.definition import Floats
 from coco_clustering.problems.specs import ProblemSpec
@@ -73,8 +73,6 @@ class Analysis:
 
     def __init__(self, comparison: Comparison) -> None:
         self.comparison = comparison
-        # All instances are the same function, so a repeated one is just another trial.
-        genericsettings.balance_instances = False
         cocopp_data.use_testbed(comparison.problems)
         self._targets = for_cocopp(comparison.targets)
         between = [target for target in comparison.targets if target not in STANDARD_TARGETS]

@@ -30,7 +30,7 @@ class BuiltIn(Solver):
         return partial(loaded, **self.options)
 
     def fingerprint(self) -> Fingerprint:
-        return {"solver": f"{self.name}, revision {self.revision}"}
+        return {"built-in": f"{self.name}, revision {self.revision}"}
 
 
 BUILT_IN = {

@@ -3,6 +3,7 @@
 import os
 import shlex
 import shutil
+import signal
 import subprocess
 import tempfile
 import threading
@@ -32,7 +33,8 @@ class ExternalSolver(Solver):
             words = shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
         except ValueError as error:
             raise InputError(f"Cannot read the command {command!r}: {error}.") from None
-        if not words or "\0" in command or not shutil.which(words[0]):
+        program = shutil.which(words[0]) if words and "\0" not in command else None
+        if program is None:
             raise InputError(
                 f"Cannot find the program in exec:{command}. "
                 "Give its path, such as ./solver, and make it executable."
@@ -44,6 +46,7 @@ class ExternalSolver(Solver):
         self.name = Path((files or words)[-1 if files else 0]).stem
         self._parts = {"command": shlex.join(words)}
         self._parts |= {file: digest(Path(file).read_bytes()) for file in files}
+        self._parts[words[0]] = digest(Path(program).read_bytes())
 
     def fingerprint(self) -> Fingerprint:
         return self._parts
@@ -71,7 +74,12 @@ class _Child:
 
     def __init__(self, words: list[str], cwd: Path | None, errors: IO[bytes], timeout: float):
         self._process = subprocess.Popen(
-            words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors, cwd=cwd
+            words,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+            cwd=cwd,
+            start_new_session=True,
         )
         assert self._process.stdin and self._process.stdout
         self._input, self._output = self._process.stdin, self._process.stdout
@@ -108,21 +116,27 @@ class _Child:
 
     def _watch(self) -> None:
         while not self._closed.wait(min(self._timeout / 4, 1.0)):
-            if time.monotonic() > self._deadline:
-                self._hung = True
-                self._kill()
+            ended = self._process.poll() is not None  # a child of its own may hold the pipe open
+            if ended or time.monotonic() > self._deadline:
+                self._hung = not ended
+                return self._kill()
 
     def _kill(self) -> None:
-        kill_descendants(self._process.pid)
+        if self._process.poll() is None:
+            kill_descendants(self._process.pid)
+        if hasattr(os, "killpg"):  # reaches the orphans too
+            with suppress(OSError):
+                os.killpg(self._process.pid, signal.SIGKILL)
         self._process.kill()
 
     def close(self) -> None:
         self._closed.set()
-        kill_descendants(self._process.pid)  # first: once it exits, they cannot be found
+        if not hasattr(os, "killpg"):  # once it exits, they cannot be found
+            kill_descendants(self._process.pid)
         for stream in (self._input, self._output):
             with suppress(OSError):
                 stream.close()
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(_GRACE)
-        self._process.kill()
+        self._kill()
         self._process.wait()

@@ -7,114 +7,122 @@ refers to, as far as they are the user's own. Comments and line numbers do not c
 import ast
 import dis
 import inspect
-import re
-import sys
-import sysconfig
 import textwrap
-from collections.abc import Iterator
+from argparse import Namespace
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import is_dataclass
 from enum import Enum
 from functools import partial
-from pathlib import Path, PurePath
-from types import CodeType, FunctionType, MethodType, ModuleType
+from numbers import Number
+from pathlib import PurePath
+from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
+from typing import Any
 
 import numpy as np
 
 from coco_clustering.files import digest
 from coco_clustering.solvers.protocol import Fingerprint
+from coco_clustering.solvers.user_modules import imported_sources, is_users
 
-_PLAIN = (type(None), bool, int, float, complex, str, bytes, range, np.generic, PurePath, Enum)
-_DEEPEST = 12
+Parts = Iterator[tuple[str, object]]
+
+_PLAIN = (type(None), Number, str, bytes, range, np.generic, PurePath, Enum)
+_BAGS = (Namespace, SimpleNamespace)
+_DEEPEST, _MOST_KEYS = 20, 100
 
 
 def fingerprint(solver: object) -> Fingerprint:
-    """A checksum for each named part, so that a refusal can say which part differs."""
-    walk = _Walk()
-    return {name: digest(walk.text(part, 0)) for name, part in walk.parts(solver)}
+    """A checksum for each smallest named part, so that a refusal can say what differs."""
+    return {path or "solver": digest(text) for path, text in _leaves(solver, "", {}, 0)}
 
 
-def is_users(module_name: str | None) -> bool:
-    """Whether a module is the user's own, and not Python's, this package's or an installed one."""
-    top = (module_name or "").partition(".")[0]
-    if top in sys.stdlib_module_names or top == "coco_clustering":
-        return False
-    file = getattr(sys.modules.get(top), "__file__", None)
-    if file is None or top == "__main__":
-        return True
-    installed = {"site-packages", "dist-packages"} & set(Path(file).parts)
-    return not installed and not Path(file).is_relative_to(sysconfig.get_path("stdlib"))
-
-
-class _Walk:
-    def __init__(self) -> None:
-        self._open: list[int] = []
-        self._done: dict[int, str] = {}
-
-    def parts(self, value: object) -> Iterator[tuple[str, object]]:
-        if isinstance(value, partial):
-            yield from self.parts(value.func)
-            yield "arguments", value.args
-            yield from ((f"argument {name}", v) for name, v in value.keywords.items())
-        elif isinstance(value, MethodType):
-            yield "method", value.__func__
-            yield from self.parts(value.__self__)
-        elif isinstance(value, FunctionType):
-            yield from _function_parts(value)
-        elif isinstance(value, type):
-            yield "bases", value.__bases__
-            for name, member in vars(value).items():
-                if not name.startswith("_") or callable(member):
-                    yield name, getattr(member, "__func__", getattr(member, "fget", member))
-        else:
-            yield "class", type(value)
-            yield from getattr(value, "__dict__", {}).items()
-
-    def text(self, value: object, depth: int) -> str:
-        if isinstance(value, _PLAIN):
-            return repr(value)
-        if isinstance(value, np.ndarray) and not value.dtype.hasobject:
-            return f"{value.shape}{digest(value.tobytes())}"
-        if id(value) in self._open or depth > _DEEPEST:
-            return "…"
-        if id(value) in self._done:
-            return self._done[id(value)]
-        self._open.append(id(value))
-        text = self._compound(value, depth + 1)
-        self._open.pop()
-        if isinstance(value, FunctionType | type):  # these outlive the walk, so their id holds
-            self._done[id(value)] = text
-        return text
-
-    def _compound(self, value: object, depth: int) -> str:
-        if isinstance(value, list | tuple):
-            return repr([self.text(item, depth) for item in value])
-        if isinstance(value, set | frozenset | dict):
-            items = value.items() if isinstance(value, dict) else value
-            return repr(sorted(self.text(item, depth) for item in items))
+def _leaves(
+    value: object, path: str, seen: dict[int, object], depth: int
+) -> Iterator[tuple[str, str]]:
+    if isinstance(value, _PLAIN):
+        yield path, repr(value)
+    elif isinstance(value, np.ndarray) and not value.dtype.hasobject:
+        yield path, f"{value.shape}{digest(value.tobytes())}"
+    elif id(value) in seen or depth > _DEEPEST:
+        yield path, _name(value)
+    elif (parts := _parts(value)) is not None:
+        seen[id(value)] = value  # held, so that no other object takes its id
+        for name, part in parts:
+            yield from _leaves(part, f"{path}.{name}".lstrip("."), seen, depth + 1)
+    elif isinstance(value, list | tuple | set | frozenset | Mapping | CodeType):
         if isinstance(value, CodeType):
-            return self.text((value.co_code, value.co_consts, value.co_names), depth)
-        if isinstance(value, ModuleType):
-            return value.__name__
-        owner = value if isinstance(value, FunctionType | type) else type(value)
-        if isinstance(value, partial | MethodType) or is_users(owner.__module__):
-            return digest(self.text(list(self.parts(value)), depth))
-        return f"{owner.__module__}.{getattr(value, '__qualname__', owner.__qualname__)}"
+            value = value.co_code, value.co_consts, value.co_names
+        items = value.items() if isinstance(value, Mapping) else value
+        inside = {**seen, id(value): value}
+        texts = [repr(list(_leaves(item, "", inside, depth + 1))) for item in items]
+        yield path, digest(repr(texts if isinstance(value, list | tuple) else sorted(texts)))
+    else:
+        yield path, _name(value)
 
 
-def _function_parts(function: FunctionType) -> Iterator[tuple[str, object]]:
+def _name(value: object) -> str:
+    named = value if hasattr(value, "__name__") else type(value)
+    return str(getattr(named, "__qualname__", getattr(named, "__name__", "")))
+
+
+def _parts(value: object) -> Parts | None:
+    """The named parts of what is worth looking into: the user's own, and bags of settings."""
+    if isinstance(value, partial):
+        return iter([("function", value.func), ("arguments", value.args), *value.keywords.items()])
+    if isinstance(value, MethodType):
+        return iter([("method", value.__func__), ("self", value.__self__)])
+    if isinstance(value, Mapping):
+        small = len(value) <= _MOST_KEYS and all(isinstance(key, _PLAIN) for key in value)
+        return ((str(key), item) for key, item in value.items()) if small else None
+    if isinstance(value, FunctionType):
+        return _function_parts(value) if is_users(value.__module__) else None
+    if isinstance(value, type):
+        return _class_parts(value) if is_users(value.__module__) else None
+    if isinstance(value, list | tuple | ModuleType):
+        return None
+    if isinstance(value, _BAGS) or is_dataclass(value) or is_users(type(value).__module__):
+        return _instance_parts(value)
+    wrapped = inspect.getattr_static(value, "__wrapped__", None)  # by a cache or a compiler
+    return iter([("function", wrapped)]) if wrapped is not None else None
+
+
+def _class_parts(kind: type) -> Parts:
+    yield "bases", kind.__bases__
+    for name, member in vars(kind).items():
+        member = getattr(member, "__func__", getattr(member, "fget", member))
+        if not name.startswith("__") or callable(member):
+            yield name, member
+
+
+def _instance_parts(value: object) -> Parts:
+    yield "class", type(value)
+    state: Any = object.__getstate__(value)  # its dict or, with slots, a pair of dicts
+    for attributes in state if isinstance(state, tuple) else [state]:
+        yield from (attributes or {}).items()
+
+
+def _function_parts(function: FunctionType) -> Parts:
+    uses = list(_uses(function.__code__))
     yield "code", _source(function)
     yield "defaults", (function.__defaults__, function.__kwdefaults__)
+    yield from imported_sources(name for how, name in uses if how == "IMPORT_NAME").items()
+    outer = {
+        name: function.__globals__[name]
+        for how, name in uses
+        if how in ("LOAD_GLOBAL", "LOAD_NAME") and name in function.__globals__
+        if not name.startswith("__")
+    }
     for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
-        try:
-            yield name, cell.cell_contents
-        except ValueError:  # not assigned yet
-            continue
-    uses = list(_uses(function.__code__))
-    names = sorted({name for _, name in uses})
-    for name in sorted({name for how, name in uses if how in ("LOAD_GLOBAL", "LOAD_NAME")}):
-        if name in function.__globals__ and not re.fullmatch(r"__\w+__", name):
-            yield name, (value := function.__globals__[name])
-            if isinstance(value, ModuleType) and is_users(value.__name__):
-                yield from ((f"{name}.{a}", vars(value)[a]) for a in names if a in vars(value))
+        with suppress(ValueError):  # not assigned yet
+            outer[name] = cell.cell_contents
+    for name, value in sorted(outer.items()):
+        # Of a module or of a script's arguments, only what the code names is a setting.
+        is_bag = isinstance(value, _BAGS) or (
+            isinstance(value, ModuleType) and is_users(value.__name__)
+        )
+        used = sorted({used for _, used in uses} & set(vars(value))) if is_bag else []
+        yield name, {attribute: vars(value)[attribute] for attribute in used} or value
 
 
 def _source(function: FunctionType) -> object:
@@ -129,7 +137,7 @@ def _source(function: FunctionType) -> object:
 
 
 def _uses(code: CodeType) -> Iterator[tuple[str, str]]:
-    """Each global or attribute name in the code, with the instruction that uses it."""
+    """Each global, attribute or module name in the code, with the instruction that uses it."""
     yield from ((i.opname, i.argval) for i in dis.get_instructions(code) if i.opcode in dis.hasname)
     for constant in code.co_consts:
         if isinstance(constant, CodeType):

@@ -11,8 +11,9 @@ from typing import Any
 
 from coco_clustering.errors import InputError, unknown
 from coco_clustering.files import digest
-from coco_clustering.solvers.fingerprint import fingerprint, is_users
+from coco_clustering.solvers.fingerprint import fingerprint
 from coco_clustering.solvers.protocol import Fingerprint, Function, Solver
+from coco_clustering.solvers.user_modules import import_from, imported_sources, imports_of, is_users
 
 
 class PythonSolver(Solver):
@@ -80,11 +81,11 @@ class FileSolver(Solver):
         PythonSolver(self.load(), function)
 
     def load(self) -> Function:
+        import_from(self._path.parent)
         name = f"_solver_{digest(bytes(self._path) + self._source)}"
         if name not in sys.modules:
             module = sys.modules[name] = ModuleType(name)
             module.__file__ = str(self._path)
-            _look_in(self._path.parent)
             linecache.checkcache(module.__file__)
             try:
                 exec(compile(self._source, self._path, "exec"), vars(module))
@@ -94,11 +95,11 @@ class FileSolver(Solver):
         return _member(sys.modules[name], self.name)
 
     def fingerprint(self) -> Fingerprint:
-        return fingerprint(self.load())
+        return fingerprint(self.load()) | imported_sources(imports_of(self._source))
 
 
 def module_solver(module: str, function: str) -> Solver:
-    _look_in(Path.cwd())  # as `python -m` does, and the installed command does not
+    import_from(Path.cwd())  # as `python -m` does, and the installed command does not
     try:
         loaded = import_module(module)
     except (Exception, SystemExit) as error:
@@ -106,11 +107,6 @@ def module_solver(module: str, function: str) -> Solver:
     solver = PythonSolver(_member(loaded, function), function)
     solver.own_process = True
     return solver
-
-
-def _look_in(folder: Path) -> None:
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))
 
 
 def _member(module: ModuleType, name: str) -> Function:

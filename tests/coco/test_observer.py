@@ -154,6 +154,7 @@ def test_a_full_disk_raises_and_leaves_whole_trials():
     [
         ("break", ["complete"]),
         ("1 / 0", ["failed"]),
+        ("try: 1 / 0\n            finally: problem.free()", ["failed"]),
         ("raise KeyboardInterrupt", ["interrupted"]),
         pytest.param("os.kill(os.getpid(), 9)", [], marks=posix_only),
     ],

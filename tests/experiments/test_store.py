@@ -60,15 +60,19 @@ def test_other_settings_are_refused(change, message):
 def test_a_solver_may_count_and_a_wholly_failed_one_may_be_mended():
     with pytest.warns(cc.ClusteringWarning, match="ZeroDivisionError"):
         cc.run(lambda problem, budget, rng: 1 / 0, name="a", **TINY)
-    calls = []
+    calls, options = [], {"scale": 1}
 
     def counting(problem, budget, rng):
+        options["last"] = problem.id
         calls.append(problem.id_instance)
         sample(problem, budget, rng)
 
     cc.run(counting, name="a", **TINY)
     cc.run(counting, name="a", **{**TINY, "trials": 4})
     assert calls == [1, 2, 3, 4]
+    options["scale"] = 2
+    with pytest.raises(ValueError, match=r"changed: options\.scale"):
+        cc.run(counting, name="a", **TINY)
 
 
 def test_foreign_and_busy_folders_are_refused():

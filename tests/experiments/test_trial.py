@@ -65,6 +65,15 @@ def test_a_solver_that_stops_evaluating_is_not_restarted_for_ever():
         assert outcome(lambda p, budget, rng: None, name="idle") == ("failed", 0)
 
 
+def test_a_solver_cannot_end_its_own_trial():
+    def tidy(problem, budget, rng):
+        with problem:
+            problem(OPTIMAL + 1)
+        problem.free()
+
+    assert outcome(tidy) == ("complete", 40)
+
+
 def test_only_nan_stops_at_the_budget():
     assert outcome(lambda p, budget, rng: p([math.nan] * 4)) == ("complete", 40)
 

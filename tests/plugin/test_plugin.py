@@ -53,6 +53,8 @@ def test_cocopp_main_and_load(results, archive_cache):
         import cocopp, pytest, re, coco_clustering as cc
         from pathlib import Path
 
+        BASELINE = "kmeans (baseline) [not black-box]"
+
         def bbob_tables(output):
             cocopp.set_seed(1)
             returned = cocopp.main(f"--no-interactive --tab-only -o {output} exdata/sphere")
@@ -64,11 +66,15 @@ def test_cocopp_main_and_load(results, archive_cache):
         cc.register()
         returned = cocopp.main(["--no-interactive", "-o", "before", "my results", "kmeans"])
         assert type(returned) is before[0]
-        assert sorted(name for name, _ in returned) == ["kmeans (baseline)", "nelder-mead"]
+        assert sorted(name for name, _ in returned) == [BASELINE, "nelder-mead"]
         loaded = cocopp.load("my results")
         assert [(d.funcId, d.dim, d.nbRuns()) for d in loaded] == [(2, 4, 6), (2, 6, 6)]
         assert cocopp.testbedsettings.current_testbed.info(2) == "F2 Ruspini"
         assert len(cocopp.load2(["my results"])) == 2 and len(cocopp.load("clustering/cma")) == 27
+        observer = cc.Observer("clustering", "result_folder: uneven")
+        for problem in cc.Suite("clustering", "instances: 1,1,1,2", "dimensions: 4"):
+            problem.observe_with(observer)(problem.initial_solution)
+        assert cocopp.load("exdata/uneven")[0].nbRuns() == 4
         print("ERT", loaded[0].detERT([1.0])[0])
         for mixed in (["my results", "exdata/sphere"], ["my results", "bfgs!"]):
             with pytest.raises(cc.ClusteringError, match="cannot be mixed"):

@@ -62,6 +62,24 @@ def test_unnamed_folders_are_batches_only_if_they_divide_the_work():
     }
 
 
+def test_unnamed_rivals_never_merge():
+    for folders in (["minibatch_32", "minibatch_64"], ["cma/default", "powell/default"]):
+        assert len(summary([observe(f"result_folder: {f}", "1-2") for f in folders])[0]) == 2
+
+
+def test_coarse_triggers_are_noted():
+    assert "skip some" not in summary(observe("number_target_triggers: 100", "1"))[1]
+    for options in ("number_target_triggers: 1", "log_target_precision: 1e-2"):
+        assert "skip some" in summary(observe(options, "1"))[1]
+
+
+def test_an_edited_budget_is_refused(results):
+    path = shutil.copytree(results["kmeans"], Path("copy")) / "clustering.json"
+    path.write_text(path.read_text().replace("100.0", "1000.0"))
+    with pytest.raises(ValueError, match="seal"):
+        prepare("copy")
+
+
 def test_other_seeds_merge_but_other_budgets_do_not():
     for output, change in [("a", {}), ("b", {"seed": 2}), ("c", {"max_evaluations": 400})]:
         cc.run("random-search", output=output, **TINY | change)

@@ -54,6 +54,11 @@ print("done")
     ("source", "message"),
     [
         ("sys.exit('my last words')", "(?s)exit status 1.*my last words"),
+        (
+            "p = subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(999)'])\n"
+            "open('pids', 'a').write(str(p.pid)); sys.exit(3)",
+            "exit status 3",
+        ),
         ("print('Starting up'); time.sleep(99)", "printed 'Starting up'"),
         ("print('eval 1 2'); time.sleep(99)", "Expected 4 numbers"),
         ("while True: print('x' * 999, end='')", "a line of over"),

@@ -1,3 +1,5 @@
+from argparse import Namespace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -72,8 +74,31 @@ def test_settings_are_part_of_a_fingerprint():
 
         def __call__(self, problem, budget, rng): ...
 
-    for make in (lambda s: closure({"sigma": s}), lambda s: partial(max, key=s), Object):
+    @dataclass(slots=True)
+    class Slotted:
+        sigma: float
+
+    def script(sigma, trials=1):
+        return eval("lambda p, b, rng: args.sigma", {"args": Namespace(sigma=sigma, trials=trials)})
+
+    makers = [lambda s: closure({"sigma": s}), lambda s: partial(max, key=s)]
+    for make in (*makers, Object, Slotted, script):
         assert fingerprint(make(1)) == fingerprint(make(1)) != fingerprint(make(2))
+    assert fingerprint(script(1, trials=1)) == fingerprint(script(1, trials=2))
+
+
+@pytest.mark.parametrize("late", [False, True])
+def test_each_file_has_its_own_helper_and_a_changed_one_is_noticed(late):
+    source = "def {}(problem, budget, rng):\n    {}problem([helper.X] * 4)"
+    for name, x in [("one", 10), ("two", 20)]:
+        Path(name).mkdir()
+        Path(name, "helper.py").write_text(f"X = {x}")
+        code = source.format(name, "import helper; " * late)
+        Path(name, "solver.py").write_text("import helper\n" * (not late) + code)
+    cli("run", "one/solver.py:one", "two/solver.py:two", "--jobs", "1", *FLAGS)
+    assert [records(f"exdata/{name}")[0].best_x[0] for name in ("one", "two")] == [10, 20]
+    Path("one/helper.py").write_text("X = 300")
+    assert "different solver" in cli("run", "one/solver.py:one", *FLAGS, status=2).stderr
 
 
 @pytest.mark.parametrize(
