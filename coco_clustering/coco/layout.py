@@ -69,6 +69,8 @@ class Manifest:
 
 def damaged(path: Path, cause: object) -> InputError:
     reason = cause.strerror if isinstance(cause, OSError) else cause
+    if isinstance(cause, KeyError):
+        reason = f"the entry {cause} is missing"
     return InputError(f"{path} is damaged: {reason}. Restore it from a copy, or run again afresh.")
 
 
