@@ -2,6 +2,8 @@
 
 import contextlib
 import os
+import py_compile
+import shutil
 import subprocess
 import sys
 from statistics import geometric_mean
@@ -12,6 +14,7 @@ from measuring import scratch, seconds
 from scipy.spatial.distance import cdist
 
 import coco_clustering as cc
+from coco_clustering.plugin import hook
 from coco_clustering.problems.objective import KERNEL_NAME
 from coco_clustering.problems.suite_files import load_suite
 
@@ -104,6 +107,9 @@ def main():
     best = np.min([[import_seconds(s) for s in statements] for _ in range(15)], axis=0)
     for statement, took in zip(statements[1:], best[1:], strict=True):
         print(f"{statement} / import cocoex: {took / best[0]:.2f} (target: 1.3)")
+    py_compile.compile(shutil.copy(hook.__file__, "start_up.py"))
+    start_up = min(import_seconds("import start_up; start_up.install()") for _ in range(15))
+    print(f"the plugin's start-up hook: {start_up * 1000:.2f} ms (target: 2)")
 
 
 if __name__ == "__main__":

@@ -51,7 +51,7 @@ def test_a_part_regenerates(shipped):
         pairs = zip(fresh.runs["ruspini", 2], shipped[fresh.name].runs["ruspini", 2], strict=False)
         for new, old in pairs:
             if "cma" in fresh.name or fresh.name == "nelder-mead":
-                # Their paths rest on BLAS and on sorting, which vary by processor, in time.
+                # Their paths rest on BLAS and on sorting, which vary by processor.
                 early = np.arange(1.0, 6)
                 assert new.gap_after(early) == pytest.approx(old.gap_after(early))
                 assert max(new.gap, old.gap) <= 1e-8
