@@ -1,6 +1,6 @@
 """How well variants of CMA-ES agree with the paper's means, on other seeds than `paper` uses.
 
-python benchmarks/paper_variants.py WORK    (about half an hour on two cores; it resumes)
+python benchmarks/paper_variants.py WORK    (about 40 minutes on two cores; it resumes)
 """
 
 import sys

@@ -13,6 +13,7 @@ import coco_clustering as cc
 from coco_clustering.solvers.built_in import BUILT_IN
 
 TRIALS, MULTIPLIER = 5, 300
+SETTINGS = {"trials": TRIALS, "budget_multiplier": MULTIPLIER, "progress": False}
 
 
 def bare_trials(k, solver):
@@ -28,15 +29,22 @@ def bare_trials(k, solver):
                     problem._renew_start()
 
 
-def speed():
-    settings = {"trials": TRIALS, "budget_multiplier": MULTIPLIER, "progress": False}
+def overhead():
     solver, bare, runner = BUILT_IN["cma"].load(), 0, 0
     for k in range(2, 11):  # in turns, so that a drifting clock rate affects both alike
         with threadpool_limits(1):
             bare += seconds(bare_trials, k, solver)
-        runner += seconds(cc.run, "cma", k=k, jobs=1, output=f"k{k}", **settings)
+        runner += seconds(cc.run, "cma", k=k, jobs=1, output=f"k{k}", **SETTINGS)
     print(f"runner / bare loop: {runner / bare:.3f} (target: 1.05)")
-    one, two = (seconds(cc.run, "cma", jobs=j, output=f"jobs{j}", **settings) for j in (1, 2))
+
+
+def speed_up():
+    rounds = [
+        [seconds(cc.run, "cma", jobs=jobs, output=f"{turn}-{jobs}", **SETTINGS) for jobs in (1, 2)]
+        for turn in range(2)
+    ]
+    print("seconds with 1 and 2 jobs:", np.round(rounds).tolist())
+    one, two = np.min(rounds, axis=0)
     print(f"1 job ({one:.0f} s) / 2 jobs ({two:.0f} s): {one / two:.2f} (target: 1.8)")
 
 
@@ -62,5 +70,6 @@ def growth():
 
 if __name__ == "__main__":
     with scratch():
-        speed()
+        overhead()
+        speed_up()
         growth()
