@@ -108,6 +108,8 @@ class Canvas:
         box = left / size[0], bottom / size[1], _WIDTH / size[0], height / size[1]
         axes = figure.add_axes(box)
         axes.set_title(title)
+        axes.xaxis.set_label_coords(0.5, -0.3 / height)
+        axes.yaxis.set_label_coords(-0.53 / _WIDTH, 0.5)
         axes.grid(True)
         axes.set_axisbelow(True)
         return axes

@@ -12,7 +12,8 @@ from coco_clustering.reporting.canvas import LABEL_POINTS, REFERENCE_STYLE, Canv
 from coco_clustering.reporting.runtimes import Analysis, Runtimes
 from coco_clustering.reporting.tables import number
 
-_STEPS = 200  # in a decade; finer steps would not show, and cocopp draws each one slowly
+# Finer steps than these would not show, and cocopp draws each one slowly.
+_STEPS, _HEIGHTS = 200, 3000  # across a decade, and from 0 to 1
 
 
 def ecdf(
@@ -30,7 +31,8 @@ def ecdf(
     np.random.seed(0)  # cocopp scatters its markers with the global generator
     handles = []
     for i, (_, style, runtimes) in enumerate(curves):
-        sample = np.concatenate([r.sample for r in runtimes])
+        sample = np.sort(np.concatenate([r.sample for r in runtimes]))
+        sample = sample[:: max(1, len(sample) // _HEIGHTS)]
         sample = 10 ** (np.ceil(np.log10(np.maximum(sample, 1)) * _STEPS) / _STEPS)
         sample[sample > 10**last] = math.inf
         lengths = None if style is REFERENCE_STYLE else _unsuccessful_lengths(runtimes)

@@ -1,5 +1,6 @@
 """Importing cocopp without its visit to the web, in a process that is ours alone."""
 
+import gc
 import os
 import warnings
 from collections.abc import Callable
@@ -40,6 +41,8 @@ def _call(name: str, arguments: tuple[object, ...]) -> object:
     os.environ["MPLBACKEND"] = "agg"
     warnings.simplefilter("ignore")
     import_cocopp()
+    gc.freeze()  # figures make much garbage; looking through the imports for it is wasted
+    gc.set_threshold(50_000)
     module, function = name.split(".")
     loaded: Callable[..., object] = getattr(import_module(f"{__package__}.{module}"), function)
     return loaded(*arguments)
