@@ -50,19 +50,21 @@ def read_table(
 
 
 def from_array(array: Any, source: str, columns: Columns = None) -> PointTable:
-    given = array if isinstance(array, np.ndarray) else None
-    if given is None and hasattr(array, "columns"):  # a data frame
+    if isinstance(array, np.ndarray):
+        given = array
+    elif hasattr(array, "columns"):  # a data frame, whose text columns may yet be left out
         given = np.asarray(array)
-    given = as_floats(array, source) if given is None else given
+    else:
+        given = as_floats(array, source)
     given = given[:, None] if given.ndim == 1 else given
     if given.ndim != 2 or not given.size:
         raise InputError(f"{source} must have a row for each point, not the shape {given.shape}.")
     names = [str(name) for name in getattr(array, "columns", [""] * given.shape[1])]
     used = _chosen(columns, names) or list(range(len(names)))
     _check_size(source, len(given), len(used))
-    points = np.array(as_floats(given[:, used], source), order="C")
-    if (np.ma.getmaskarray(given[:, used])).any():
-        points[np.ma.getmaskarray(given[:, used])] = np.nan
+    selected = given[:, used]
+    points = np.array(as_floats(selected, source), order="C")
+    points[np.ma.getmaskarray(selected)] = np.nan
     if fault := _first_fault(points):
         row, c = fault
         raise _bad_value(source, row + 1, used[c], names, str(points[row, c]))
@@ -74,14 +76,12 @@ def _from_text(
 ) -> PointTable:
     if "\0" in text:
         raise ValueError("it is not UTF-8 text. Save it as 'CSV UTF-8'")
-    if text.count("\n") > MOST_POINTS + cells.SAMPLE:
-        _check_size(file, text.count("\n"), 1)
+    lines = text.count("\n") - cells.SAMPLE  # leaves room for a title and a header
+    _check_size(file, lines, 1)
     head = text[:1_000_000]
     delimiter = cells.find_delimiter(head, decimal, file)
     if not columns:
-        _check_size(
-            file, text.count("\n") - cells.SAMPLE, cells.usual_width(cells.rows(head, delimiter))
-        )
+        _check_size(file, lines, cells.usual_width(cells.rows(head, delimiter)))
     rows = list(cells.rows(text, delimiter))
     cells.refuse_swallowed_rows(rows, delimiter, file)
     layout = find_layout(rows, header, file)

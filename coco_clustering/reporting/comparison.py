@@ -9,7 +9,6 @@ from coco_clustering.errors import InputError
 from coco_clustering.experiments.settings import Settings, positive
 from coco_clustering.problems.specs import FINAL_TARGET, ProblemSpec
 from coco_clustering.reporting.entrants import Entrant, require_same_problems
-from coco_clustering.reporting.runs import Run
 
 STANDARD_TARGETS = tuple(float(f"{10 ** (j / 5):.15g}") for j in range(10, -41, -1))
 _TABLE_TARGETS = (10, 1, 0.1, 0.01, 1e-3, 1e-5, 1e-8)
@@ -98,7 +97,7 @@ def compare(
     if not any(entrant.runs for entrant in entrants):
         raise InputError("No trial is complete. The tracebacks are in each folder's failed/.")
     budgets = {entrant: budget_per_dimension(entrant) for entrant in entrants}
-    longest = max(r.evaluations / r.spec.dimension for e in entrants for r in _runs(e))
+    longest = max(r.evaluations / r.spec.dimension for e in entrants for r in e.all_runs)
     horizon = cut or min(filter(math.isfinite, budgets.values()), default=longest)
     notes += [
         f"{entrant.name} had only {budget:,.6g}·n evaluations, less than the {horizon:,.6g}·n "
@@ -121,12 +120,8 @@ def budget_per_dimension(entrant: Entrant) -> float:
     settings = entrant.manifests[0].experiment or {}
     if recorded:
         return float(settings.get("budget_multiplier") or min(recorded))
-    missed = (r for r in _runs(entrant) if r.gap > FINAL_TARGET)
+    missed = (r for r in entrant.all_runs if r.gap > FINAL_TARGET)
     return max((run.whole_evaluations / run.spec.dimension for run in missed), default=math.inf)
-
-
-def _runs(entrant: Entrant) -> list[Run]:
-    return [run for runs in entrant.runs.values() for run in runs]
 
 
 def _reduce(entrant: Entrant, common: list[ProblemSpec], cut: float | None) -> list[str]:

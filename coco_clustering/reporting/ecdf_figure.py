@@ -56,7 +56,7 @@ def ecdf(
 def _last_decade(analysis: Analysis) -> int:
     """The same in every figure: past the longest trial, with some room for restarts."""
     comparison = analysis.comparison
-    runs = (run for e in comparison.entrants for s in comparison.problems for run in e.runs_on(s))
+    runs = (run for entrant in comparison.entrants for run in entrant.all_runs)
     longest = max(comparison.horizon, 10, *(run.evaluations / run.spec.dimension for run in runs))
     return math.ceil(math.log10(longest) + 0.5)
 

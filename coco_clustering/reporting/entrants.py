@@ -34,8 +34,12 @@ class Entrant:
         return self.runs.get(spec.key, [])
 
     @property
+    def all_runs(self) -> list[Run]:
+        return [run for runs in self.runs.values() for run in runs]
+
+    @property
     def records(self) -> list[Record]:
-        return [run.trial.record for runs in self.runs.values() for run in runs] + self.unfinished
+        return [run.trial.record for run in self.all_runs] + self.unfinished
 
     @property
     def black_box(self) -> bool:
