@@ -4,7 +4,7 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
 from contextlib import suppress
 from itertools import islice
@@ -20,6 +20,7 @@ from coco_clustering.experiments.trial import lost_trial, run_trial
 from coco_clustering.solvers.processes import kill_descendants
 
 Results = Generator[tuple[Task, Trial], None, None]
+Preparation = Callable[[], None] | None  # what a new worker does first
 
 _ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "BLIS")}
 _MOST_QUEUED = 1024  # tasks handed to a foreign executor at once
@@ -32,12 +33,12 @@ def all_cores() -> int:
     return int(cpu_count())
 
 
-def worker_pool() -> Any:
+def worker_pool(prepare: Preparation = None) -> Any:
     """An executor with one fresh process, which ends when this one does."""
     from loky import ProcessPoolExecutor
 
-    parent = (os.getpid(),)
-    return ProcessPoolExecutor(1, initializer=_become_worker, initargs=parent, env=_ONE_THREAD)
+    arguments = (os.getpid(), prepare)
+    return ProcessPoolExecutor(1, initializer=_become_worker, initargs=arguments, env=_ONE_THREAD)
 
 
 def in_this_process(tasks: Iterator[Task]) -> Results:
@@ -45,14 +46,14 @@ def in_this_process(tasks: Iterator[Task]) -> Results:
         yield task, run_trial(task)
 
 
-def in_processes(tasks: Iterator[Task], jobs: int) -> Results:
+def in_processes(tasks: Iterator[Task], jobs: int, prepare: Preparation) -> Results:
     """Each worker is a pool of its own, so that a crash fails one trial and no other."""
     finished: SimpleQueue[tuple[Any, Task, Future[Trial]]] = SimpleQueue()
     pools: list[Any] = []
 
     def start(task: Task, pool: Any = None) -> None:
         if pool is None:
-            pools.append(pool := worker_pool())
+            pools.append(pool := worker_pool(prepare))
         try:
             future = pool.submit(run_trial, task)
         except BrokenExecutor:
@@ -75,8 +76,7 @@ def in_processes(tasks: Iterator[Task], jobs: int) -> Results:
                 start(following, pool)
             yield task, _outcome(task, future)
     finally:
-        for pool in pools:
-            pool.shutdown(kill_workers=bool(running))
+        _shut_down(pools, kill=bool(running))
 
 
 def on_executor(tasks: Iterator[Task], executor: Executor, task_bytes: int) -> Results:
@@ -115,6 +115,15 @@ def dask_client(address: str) -> Any:
         raise InputError(f"Cannot reach a Dask scheduler at {address}: {error}.") from None
 
 
+def _shut_down(pools: list[Any], kill: bool) -> None:
+    """All at once: an interpreter takes tenths of a second to end, and there may be a hundred."""
+    threads = [threading.Thread(target=p.shutdown, kwargs={"kill_workers": kill}) for p in pools]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+
+
 def _next(queue: "SimpleQueue[Any]") -> Any:
     while True:
         with suppress(Empty):  # on Windows, Ctrl-C does not end a wait without a timeout
@@ -129,7 +138,7 @@ def _outcome(task: Task, future: "Future[Trial]") -> Trial:
         return lost_trial(task, f"The worker gave no result. {type(error).__name__}: {cause}\n")
 
 
-def _become_worker(parent_id: int) -> None:
+def _become_worker(parent_id: int, prepare: Preparation) -> None:
     """Leave Ctrl-C to the parent, and do not outlive it, however it ends."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
@@ -142,3 +151,5 @@ def _become_worker(parent_id: int) -> None:
         os._exit(1)
 
     threading.Thread(target=follow_parent, daemon=True).start()
+    if prepare is not None:
+        prepare()

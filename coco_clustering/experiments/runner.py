@@ -17,6 +17,7 @@ from coco_clustering.files import StrPath, file_name
 from coco_clustering.problems.selection import MOST_NUMBERS, Names, Numbers, select, whole
 from coco_clustering.problems.specs import SUITE_NAME
 from coco_clustering.problems.suite_files import load_suite
+from coco_clustering.solvers import lean_pycma
 from coco_clustering.solvers.external import TIMEOUT
 from coco_clustering.solvers.loading import load_solver
 from coco_clustering.solvers.protocol import Function, Solver
@@ -97,10 +98,11 @@ def carry_out(
     stores = [Store(experiment) for experiment in experiments]
     for store in stores:
         store.check()
+    solvers = [experiment.solver for experiment in experiments]
     alone = scheduler is None and executor is None and jobs == 1
-    here = alone and not any(experiment.solver.own_process for experiment in experiments)
+    here = alone and not any(solver.own_process for solver in solvers)
     if executor is None and not here:
-        pickle.dumps([experiment.solver for experiment in experiments])  # raises before any write
+        pickle.dumps(solvers)  # raises before any write
     with ExitStack() as stack:
         if scheduler is not None:
             client = stack.enter_context(executors.dask_client(scheduler))
@@ -114,7 +116,8 @@ def carry_out(
         elif here:
             results = executors.in_this_process(schedule.tasks())
         else:
-            results = executors.in_processes(schedule.tasks(), jobs)
+            prepare = lean_pycma.load if lean_pycma.suits(solvers) else None
+            results = executors.in_processes(schedule.tasks(), jobs, prepare)
         stack.enter_context(closing(results))
         total = sum(len(e.problems) * e.trials for e in experiments)
         advance = stack.enter_context(progress_bar(total, total - schedule.remaining, progress))

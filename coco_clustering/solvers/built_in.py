@@ -24,10 +24,13 @@ class BuiltIn(Solver):
     black_box: bool = True
     revision: int = 1  # raised when the solver's behaviour changes, so that results never mix
 
+    @property
+    def module(self) -> str:
+        return self.function.partition(".")[0]
+
     def load(self) -> Function:
-        module, function = self.function.split(".")
-        loaded = getattr(import_module(f"{__package__}.{module}"), function)
-        return partial(loaded, **self.options)
+        module = import_module(f"{__package__}.{self.module}")
+        return partial(getattr(module, self.function.partition(".")[2]), **self.options)
 
     def fingerprint(self) -> Fingerprint:
         return {"built-in": f"{self.name}, revision {self.revision}"}

@@ -137,3 +137,28 @@ def test_a_dask_cluster_that_loses_a_worker(serial, tmp_path):
         held.unlink()
         assert run.wait(120) == 0
     assert coco_files("exdata/solve") == coco_files(serial)
+
+
+MEETING = """
+import atexit, os, time
+from pathlib import Path
+
+def meet(occasion):
+    Path(f"{occasion}-{os.getpid()}").touch()
+    for _ in range(3000):
+        if len(list(Path().glob(f"{occasion}-*"))) == 2:
+            return Path(f"met-{occasion}-{os.getpid()}").touch()
+        time.sleep(0.01)
+
+def solve(problem, budget, rng):
+    meet("trial")
+    atexit.register(meet, "exit")
+    problem(problem.initial_solution)
+"""
+
+
+def test_workers_end_together_and_in_good_order_before_the_run_returns():
+    Path("mine.py").write_text(MEETING)
+    cc.run("mine.py:solve", datasets="ruspini", k=2, trials=2, restarts=False, jobs=2)
+    workers = [int(path.name.rpartition("-")[2]) for path in Path().glob("met-exit-*")]
+    assert len(workers) == 2 and all(map(is_gone, workers))
