@@ -73,10 +73,14 @@ def read_apart(place: Path) -> Iterator[Trial]:
     """The trials that have a file each."""
     for path in sorted(place.glob("[!.]*.json")):
         with suppress(FileNotFoundError):  # a run has just moved it into the COCO files
-            try:
-                yield Trial(*parse_line(path.read_text(encoding="utf-8-sig"), "rows"))
-            except ValueError as error:
-                raise layout.damaged(path, error) from None
+            yield read_trial(path)
+
+
+def read_trial(path: Path) -> Trial:
+    try:
+        return Trial(*parse_line(path.read_text(encoding="utf-8-sig"), "rows"))
+    except ValueError as error:
+        raise layout.damaged(path, error) from None
 
 
 def read_block(folder: Path, stem: str, kinds: Sequence[str]) -> list[Trial]:

@@ -7,7 +7,8 @@ instances, and only then is that file removed. A kill at any point therefore los
 
 import platform
 from collections import defaultdict
-from contextlib import suppress
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
 from dataclasses import asdict, replace
 from importlib.metadata import version
 from typing import Self
@@ -16,11 +17,11 @@ from filelock import FileLock, Timeout
 
 from coco_clustering.coco import layout
 from coco_clustering.coco.logger import KINDS
-from coco_clustering.coco.reader import ResultFolder, read_apart, read_block
+from coco_clustering.coco.reader import ResultFolder, read_apart, read_block, read_trial
 from coco_clustering.coco.trials import Trial
 from coco_clustering.errors import InputError
 from coco_clustering.experiments.settings import Experiment
-from coco_clustering.files import replace_file
+from coco_clustering.files import replace_file, replacing
 from coco_clustering.problems.specs import ProblemSpec
 
 _LOCK = ".lock"
@@ -33,7 +34,8 @@ class Store:
         self.done: dict[tuple[str, int], set[int]] = defaultdict(set)  # instances, by problem
         self._lock = FileLock(self.folder / _LOCK, blocking=False)
         self._entries: dict[tuple[str, int], str] = {}  # of each block in the .info files
-        self._pending: dict[tuple[str, int], list[Trial]] = defaultdict(list)
+        # Identities by instance. The rows wait on disk, so memory does not grow with the trials.
+        self._pending: dict[tuple[str, int], dict[int, str]] = defaultdict(dict)
         self._fingerprint = experiment.solver.fingerprint()
         self._manifest = layout.Manifest(
             experiment.name,
@@ -106,7 +108,7 @@ class Store:
         else:
             self._manifest.write(self.folder)
         for trial in read_apart(self.folder / layout.PENDING):
-            self._pending[trial.record.key].append(trial)
+            self._pending[trial.record.key][trial.record.instance] = trial.record.identity
         for spec in self.experiment.suite.problems:
             self._note(spec, self._filed(spec))
         for spec in self.experiment.suite.problems:
@@ -136,31 +138,46 @@ class Store:
     def add(self, spec: ProblemSpec, trial: Trial) -> None:
         layout.keep_apart(self.folder, trial)
         if trial.record.status == "complete":
-            self._pending[spec.key].append(trial)
+            self._pending[spec.key][trial.record.instance] = trial.record.identity
         layout.keep_if_better(self.folder, spec, trial)
 
     def file(self, spec: ProblemSpec) -> None:
         """Move a problem's pending trials into its COCO files."""
-        pending = self._pending.pop(spec.key, [])
+        pending = self._pending.pop(spec.key, {})
         if not pending:
             return
-        filed = self._filed(spec)
-        by_instance = {trial.record.instance: trial for trial in [*filed, *pending]}
-        trials = [by_instance[instance] for instance in sorted(by_instance)]
-        if trials[: len(filed)] != filed:
+        filed = {trial.record.instance: trial for trial in self._filed(spec)}
+        if min(pending) <= max(filed, default=0):
             # cocopp pairs entries with rows by position, so unlist the rows while they move.
             self._note(spec, [])
             self._write_info(spec)
-        stem = layout.data_stem(spec)
-        for kind in KINDS:
-            replace_file(self.folder / f"{stem}.{kind}", "".join(t.rows[kind] for t in trials))
-        replace_file(self.folder / f"{stem}.jsonl", "".join(t.record_line() for t in trials))
-        self._note(spec, trials)
+        waiting = self.folder / layout.PENDING
+        trials = (
+            read_trial(waiting / f"{pending[i]}.json") if i in pending else filed[i]
+            for i in sorted({*filed, *pending})
+        )
+        self._entries[spec.key] = self._write_block(spec, trials)
+        self.done[spec.key].update(pending)
         self._write_info(spec)
-        for identity in (trial.record.identity for trial in pending):
+        for identity in pending.values():
             for name in (f"{identity}.json", f"{identity}.txt"):
                 (self.folder / layout.FAILED / name).unlink(missing_ok=True)
-            (self.folder / layout.PENDING / f"{identity}.json").unlink()
+            (waiting / f"{identity}.json").unlink()
+
+    def _write_block(self, spec: ProblemSpec, trials: Iterable[Trial]) -> str:
+        """Replace a problem's data files, and last its records. Returns its `.info` entries."""
+        stem, entries = self.folder / layout.data_stem(spec), []
+        with ExitStack() as stack:
+            records, *data = (
+                stack.enter_context(replacing(stem.with_suffix(f".{kind}")))
+                for kind in ("jsonl", *KINDS)
+            )
+            for trial in trials:
+                records.write(trial.record_line().encode())
+                for kind, file in zip(KINDS, data, strict=True):
+                    file.write(trial.rows[kind].encode())
+                entries.append(layout.info_entry(spec, trial))
+        return "".join(entries)
 
     def _filed(self, spec: ProblemSpec) -> list[Trial]:
         stem = layout.data_stem(spec)
