@@ -1,75 +1,110 @@
 """The runner: its speed-up on two cores, its overhead, and how it grows."""
 
 import contextlib
-import subprocess
-import sys
-from time import perf_counter
+import itertools
+import multiprocessing
+import re
+from pathlib import Path
 
 import numpy as np
-from measuring import scratch, seconds
+from measuring import scratch
 from threadpoolctl import threadpool_limits
+from turns import Program, seconds_in_turns
 
 import coco_clustering as cc
+from coco_clustering.coco.reader import ResultFolder
 from coco_clustering.solvers.built_in import BUILT_IN
 
 TRIALS, MULTIPLIER = 5, 300
-SETTINGS = {"trials": TRIALS, "budget_multiplier": MULTIPLIER, "progress": False}
+# With pycma loaded beforehand, the run with two jobs is the only one that pays for any start-up.
+LOADED = "import running; running.cc.run; running.BUILT_IN['cma'].load()"
 
 
-def bare_trials(k, solver):
+def bare_trials(part=0, parts=1):
     """The same trials as `run` makes, with the same seeds, but with no observer and no files."""
-    for problem in cc.Suite("clustering", f"instances: 1-{TRIALS}", ""):
-        if problem.k == k:
+    solver, evaluations = BUILT_IN["cma"].load(), 0
+    suite = cc.Suite("clustering", f"instances: 1-{TRIALS}", "")
+    with threadpool_limits(1):
+        for problem in itertools.islice(suite, part, None, parts):
             budget = MULTIPLIER * problem.dimension
             problem._limit(budget, stop_at_target=True)
-            rng = np.random.default_rng([1, problem.id_function, k, problem.id_instance])
+            rng = np.random.default_rng([1, problem.id_function, problem.k, problem.id_instance])
             with contextlib.suppress(cc.BudgetExhausted):
                 while problem.evaluations < problem._budget:
                     solver(problem, budget - problem.evaluations, rng)
                     problem._renew_start()
+            evaluations += problem.evaluations
+    return evaluations
 
 
-def overhead():
-    solver, bare, runner = BUILT_IN["cma"].load(), 0, 0
-    for k in range(2, 11):  # in turns, so that a drifting clock rate affects both alike
-        with threadpool_limits(1):
-            bare += seconds(bare_trials, k, solver)
-        runner += seconds(cc.run, "cma", k=k, jobs=1, output=f"k{k}", **SETTINGS)
-    print(f"runner / bare loop: {runner / bare:.3f} (target: 1.05)")
+def run_bare(processes):
+    if processes == 1:
+        evaluations = bare_trials()
+    else:
+        with multiprocessing.get_context("fork").Pool(processes) as pool:
+            evaluations = sum(pool.starmap(bare_trials, [(i, processes) for i in range(processes)]))
+    Path(f"bare-{processes}").write_text(str(evaluations))
 
 
-def speed_up():
-    rounds = [
-        [seconds(cc.run, "cma", jobs=jobs, output=f"{turn}-{jobs}", **SETTINGS) for jobs in (1, 2)]
-        for turn in range(2)
-    ]
-    print("seconds with 1 and 2 jobs:", np.round(rounds).tolist())
-    one, two = np.min(rounds, axis=0)
-    print(f"1 job ({one:.0f} s) / 2 jobs ({two:.0f} s): {one / two:.2f} (target: 1.8)")
+def run_trials(jobs):
+    settings = {"trials": TRIALS, "budget_multiplier": MULTIPLIER, "progress": False}
+    cc.run("cma", jobs=jobs, output=f"jobs-{jobs}", **settings)
 
 
-def parent(trials, multiplier):
-    """Seconds and peak memory of a fresh parent process with two workers."""
-    source = f"""
-import resource, coco_clustering as cc
-cc.run("random-search", trials={trials}, budget_multiplier={multiplier}, jobs=2, progress=False,
-       stop_at_target=False, output="{trials}-{multiplier}")
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
-"""
-    start = perf_counter()
-    memory = subprocess.run([sys.executable, "-c", source], capture_output=True, check=True).stdout
-    return np.array([perf_counter() - start, float(memory)])
+def one_round():
+    times = seconds_in_turns(
+        Program(LOADED, "running.run_bare(1)", 0.4, serial=True),
+        Program(LOADED, "running.run_bare(2)", 0.2),
+        Program(LOADED, "running.run_trials(1)", 0.4, serial=True),
+        Program(LOADED, "running.run_trials(2)", 0.2),
+    )
+    evaluations = {int(Path(f"bare-{n}").read_text()) for n in (1, 2)} | {
+        sum(trial.record.evaluations for trial in ResultFolder(Path(f"jobs-{n}/cma")).trials())
+        for n in (1, 2)
+    }
+    assert len(evaluations) == 1, "the four did not make the same trials"
+    return times
+
+
+def overhead_and_speed_up():
+    rounds = []
+    for _ in range(3):
+        with scratch():
+            rounds.append(one_round())
+    bare, bare_two, one, two = np.transpose(rounds)
+    print("seconds with 1 job:", one.round(1), "with 2:", two.round(1))
+    for what, a, b in [
+        ("1 job / 2 jobs (target: 1.8)", one, two),
+        ("bare loop / the same in two forked processes (the ceiling)", bare, bare_two),
+        ("1 job / bare loop (target: 1.05)", one, bare),
+    ]:
+        print(f"{what}: {a.sum() / b.sum():.3f}, in single rounds {(a / b).round(3)}")
+
+
+def run_as_parent(name, trials, multiplier):
+    settings = {"trials": trials, "budget_multiplier": multiplier, "stop_at_target": False}
+    cc.run("random-search", jobs=2, progress=False, output=name, **settings)
+    # Not getrusage: its peak is inherited from the process that started this one.
+    peak = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]
+    Path(name, "memory").write_text(peak)
 
 
 def growth():
-    base = parent(15, 2000)
-    for what, larger in [("trials", parent(150, 2000)), ("budget", parent(15, 20_000))]:
-        time, memory = larger / base
-        print(f"ten times the {what}: time × {time:.1f}, parent's memory × {memory:.2f} (10, 1.2)")
+    sizes = {"base": (15, 5000, 0.1), "trials": (150, 5000, 1), "budget": (15, 50_000, 1)}
+    programs = [
+        Program("import running", f"running.run_as_parent{name, trials, multiplier}", turn)
+        for name, (trials, multiplier, turn) in sizes.items()
+    ]
+    times = dict(zip(sizes, seconds_in_turns(*programs), strict=True))
+    memory = {name: int(Path(name, "memory").read_text()) for name in sizes}
+    for name in ("trials", "budget"):
+        print(
+            f"ten times the {name} ({times[name]:.0f} s): time × {times[name] / times['base']:.1f},"
+            f" parent's memory × {memory[name] / memory['base']:.2f} (10, 1.2)"
+        )
 
 
 if __name__ == "__main__":
+    overhead_and_speed_up()
     with scratch():
-        overhead()
-        speed_up()
         growth()
