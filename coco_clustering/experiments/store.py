@@ -31,7 +31,7 @@ _ELSEWHERE = "Choose another --name or --output."
 class Store:
     def __init__(self, experiment: Experiment) -> None:
         self.experiment, self.folder = experiment, experiment.folder.absolute()
-        self.done: dict[tuple[str, int], set[int]] = defaultdict(set)  # instances, by problem
+        self.done: dict[tuple[str, int], set[int]] = {}  # instances that earlier runs finished
         self._lock = FileLock(self.folder / _LOCK, blocking=False)
         self._entries: dict[tuple[str, int], str] = {}  # of each block in the .info files
         # Identities by instance. The rows wait on disk, so memory does not grow with the trials.
@@ -110,7 +110,9 @@ class Store:
         for trial in read_apart(self.folder / layout.PENDING):
             self._pending[trial.record.key][trial.record.instance] = trial.record.identity
         for spec in self.experiment.suite.problems:
-            self._note(spec, self._filed(spec))
+            filed = self._filed(spec)
+            self._entries[spec.key] = "".join(layout.info_entry(spec, trial) for trial in filed)
+            self.done[spec.key] = {*(t.record.instance for t in filed), *self._pending[spec.key]}
         for spec in self.experiment.suite.problems:
             self.file(spec)
         for dataset in self.experiment.suite.datasets:
@@ -149,7 +151,7 @@ class Store:
         filed = {trial.record.instance: trial for trial in self._filed(spec)}
         if min(pending) <= max(filed, default=0):
             # cocopp pairs entries with rows by position, so unlist the rows while they move.
-            self._note(spec, [])
+            self._entries[spec.key] = ""
             self._write_info(spec)
         waiting = self.folder / layout.PENDING
         trials = (
@@ -157,7 +159,6 @@ class Store:
             for i in sorted({*filed, *pending})
         )
         self._entries[spec.key] = self._write_block(spec, trials)
-        self.done[spec.key].update(pending)
         self._write_info(spec)
         for identity in pending.values():
             for name in (f"{identity}.json", f"{identity}.txt"):
@@ -183,10 +184,6 @@ class Store:
         stem = layout.data_stem(spec)
         exists = (self.folder / f"{stem}.jsonl").exists()
         return read_block(self.folder, stem, KINDS) if exists else []
-
-    def _note(self, spec: ProblemSpec, trials: list[Trial]) -> None:
-        self._entries[spec.key] = "".join(layout.info_entry(spec, trial) for trial in trials)
-        self.done[spec.key].update(trial.record.instance for trial in trials)
 
     def _write_info(self, spec: ProblemSpec) -> None:
         blocks = [
