@@ -1,0 +1,100 @@
+"""What users' programs can rest on, as the installed version offers it.
+
+With a release installed, `python tests/release/surface.py FILE` records it for the tests.
+"""
+
+import contextlib
+import hashlib
+import inspect
+import json
+import sys
+import tempfile
+import warnings
+from pathlib import Path
+
+import coco_clustering as cc
+from coco_clustering.cli.main import command
+
+BASELINES = "cma,cma-50-100,nelder-mead,random-search,ipop-cma,kmeans,kmeans++"
+
+
+def checksum(*paths):
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:16]
+
+
+def parameters(function):
+    found = inspect.signature(function).parameters.values()
+    return {
+        p.name: f"{p.kind.name} {i if p.kind == p.POSITIONAL_OR_KEYWORD else ''} {p.default!r}"
+        for i, p in enumerate(found)
+    }
+
+
+def names():
+    objects = {"Suite": cc.Suite(), "Problem": cc.Suite()[0], "Observer": cc.Observer()}
+    objects["Optimum"] = cc.optimum("iris", 2)
+    found = {name: {} for name in cc.__all__}
+    for name in ("Suite", "Observer", "new_suite", "optimum", "register", "report", "run"):
+        found[name] = parameters(getattr(cc, name))
+    for name, value in objects.items():
+        for member in (member for member in dir(value) if member[0] != "_"):
+            is_method = inspect.ismethod(getattr(value, member, None))
+            found[f"{name}.{member}"] = parameters(getattr(value, member)) if is_method else {}
+    return found
+
+
+def flags():
+    return {
+        name: {
+            flag: "flag" if getattr(p, "is_flag", False) else "value"
+            for p in each.params
+            for flag in (*p.opts, *p.secondary_opts)
+        }
+        for name, each in {"": command, **command.commands}.items()
+    }
+
+
+def walk(problem, budget, rng):
+    problem(problem.initial_solution + rng.random(problem.dimension))
+    problem.evaluate_many(problem.upper_bounds * rng.random((7, problem.dimension)))
+
+
+def logs():
+    """Of solvers whose paths do not rest on the processor."""
+    settings = {"k": "2,5", "trials": 2, "budget_multiplier": 30, "seed": 7, "jobs": 1}
+    folders = [cc.run(s, **settings) for s in ("random-search", "kmeans", "kmeans++", walk)]
+    return {
+        folder.name: checksum(*sorted([*folder.glob("*.info"), *folder.glob("data_f*/*")], key=str))
+        for folder in folders
+    }
+
+
+def report():
+    """Each file of a report with the columns of those that are CSV, and the checksum of ert.csv."""
+    folder = cc.run("kmeans", datasets="iris,ruspini", k=3, trials=2, jobs=1, output="one")
+    root = cc.report(folder, baselines="cma", pdf=True).parent
+    files = {
+        path.relative_to(root).as_posix(): (
+            dict(map(reversed, enumerate(path.read_text("utf-8").split("\n")[0].split(","))))
+            if path.suffix == ".csv"
+            else {}
+        )
+        for path in sorted(root.rglob("[!.]*.*"))
+    }
+    everything = cc.report([], baselines=BASELINES, output="all").parent
+    return files | {"ert.csv of the baselines": checksum(everything / "ert.csv")}
+
+
+PARTS = {part.__name__: part for part in (names, flags, logs, report)}
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
+        warnings.simplefilter("ignore")
+        recorded = {name: part() for name, part in PARTS.items()}
+    lines = [
+        f"{json.dumps(name)}: {{\n"
+        + ",\n".join(f" {json.dumps(key)}: {json.dumps(value)}" for key, value in part.items())
+        + "\n}"
+        for name, part in recorded.items()
+    ]
+    Path(sys.argv[1]).write_text("{\n" + ",\n".join(lines) + "\n}\n")
