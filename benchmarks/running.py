@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from turns import Program, seconds_in_turns
 
 import coco_clustering as cc
-from coco_clustering.coco.reader import ResultFolder
+from coco_clustering.logs.reading import ResultFolder
 from coco_clustering.solvers.built_in import BUILT_IN
 
 TRIALS, MULTIPLIER = 5, 300

@@ -11,10 +11,11 @@ if TYPE_CHECKING:
     from coco_clustering.coco.problem import Problem
     from coco_clustering.coco.suite import Suite
     from coco_clustering.experiments.runner import run
-    from coco_clustering.optima.new_suite import new_suite
+    from coco_clustering.authoring.new_suite import new_suite
     from coco_clustering.plugin.registration import register
-    from coco_clustering.problems.suite_files import optimum
+    from coco_clustering.problems.catalogue import optimum
     from coco_clustering.reporting.report import report
+    from coco_clustering.reporting.results import Results, load_results
 
 __version__ = VERSION
 __all__ = [
@@ -23,7 +24,9 @@ __all__ = [
     "ClusteringWarning",
     "Observer",
     "Problem",
+    "Results",
     "Suite",
+    "load_results",
     "new_suite",
     "optimum",
     "register",
@@ -35,9 +38,11 @@ __all__ = [
 _HOMES = {
     "Observer": "coco.observer",
     "Problem": "coco.problem",
+    "Results": "reporting.results",
     "Suite": "coco.suite",
-    "new_suite": "optima.new_suite",
-    "optimum": "problems.suite_files",
+    "load_results": "reporting.results",
+    "new_suite": "authoring.new_suite",
+    "optimum": "problems.catalogue",
     "register": "plugin.registration",
     "report": "reporting.report",
     "run": "experiments.runner",

@@ -12,6 +12,10 @@ class InputError(ClusteringError, ValueError):
     """A wrong argument, option or file."""
 
 
+class OneProcessError(ClusteringError, TypeError):
+    """An observed problem or an observer was handed to another process."""
+
+
 class BudgetExhausted(Exception):
     """The trial is over: its budget is spent or its final target is hit."""
 

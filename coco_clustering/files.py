@@ -20,11 +20,21 @@ def shipped(folder: str) -> Path:
     return package / folder if (package / folder).is_dir() else package.parent / folder
 
 
+def shipped_suites() -> list[str]:
+    return sorted(path.stem for path in shipped("suites").glob("*.toml"))
+
+
+def names_a_suite(name: object) -> bool:
+    """Whether `name` is meant for this package rather than for cocoex."""
+    if not isinstance(name, str | bytes | os.PathLike):
+        return False
+    return os.fsdecode(name).lower().endswith(".toml") or os.fsdecode(name) in shipped_suites()
+
+
 def digest(content: str | bytes) -> str:
     """A short checksum."""
-    return hashlib.sha256(content.encode() if isinstance(content, str) else content).hexdigest()[
-        :16
-    ]
+    data = content.encode() if isinstance(content, str) else content
+    return hashlib.sha256(data).hexdigest()[:16]
 
 
 def file_name(label: str) -> str:

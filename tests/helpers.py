@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from coco_clustering.coco.reader import ResultFolder
+from coco_clustering.logs.reading import ResultFolder
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "coco_clustering"]

@@ -1,8 +1,12 @@
 """Printing. Users' text is never read as markup."""
 
-from collections.abc import Sequence
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
 
 import click
+
+T = TypeVar("T")
 
 
 def note(message: str) -> None:
@@ -30,3 +34,13 @@ def table(rows: Sequence[Sequence[str]], text_columns: int = 1) -> None:
     for row in rows[1:]:
         grid.add_row(*row)
     Console(markup=False, emoji=False, highlight=False, width=10_000).print(grid)
+
+
+def counting(items: Iterable[T], total: int, verb: str) -> Iterator[T]:
+    """Passes the items on, and says how far it is whenever some seconds have gone by."""
+    said = time.monotonic()
+    for done, item in enumerate(items, start=1):
+        if time.monotonic() > said + 5 and done < total:
+            note(f"{verb} {done} of {total}…")
+            said = time.monotonic()
+        yield item

@@ -7,28 +7,35 @@ import click
 from coco_clustering.cli import console, options
 from coco_clustering.cli.experiments import carry_out
 from coco_clustering.cli.main import main
-from coco_clustering.experiments.published import baseline_experiments, paper_experiments
-from coco_clustering.files import replace_file, shipped
+from coco_clustering.cli.packing import pack_baselines, pack_paper_trials
+from coco_clustering.experiments.baselines import baseline_experiments
+from coco_clustering.experiments.paper import paper_experiments
+from coco_clustering.experiments.runner import Scope
+from coco_clustering.files import replace_file, shipped, shipped_suites
 from coco_clustering.optima.proof import certificates_text, solve
-from coco_clustering.problems.specs import SUITE_NAME, ProblemSpec
+from coco_clustering.problems.catalogue import load_suite
+from coco_clustering.problems.specs import ProblemSpec
 from coco_clustering.problems.suite_files import optima_text, read_entries
-from coco_clustering.reporting.packing import pack_baselines, pack_paper_trials
 
 
 @click.group()
 def maintenance() -> None:
-    """Regenerate the files that ship with the package."""
+    """Regenerate the files that ship with the package, for the named suites or for all."""
 
 
 @maintenance.command()
-def optima() -> None:
-    """Search for the 27 optima from nothing, and prove them."""
-    for entry in read_entries(shipped("suites") / f"{SUITE_NAME}.toml")[1]:
+@click.argument("suites", nargs=-1)
+@click.option("--seconds", default=600.0, help="For each optimum.")
+def optima(suites: tuple[str, ...], seconds: float) -> None:
+    """Search for the optima from nothing, and prove them."""
+    files = (shipped("suites") / f"{name}.toml" for name in suites or shipped_suites())
+    entries = {entry.optima.resolve(): entry for file in files for entry in read_entries(file)[1]}
+    for entry in entries.values():  # suites may share them
         problems, certificates = [], {}
         for k in entry.ks:
-            found, certificates[k] = solve(entry.dataset.points, k, seconds=600)
+            found, certificates[k] = solve(entry.dataset.points, k, seconds)
             problems.append(ProblemSpec(entry.dataset, k, found))
-            click.echo(f"{problems[-1].title}: {found.value!r} ({found.status})")
+            click.echo(f"{problems[-1].title}: {found.value!r} ({problems[-1].status})")
         assert entry.certificates is not None
         replace_file(entry.optima, optima_text(problems))
         replace_file(entry.certificates, certificates_text(certificates))
@@ -36,14 +43,29 @@ def optima() -> None:
 
 @maintenance.command()
 @click.argument("work", type=Path)
+@click.argument("suites", nargs=-1)
 @options.jobs
-def baselines(work: Path, jobs: int | None) -> int:
-    """Run the baselines and the paper's experiment in WORK, resuming, and pack them."""
-    shipping, paper = baseline_experiments(work / "baselines"), paper_experiments(work / "paper")
-    if failures := carry_out(shipping + paper, jobs):
+def baselines(work: Path, suites: tuple[str, ...], jobs: int | None) -> int:
+    """Run the baselines in WORK, resuming, and pack those that have no archive."""
+    for name in suites or shipped_suites():
+        if (shipping := (suite := load_suite(name)).baselines) is not None:
+            experiments = baseline_experiments(Scope(name, None, None, shipping.trials, work / name))
+            wanted = [e for e in experiments if not shipping.archive(e.recipe.name).exists()]
+            if wanted and (failures := carry_out(wanted, jobs)):
+                return console.fail(" ".join(failures))
+            pack_baselines(suite, {e.recipe.name: e.folder for e in wanted})
+    return 0
+
+
+@maintenance.command()
+@click.argument("work", type=Path)
+@options.jobs
+def paper(work: Path, jobs: int | None) -> int:
+    """Run the paper's experiment in WORK, resuming, and keep each trial's final value."""
+    experiments = paper_experiments(work / "paper")
+    if failures := carry_out(experiments, jobs):
         return console.fail(" ".join(failures))
-    pack_baselines([experiment.folder for experiment in shipping], shipped("data"))
-    pack_paper_trials([experiment.folder for experiment in paper], shipped("data"))
+    pack_paper_trials([experiment.folder for experiment in experiments], shipped("data"))
     return 0
 
 

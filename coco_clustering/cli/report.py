@@ -1,36 +1,108 @@
-"""The `report` command."""
+"""The commands that read results: `report` and `export`."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
 
 import click
 
+from coco_clustering import defaults
 from coco_clustering.cli import options
+from coco_clustering.errors import InputError, unknown
 
 
 @click.command()
 @click.argument("folders", metavar="FOLDER...", nargs=-1)
-@click.option("--output", default="ppdata", show_default=True, metavar="DIR")
+@click.option("--output", default=defaults.REPORT, show_default=True, metavar="DIR")
 @options.baselines
+@options.suite_of_baselines
+@click.option("--solvers", metavar="A,B", help="Only these solvers, in this order.")
+@options.datasets
+@options.k
 @click.option("--targets", metavar="0.1,0.01", help="Relative gaps.  [default: BBOB's 51]")
 @click.option(
     "-b", "--budget-multiplier", type=float, help="Cut trials at this many evaluations a dimension."
 )
-@click.option("--pdf", is_flag=True, help="Also write each figure as PDF.")
+@click.option(
+    "--label",
+    multiple=True,
+    metavar="OLD=NEW",
+    help="Rename a solver; $...$ is math. One name for two merges them.",
+)
+@click.option("--color", multiple=True, metavar="NAME=COLOUR", help="Such as cma=teal.")
+@click.option("--reference", metavar="SOLVER", help="Divides the ERTs.  [default: virtual best]")
+@click.option("--width", type=float, metavar="INCHES", help="Of each figure; 3.3 fits a column.")
+@options.pdf
+@click.option("--cocopp", is_flag=True, help="Also make cocopp's own pages, which takes minutes.")
 def report(
     folders: tuple[str, ...],
-    output: str,
     baselines: str | None,
+    suite: str | None,
+    solvers: str | None,
+    datasets: str | None,
+    k: str | None,
     targets: str | None,
     budget_multiplier: float | None,
-    pdf: bool,
+    label: tuple[str, ...],
+    color: tuple[str, ...],
+    reference: str | None,
+    cocopp: bool,
+    **keywords: Any,
 ) -> None:
     """Compare the solvers in result folders, or in zip or tar archives of them."""
+    from coco_clustering.problems.selection import names
     from coco_clustering.reporting.report import report
+    from coco_clustering.reporting.results import Results
+    from coco_clustering.results.comparison import load
 
-    page = report(
-        folders,
-        output=output,
-        baselines=baselines,
-        targets=targets,
-        budget_multiplier=budget_multiplier,
-        pdf=pdf,
-    )
+    loaded = load(folders, baselines, suite)
+    labels = _pairs(label, loaded.known_names, "--label OLD=NEW")
+    labelled = loaded.relabel(labels)
+    known = loaded.known_names | labelled.known_names
+    renamed = {loaded.solver(old).name: new.strip() for old, new in labels.items()}
+
+    def current(name: str) -> str:
+        """The other options may name a solver by its old name or by its new one."""
+        return name if name in renamed.values() else renamed.get(n := loaded.solver(name).name, n)
+
+    chosen = None if solvers is None else [current(name) for name in names(solvers, known)]
+    part = labelled.select(chosen, datasets, k, budget_multiplier, targets)
+    colors = {current(name): c for name, c in _pairs(color, known, "--color NAME=COLOUR").items()}
+    keywords |= {"colors": colors, "reference": reference and current(reference)}
+    page = report(Results(part), **keywords)
+    if cocopp:
+        from coco_clustering.plugin.cocopp_report import add_to_report
+
+        click.echo(f"cocopp's pages: {add_to_report(part, page.parent)}")
     click.echo(f"Report: {page}")
+
+
+def _pairs(given: Iterable[str], known: set[str], form: str) -> dict[str, str]:
+    """A solver's name may itself hold an equals sign, as cma[popsize=8] does."""
+    pairs = {}
+    for text in given:
+        fitting = (name for name in known if text.startswith(f"{name}="))
+        name = max(fitting, key=len, default=text.partition("=")[0])
+        if name == text:
+            raise InputError(f"Cannot read {text!r}. Write it as {form}.")
+        if "[" in name and name not in known:
+            raise unknown("solver in", text, sorted(known))
+        pairs[name] = text.removeprefix(f"{name}=")
+    return pairs
+
+
+@click.command()
+@click.argument("folders", metavar="FOLDER...", nargs=-1)
+@click.option("--to", type=click.Choice(["ioh"]), required=True, help="IOHprofiler's format.")
+@click.option("--output", default="ioh_data", show_default=True, metavar="DIR")
+@options.baselines
+@options.suite_of_baselines
+def export(
+    folders: tuple[str, ...], to: str, output: str, baselines: str | None, suite: str | None
+) -> None:
+    """Write results in the format that IOHanalyzer and IOHinspector read."""
+    from coco_clustering.reporting.ioh_export import export
+    from coco_clustering.results.comparison import load
+
+    export(load(folders, baselines, suite), Path(output))
+    click.echo(f"Exported: {output}")

@@ -1,1 +1,1 @@
-"""cocoex's protocol for the clustering problems, and the result folder."""
+"""cocoex's protocol: `Suite`, `Problem` and `Observer`."""

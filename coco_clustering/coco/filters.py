@@ -6,10 +6,11 @@ from cocoex.exceptions import NoSuchSuiteException
 
 from coco_clustering.coco.options import Options, parse
 from coco_clustering.errors import InputError, warn
-from coco_clustering.problems.selection import numbers, parse_ranges
+from coco_clustering.problems.selection import listed, numbers, parse_ranges
 from coco_clustering.problems.specs import ProblemSpec
 
 DEFAULT_INSTANCES = "1-15"
+_BBOB_DIMENSIONS = {2, 3, 5, 10, 20, 40}
 _FILTERS = ("function_indices", "dimensions", "dimension_indices", "instance_indices")
 
 
@@ -38,26 +39,45 @@ def filtered(
     """The positions of the selected problems and of the selected instances, from 0."""
     given = parse(suite_options, _FILTERS, strict=True)
     _keep_first(given, "dimensions", "dimension_indices")
-    functions = _positions(given, "function_indices", max(p.dataset.function for p in problems))
+    functions = sorted({problem.dataset.function for problem in problems})
     offered = sorted({problem.dimension for problem in problems})
+    oddities: list[str] = []  # signs of a filter that was written for another suite
+    positions = _positions(given, "function_indices", len(functions), oddities)
+    candidates = [i for i, p in enumerate(problems) if functions.index(p.dataset.function) in positions]
     if "dimensions" in given:
         if "-" in given["dimensions"]:
             raise NoSuchSuite("dimensions takes a list such as 8,12; ranges are for the indices.")
         wanted = set(numbers(given["dimensions"], "dimensions"))
     else:
-        wanted = {offered[i] for i in _positions(given, "dimension_indices", len(offered))}
-    candidates = [i for i, p in enumerate(problems) if p.dataset.function - 1 in functions]
+        positions = _positions(given, "dimension_indices", len(offered), oddities)
+        wanted = {offered[i] for i in positions}
     chosen = [i for i in candidates if problems[i].dimension in wanted]
-    available = sorted({problems[i].dimension for i in candidates})
     if not chosen:
+        available = sorted({problems[i].dimension for i in candidates})
         raise NoSuchSuite(f"No problem has dimensions {sorted(wanted)}. Choose from {available}.")
     if absent := sorted(wanted - set(offered)):
-        selected = "; ".join(f"{problems[i].title} ({problems[i].dimension}-D)" for i in chosen)
+        oddities.append(f"This suite has no dimensions {absent}")
+    elif len(wanted) < len(offered) and _looks_like_bbobs(given, wanted, offered):
+        oddities.append("The filter of dimensions looks like one for bbob")
+    if oddities:
+        share = f"only {len(chosen)} of the" if len(chosen) < len(problems) else "all"
+        selected = f": {listed(problems[i] for i in chosen)}" * (len(chosen) < len(problems))
         warn(
-            f"This suite has no dimensions {absent}, so only {len(chosen)} of its "
-            f"{len(problems)} problems are selected: {selected}. Leave out `dimensions` for all."
+            f"{'. '.join(oddities)}, and {share} {len(problems)} problems are selected{selected}. "
+            "Without the filters of functions and dimensions, all are."
         )
-    return chosen, _positions(given, "instance_indices", instance_count)
+    cuts: list[str] = []
+    instances = _positions(given, "instance_indices", instance_count, cuts)
+    for cut in cuts:
+        warn(f"{cut}.")
+    return chosen, instances
+
+
+def _looks_like_bbobs(given: dict[str, str], wanted: set[int], offered: list[int]) -> bool:
+    """Several of bbob's dimensions and no other, or the positions of its first five or all six."""
+    if "dimensions" in given:
+        return len(wanted) > 1 and wanted <= _BBOB_DIMENSIONS
+    return sorted(wanted) in (offered[:5], offered[:6])
 
 
 def _keep_first(given: dict[str, str], *rivals: str) -> None:
@@ -67,12 +87,12 @@ def _keep_first(given: dict[str, str], *rivals: str) -> None:
         del given[present[1]]
 
 
-def _positions(given: dict[str, str], key: str, count: int) -> list[int]:
+def _positions(given: dict[str, str], key: str, count: int, cuts: list[str]) -> list[int]:
     positions: set[int] = set()
     for part in parse_ranges(given.get(key, "-"), key, count):
         if part.start > count:
             raise InputError(f"{key}: {part.start} is out of range. Choose from 1-{count}.")
         if part.stop > count + 1:
-            warn(f"{key}: {part.start}-{part.stop - 1} is cut to {part.start}-{count}.")
+            cuts.append(f"{key}: {part.start}-{part.stop - 1} is cut to {part.start}-{count}")
         positions.update(range(part.start - 1, min(part.stop - 1, count)))
     return sorted(positions)

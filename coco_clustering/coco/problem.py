@@ -1,66 +1,127 @@
 """A clustering problem with the interface of cocoex's `Problem`."""
 
-import atexit
-import os
 import sys
-import threading
-import weakref
-from contextlib import ExitStack
+from pathlib import Path
 from types import TracebackType
 from typing import Any, Self
 
+import cocoex
 import numpy as np
+from numpy import float64
 from numpy.typing import ArrayLike
 
-from coco_clustering.coco.evaluator import Evaluator
-from coco_clustering.coco.observation import Observation
-from coco_clustering.coco.observer import adapt
+from coco_clustering.coco.likeness import PassesFor
+from coco_clustering.coco.observer import appender_of
+from coco_clustering.coco.open_trial import OpenTrial
 from coco_clustering.errors import InputError, warn
 from coco_clustering.problems.definition import Floats
-from coco_clustering.problems.specs import SUITE_NAME, ProblemSpec, SuiteSpec
+from coco_clustering.problems.objective import as_floats
+from coco_clustering.problems.specs import ProblemSpec, SuiteSpec
 
 
 def problem_id(spec: ProblemSpec, instance: int) -> str:
-    return f"{SUITE_NAME}_f{spec.dataset.function:03d}_i{instance:02d}_d{spec.dimension:02d}"
+    dataset = spec.dataset
+    return f"{dataset.coco_name}_f{dataset.function:03d}_i{instance:02d}_d{spec.dimension:02d}"
 
 
 def problem_name(spec: ProblemSpec, instance: int) -> str:
     return (
-        f"Clustering suite problem f{spec.dataset.function} ({spec.title}) "
-        f"instance {instance} in {spec.dimension}D"
+        f"{spec.dataset.coco_name.capitalize()} suite problem f{spec.dataset.function} "
+        f"({spec.title}) instance {instance} in {spec.dimension}D"
     )
 
 
-class Problem(Evaluator):
-    """One instance of one problem. Get it from a `Suite`, and call it to evaluate."""
+class Problem(PassesFor):
+    """One instance of one problem. Get it from a `Suite`, and call it to evaluate.
 
+    It has every public member of cocoex's, and `evaluate_many`, `signal_restart`, `dataset`, `k`
+    and `points`. A solution holds k centres, one after the other.
+
+    Example:
+        >>> import coco_clustering as cc
+        >>> problem = cc.Suite("clustering")[0]
+        >>> problem.dataset, problem.k, float(problem([40, 50, 70, 120]))
+        ('ruspini', 2, 119123.0)
+    """
+
+    _genuine = cocoex.Problem
     number_of_objectives = 1
     number_of_constraints = 0
     number_of_integer_variables = 0
     evaluations_constraints = 0
     largest_fvalues_of_interest = None
-    suite = SUITE_NAME
 
-    def __init__(self, suite: SuiteSpec, spec: ProblemSpec, instance: int, index: int = 0) -> None:
-        super().__init__(spec)
-        self._suite, self._instance, self._index = suite, instance, index
-        self._black_box = True
-        self._proposals = 0  # made by calls without an argument
-        self._start = 0  # the proposal that is the initial solution
-        self._earlier_errors: tuple[BaseException | None, ...] = ()  # none of this trial's doing
-        self._freed_by_runner = False
+    def __init__(self, suite: SuiteSpec, trial: OpenTrial, index: int = 0) -> None:
+        self._suite, self._trial, self._spec, self._index = suite, trial, trial.spec, index
+        self._tally = trial.tally
+
+    def __getstate__(self) -> tuple[SuiteSpec, OpenTrial, int]:
+        return self._suite, self._trial, self._index
+
+    def __setstate__(self, state: tuple[SuiteSpec, OpenTrial, int]) -> None:
+        Problem.__init__(self, *state)
+
+    def __copy__(self) -> "Problem":
+        """A copy has a count of its own."""
+        import copy
+
+        return Problem(self._suite, copy.copy(self._trial), self._index)
+
+    def __call__(self, x: ArrayLike) -> float:
+        """f(x), counted as one evaluation."""
+        f = self._tally.evaluate(x)
+        if type(f) is float64:  # the tally's sign that it has counted it
+            return f
+        if f is None:
+            return Problem.__call__(self, self._vector(x))
+        self._trial.count(np.asarray(x), f)
+        return float64(f)
+
+    def evaluate_many(self, X: ArrayLike) -> Floats:
+        """f of each row of an (m, n) array, counted and logged as m calls."""
+        rows = as_floats(X, "X")
+        if rows.ndim != 2 or rows.shape[1] != self.dimension:
+            raise InputError(f"X must have shape (m, {self.dimension}), not {rows.shape}.")
+        return self._trial.evaluate_many(rows)
+
+    def _vector(self, x: ArrayLike) -> Floats:
+        vector, n = as_floats(x, "x"), self.dimension
+        if vector.shape != (n,):
+            raise InputError(
+                f"x must be a vector of length {n} ({self.k} centres of {n // self.k} "
+                f"coordinates), shape ({n},), not {vector.shape}. Flatten one solution with "
+                f"np.ravel(x); pass a batch of shape (m, {n}) to evaluate_many."
+            )
+        return vector
+
+    @property
+    def evaluations(self) -> int:
+        return self._trial.evaluations
+
+    @property
+    def best_observed_fvalue1(self) -> float:
+        return min(self._trial.best_f, sys.float_info.max)
+
+    @property
+    def final_target_hit(self) -> bool:
+        """Whether a value had a relative gap of at most 1e-8."""
+        return self._trial.final_target_hit
+
+    @property
+    def suite(self) -> str:
+        return self._spec.dataset.coco_name
 
     @property
     def id(self) -> str | None:
-        return None if self._freed else problem_id(self._spec, self._instance)
+        return None if self._trial.ended else problem_id(self._spec, self.id_instance)
 
     @property
     def name(self) -> str | None:
-        return None if self._freed else problem_name(self._spec, self._instance)
+        return None if self._trial.ended else problem_name(self._spec, self.id_instance)
 
     @property
     def info(self) -> str:
-        if self._freed:
+        if self._trial.ended:
             return "finalized/invalid problem"
         return (
             f"{self.id}: a {self.dimension}-dimensional single-objective problem "
@@ -79,7 +140,7 @@ class Problem(Evaluator):
 
     @property
     def id_instance(self) -> int:
-        return self._instance
+        return self._trial.instance
 
     @property
     def id_triple(self) -> tuple[int, int, int]:
@@ -92,7 +153,7 @@ class Problem(Evaluator):
 
     @property
     def dimension(self) -> int:
-        return self._dimension
+        return self._spec.dimension
 
     number_of_variables = dimension
 
@@ -106,9 +167,9 @@ class Problem(Evaluator):
 
     @property
     def points(self) -> Floats:
-        """The data, a row for each point. Reading it marks the trial as not black-box."""
-        self._black_box = False
-        view = self._spec.dataset.points.view()
+        """The instance's data, a row for each point. Reading it marks the trial as not black-box."""
+        self._trial.black_box = False
+        view = self._trial.objective.points.view()
         view.flags.writeable = False
         return view
 
@@ -124,26 +185,25 @@ class Problem(Evaluator):
     @property
     def initial_solution(self) -> Floats:
         """The instance's fixed point of the box. `run` renews it at each restart."""
-        return self._proposal(self._start)
+        return self._trial.start
 
     def initial_solution_proposal(self, restart_number: int | None = None) -> Floats:
         """A uniform point of the box, fixed by the problem, the instance and the number."""
-        if restart_number is None:
-            restart_number, self._proposals = self._proposals, self._proposals + 1
-        return self._proposal(max(int(restart_number), 0))
-
-    def _proposal(self, number: int) -> Floats:
-        low, high = self._spec.dataset.box
-        rng = np.random.default_rng([*self.id_triple, number])
-        return low + (high - low) * rng.random(self.dimension)
-
-    def _renew_start(self) -> None:
-        # A solver that draws its own proposals must not meet one of them again.
-        self._start = self._proposals = max(self._start + 1, self._proposals)
+        return self._trial.proposal(restart_number)
 
     @property
     def final_target_fvalue1(self) -> float:
         raise AttributeError("As in cocoex, a problem hides f*. Use final_target_hit.")
+
+    def _best_parameter(self, what: str | None = None) -> None:
+        """cocoex's way to the optimum, which pymoo takes. The trial is then not black-box."""
+        if what == "print":
+            self._trial.black_box = False
+            x = self._spec.optimum(self.id_instance).centres.ravel()
+            Path("._bbob_problem_best_parameter.txt").write_text("".join(f" {v:.16f} " for v in x))
+
+    def _parse_id(self, substr: str) -> int | None:
+        return dict(zip(("_f", "_d", "_i"), self.id_triple, strict=True)).get(substr)
 
     def constraint(self, x: ArrayLike) -> None:
         """There are no constraints."""
@@ -153,54 +213,38 @@ class Problem(Evaluator):
 
     @property
     def observers(self) -> list[Any]:
-        return [observation.attached_as for observation in self._observations]
+        return self._trial.observers
 
     @property
     def is_observed(self) -> int:
-        return len(self._observations)
+        return len(self.observers)
 
     def observe_with(self, observer: Any) -> Self:
         """Log the evaluations from now on, with our observer or with cocoex's `bbob` one."""
-        with self._lock:
-            self._check_usable()
-            if observer is None:
-                return self
-            if observer in self.observers:
-                raise InputError(f"This observer already observes {self.id}. Attach it once.")
-            sink = adapt(observer)
-            sink._admit(self._suite)
-            self._observations.append(
-                Observation(observer, sink, self._spec, self._instance, self._evaluations)
-            )
-            self._earlier_errors = _last_crash(), sys.exception()
-            _open_trials.add(self)
-            self._plan()
+        self._trial.check_usable()
+        if observer in self.observers:
+            raise InputError(f"This observer already observes {self.id}. Attach it once.")
+        if observer is not None:
+            appender = appender_of(observer)
+            appender.admit(self._suite)
+            self._trial.observe(observer, appender)
         return self
 
     add_observer = observe_with
 
     def recommend(self, arx: ArrayLike) -> None:
         """Log `arx` as the solver's present answer, without counting an evaluation."""
-        x = self._vector(arx)
-        with self._lock:
-            self._check_usable()
-            if not self._observations:
-                warn("A recommendation has no effect on a problem that is not observed.")
-            f = float(self._spec.dataset.objective.many(x[None])[0])
-            for observation in self._observations:
-                observation.log.recommend(self._evaluations - observation.start, x, f)
+        self._trial.recommend(self._vector(arx))
+        if not self.is_observed:
+            warn("A recommendation has no effect on a problem that is not observed.")
 
-    def _signal_restart(self, sink: object) -> None:
-        with self._lock:
-            self._check_usable()
-            for observation in self._observations:
-                if observation.sink is sink:
-                    observation.log.restart(self._evaluations - observation.start)
-            self._plan()
+    def signal_restart(self, observer: Any = None) -> None:
+        """The solver restarts: this observer, or every one, logs the next evaluation as such."""
+        self._trial.log_restart(None if observer is None else appender_of(observer))
 
     def free(self, force: bool = False) -> None:
         """End the trial and write its logs. Calling it again does nothing."""
-        self._end_after(sys.exception())  # set in a `finally` that an exception is passing
+        self._trial.release(sys.exception())  # set in a `finally` that an exception is passing
 
     def __enter__(self) -> Self:
         return self
@@ -208,50 +252,13 @@ class Problem(Evaluator):
     def __exit__(
         self, kind: object, error: BaseException | None, traceback: TracebackType | None
     ) -> None:
-        self._end_after(error)
-
-    def _end_after(self, error: BaseException | None) -> None:
-        if not self._freed_by_runner:
-            self._end(None if error in self._earlier_errors else error)
-
-    def _abandon(self) -> None:
-        """Left open by an uncaught exception, the trial must not look complete."""
-        self._end_after(_last_crash())
+        self._trial.release(error)
 
     def __del__(self) -> None:
-        if self._observations:
-            self._abandon()
-
-    def _end(self, error: BaseException | None) -> None:
-        with self._lock, ExitStack() as each_in_spite_of_the_others:
-            observations, self._observations, self._freed = self._observations, [], True
-            self._earlier_errors = ()
-            self._plan()
-            for observation in [] if self._forked else observations:
-                each_in_spite_of_the_others.callback(
-                    observation.end, self._evaluations, self._black_box, error
-                )
+        if "_trial" in vars(self) and self.is_observed:
+            self._trial.abandon()
 
 
-_open_trials: weakref.WeakSet[Problem] = weakref.WeakSet()
-
-
-def _last_crash() -> BaseException | None:
-    return getattr(sys, "last_value", None)
-
-
-@atexit.register
-def _end_open_trials() -> None:
-    with ExitStack() as stack:
-        for problem in sorted(_open_trials, key=lambda problem: -problem.index):
-            stack.callback(problem.__del__)
-
-
-def _disown_open_trials() -> None:
-    for problem in _open_trials:
-        problem._forked, problem._lock = True, threading.RLock()
-        problem._plan()
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_disown_open_trials)
+def abandon(problem: Problem) -> None:
+    """Free a problem that its user has left behind, perhaps because of an uncaught exception."""
+    problem._trial.abandon()

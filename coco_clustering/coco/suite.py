@@ -6,26 +6,45 @@ from collections.abc import Callable, Iterator
 from itertools import product
 from typing import Any, NoReturn
 
+import cocoex
 from cocoex.exceptions import NoSuchProblemException
 
+from coco_clustering import defaults
 from coco_clustering.coco import filters
+from coco_clustering.coco.likeness import PassesFor
+from coco_clustering.coco.open_trial import OpenTrial
 from coco_clustering.coco.options import Options, as_text
-from coco_clustering.coco.problem import Problem, problem_id, problem_name
+from coco_clustering.coco.problem import Problem, abandon, problem_id, problem_name
 from coco_clustering.errors import InputError
 from coco_clustering.files import StrPath
-from coco_clustering.problems.specs import SUITE_NAME, ProblemSpec
-from coco_clustering.problems.suite_files import load_suite
+from coco_clustering.problems.specs import ProblemSpec
+from coco_clustering.problems.catalogue import load_suite
 
 
-class Suite:
+class Suite(PassesFor):
     """The problems by dimension, then dataset, then instance.
 
-    `suite_name` is "clustering" or the path of a suite file. The two option strings are cocoex's.
+    Iterating frees each problem when it moves on. `suite[i]` gives a fresh one that you free.
+
+    Args:
+        suite_name: A shipped suite, such as "clustering", or the path of a suite file.
+        suite_instance: cocoex's, as a string or a dict: `instances` or `year`.
+        suite_options: Likewise: `dimensions`, `function_indices`, `dimension_indices` and
+            `instance_indices`.
+
+    Example:
+        >>> [p.k for p in Suite("clustering", "instances: 1", "dimensions: 12")]
+        [3, 6, 4]
     """
+
+    _genuine = cocoex.Suite
+    # These hide the read-only members of cocoex's class from a subclass of both.
+    name = instance = options = ""
+    current_problem: Problem | None = None
 
     def __init__(
         self,
-        suite_name: StrPath = SUITE_NAME,
+        suite_name: StrPath = defaults.SUITE,
         suite_instance: Options = "",
         suite_options: Options = "",
     ) -> None:
@@ -43,7 +62,6 @@ class Suite:
         ]
         self._freed = False
         self._position: int | None = None
-        self.current_problem: Problem | None = None
 
     def __len__(self) -> int:
         return len(self._entries)
@@ -55,7 +73,7 @@ class Suite:
 
     def reset(self) -> None:
         """Free the current problem and go back to the start."""
-        self._free_current(Problem._abandon)
+        self._free_current(abandon)
         self._position = None
 
     def next_problem(self, observer: Any = None) -> Problem | None:
@@ -85,9 +103,11 @@ class Suite:
             raise InputError(f"{id!r} is neither a position nor one of suite.ids().") from None
         if not -len(self) <= position < len(self):
             raise NoSuchProblemException(self.name, id)
-        return Problem(self._suite, *self._entries[position]).observe_with(observer)
+        spec, instance, index = self._entries[position]
+        return Problem(self._suite, OpenTrial(spec, instance), index).observe_with(observer)
 
-    __getitem__ = get_problem
+    def __getitem__(self, key: int | str) -> Problem:
+        return self.get_problem(key)
 
     def get_problem_by_function_dimension_instance(
         self, function: int, dimension: int, instance: int, observer: Any = None

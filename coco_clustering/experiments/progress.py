@@ -1,25 +1,29 @@
 """The progress bar of a run."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
-from rich.console import Console
+from rich.console import Console, Group
+from rich.live import Live
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+from rich.text import Text
+
+from coco_clustering.experiments.schedule import Schedule
 
 
 @contextmanager
-def progress_bar(total: int, done: int, shown: bool) -> Iterator[Callable[[], None]]:
-    """Yields what to call after each trial. Only a terminal or a notebook gets the bar."""
+def progress_bar(schedule: Schedule, shown: bool) -> Iterator[None]:
+    """The count of trials, and those that have run longest. Only a terminal or a notebook gets it."""
     console = Console(stderr=True)
-    with Progress(
-        "Trials",
-        BarColumn(),
-        MofNCompleteColumn(),
-        TimeElapsedColumn(),
-        console=console,
-        refresh_per_second=2,
-        redirect_stdout=False,
-        disable=not (shown and (console.is_terminal or console.is_jupyter)),
-    ) as bar:
-        task = bar.add_task("", total=total, completed=done)
-        yield lambda: bar.advance(task)
+    if not (shown and (console.is_terminal or console.is_jupyter)):
+        yield
+        return
+    bar = Progress("Trials", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    task = bar.add_task("", total=schedule.total)
+
+    def drawn() -> Group:
+        bar.update(task, completed=schedule.total - schedule.remaining)
+        return Group(bar, *(Text(f"  {line}", "dim") for line in schedule.in_flight()))
+
+    with Live(get_renderable=drawn, console=console, refresh_per_second=2, redirect_stdout=False):
+        yield

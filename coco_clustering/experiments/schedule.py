@@ -1,13 +1,16 @@
 """Which trials are left, in which order they start, and what became of them."""
 
+import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from coco_clustering.coco import layout
-from coco_clustering.coco.trials import Trial
 from coco_clustering.experiments.settings import Task
 from coco_clustering.experiments.store import Store
+from coco_clustering.logs import layout
+from coco_clustering.logs.records import Trial
 from coco_clustering.problems.specs import ProblemSpec
+
+_MOST_NAMED = 4
 
 
 class Schedule:
@@ -17,8 +20,9 @@ class Schedule:
             (store, spec): sum(1 for _ in store.experiment.tasks(spec, store.done[spec.key]))
             for store, spec in sorted(groups, key=_duration, reverse=True)
         }
+        self.total = sum(store.experiment.trials for store, _ in groups)
         self.remaining = sum(self._left.values())
-        self._started: dict[Task, Store] = {}
+        self._started: dict[Task, tuple[Store, float]] = {}
         self._failed: Counter[Store] = Counter()
         self._first_error: dict[Store, str] = {}
 
@@ -26,35 +30,37 @@ class Schedule:
         """The longest first, so that no core idles at the end."""
         for store, spec in self._left:
             for task in store.experiment.tasks(spec, store.done[spec.key]):
-                self._started[task] = store
+                self._started[task] = store, time.monotonic()
                 yield task
 
+    def in_flight(self) -> list[str]:
+        """The trials that were begun first and have not ended."""
+        started, now = list(self._started.items()), time.monotonic()
+        lines = [f"{task} ({now - since:.0f} s)" for task, (_, since) in started[:_MOST_NAMED]]
+        return lines + [f"and {len(started) - len(lines)} more"] * (len(started) > len(lines))
+
     def finish(self, task: Task, trial: Trial) -> None:
-        store = self._started.pop(task)
+        store, _ = self._started.pop(task)
         store.add(task.spec, trial)
         if trial.record.error:
             self._failed[store] += 1
-            self._first_error.setdefault(store, _summary(trial.record.error))
+            where = f"{task.spec.title}, instance {task.instance}"
+            self._first_error.setdefault(store, f"{trial.record.reason} ({where})")
+        self.remaining -= 1
         self._left[store, task.spec] -= 1
         if not self._left[store, task.spec]:
             store.file(task.spec)
 
     def failures(self) -> list[str]:
         return [
-            f"{count} trial(s) of {store.experiment.name} failed; the same command tries them "
-            f"again. The first: {self._first_error[store]} "
-            f"(tracebacks are in {store.experiment.folder / layout.FAILED})"
+            f"{count} trial(s) of {store.experiment.recipe.name} failed; the same command tries "
+            f"them again. The first: {self._first_error[store]}. "
+            f"Tracebacks are in {store.experiment.folder / layout.FAILED}."
             for store, count in self._failed.items()
         ]
 
 
 def _duration(group: tuple[Store, ProblemSpec]) -> tuple[float, int]:
-    experiment, spec = group[0].experiment, group[1]
+    recipe, spec = group[0].experiment.recipe, group[1]
     evaluation = spec.dataset.points.size * spec.k / 1e4  # microseconds, roughly
-    return experiment.settings.budget(spec) * (experiment.solver.cost + evaluation), spec.dimension
-
-
-def _summary(traceback: str) -> str:
-    """The line that names the last exception."""
-    lines = traceback.rpartition("Traceback (most recent call last):\n")[2].splitlines()
-    return next((line for line in lines if line[:1].strip()), "unknown error")
+    return recipe.settings.budget(spec) * (recipe.solver.cost + evaluation), spec.dimension

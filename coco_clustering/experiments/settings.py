@@ -1,17 +1,16 @@
 """What an experiment is: a solver, the settings of its trials, and which trials."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from numbers import Real
 from pathlib import Path
 
+from coco_clustering import defaults
 from coco_clustering.errors import InputError
-from coco_clustering.problems.selection import whole
+from coco_clustering.problems.selection import evaluations, positive, whole
 from coco_clustering.problems.specs import ProblemSpec, SuiteSpec
+from coco_clustering.solvers.parameters import Parameters
 from coco_clustering.solvers.protocol import Solver
 
-DEFAULT_MULTIPLIER = 1000
 MOST_EVALUATIONS = 10**15
 
 
@@ -30,12 +29,12 @@ class Settings:
         cls,
         budget_multiplier: float | None = None,
         max_evaluations: int | None = None,
-        seed: int = 1,
+        seed: int = defaults.SEED,
         restarts: bool = True,
         stop_at_target: bool = True,
     ) -> "Settings":
         if max_evaluations is None:
-            given = DEFAULT_MULTIPLIER if budget_multiplier is None else budget_multiplier
+            given = defaults.BUDGET_MULTIPLIER if budget_multiplier is None else budget_multiplier
             budget_multiplier = positive(given, "The budget multiplier")
         elif budget_multiplier is None:
             max_evaluations = whole(max_evaluations, "The budget (max evaluations)")
@@ -45,8 +44,7 @@ class Settings:
         return cls(budget_multiplier, max_evaluations, seed, bool(restarts), bool(stop_at_target))
 
     def budget(self, spec: ProblemSpec) -> int:
-        # Rounded first, because 0.29 * 100 is a little under 29.
-        wanted = self.max_evaluations or round((self.budget_multiplier or 0) * spec.dimension, 6)
+        wanted = self.max_evaluations or evaluations(self.budget_multiplier or 0, spec.dimension)
         if not 1 <= wanted <= MOST_EVALUATIONS:
             raise InputError(
                 f"The budget on {spec.title} is {wanted:g} evaluations. "
@@ -58,33 +56,36 @@ class Settings:
         return f"f{spec.dataset.function}_k{spec.k}_i{instance}_seed{self.seed}"
 
 
-def positive(value: object, what: str) -> float:
-    if not isinstance(value, Real) or not 0 < float(value) < math.inf:
-        raise InputError(f"{what} must be a positive number, not {value!r}.")
-    return float(value)
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """All that a worker needs for a trial, but for the problem."""
+
+    name: str
+    solver: Solver
+    parameters: Parameters
+    settings: Settings
 
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """All that a worker needs for one trial."""
-
-    solver: Solver
-    settings: Settings
+    recipe: Recipe
     spec: ProblemSpec
     instance: int
+
+    def __str__(self) -> str:
+        return f"{self.recipe.name} on {self.spec.title}, instance {self.instance}"
 
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
-    name: str
-    solver: Solver
-    settings: Settings
+    recipe: Recipe
     suite: SuiteSpec
     problems: list[ProblemSpec]
     trials: int  # on each problem: instances 1 to this
     folder: Path
+    version: str | None = None  # the user's word for which solver this is
 
     def tasks(self, spec: ProblemSpec, done: set[int]) -> Iterator[Task]:
         for instance in range(1, self.trials + 1):
             if instance not in done:
-                yield Task(self.solver, self.settings, spec, instance)
+                yield Task(self.recipe, spec, instance)

@@ -5,24 +5,27 @@ the problem's COCO files are replaced by ones that hold all its trials in the or
 instances, and only then is that file removed. A kill at any point therefore loses nothing.
 """
 
+import json
 import platform
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
-from dataclasses import asdict, replace
-from importlib.metadata import version
-from typing import Self
+from dataclasses import asdict
+from typing import Any, Self
 
 from filelock import FileLock, Timeout
 
-from coco_clustering.coco import layout
-from coco_clustering.coco.logger import KINDS
-from coco_clustering.coco.reader import ResultFolder, read_apart, read_block, read_trial
-from coco_clustering.coco.trials import Trial
-from coco_clustering.errors import InputError
+from coco_clustering.errors import InputError, warn
+from coco_clustering.experiments.identity import Identity
 from coco_clustering.experiments.settings import Experiment
 from coco_clustering.files import replace_file, replacing
-from coco_clustering.problems.specs import ProblemSpec
+from coco_clustering.logs import layout, writing, wrong_region
+from coco_clustering.logs.reading import ResultFolder, read_block, read_trial
+from coco_clustering.logs.records import Trial
+from coco_clustering.logs.rows import KINDS
+from coco_clustering.problems.specs import Key, ProblemSpec
+from coco_clustering.solvers.parameters import shown
+from coco_clustering.solvers.user_modules import library_versions
 
 _LOCK = ".lock"
 _ELSEWHERE = "Choose another --name or --output."
@@ -31,117 +34,132 @@ _ELSEWHERE = "Choose another --name or --output."
 class Store:
     def __init__(self, experiment: Experiment) -> None:
         self.experiment, self.folder = experiment, experiment.folder.absolute()
-        self.done: dict[tuple[str, int], set[int]] = {}  # instances that earlier runs finished
-        self._lock = FileLock(self.folder / _LOCK, blocking=False)
-        self._entries: dict[tuple[str, int], str] = {}  # of each block in the .info files
+        self.done: dict[Key, set[int]] = defaultdict(set)  # instances that earlier runs finished
+        self._lock = FileLock(self.folder / _LOCK)
+        self._entries: dict[Key, str] = defaultdict(str)  # of each block in the .info files
         # Identities by instance. The rows wait on disk, so memory does not grow with the trials.
-        self._pending: dict[tuple[str, int], dict[int, str]] = defaultdict(dict)
-        self._fingerprint = experiment.solver.fingerprint()
-        self._manifest = layout.Manifest(
-            experiment.name,
-            experiment={**asdict(experiment.settings), "solver": self._fingerprint},
-            libraries={"python": platform.python_version()}
-            | {name: version(name) for name in ("numpy", "scipy", "cma")},
-        )
+        self._pending: dict[Key, dict[int, str]] = defaultdict(dict)
+        self._identity, self._region = Identity(experiment), wrong_region.Watch()
+        self._planned: dict[Key, int] = {}  # by earlier runs, on problems that this one leaves
+        recipe = experiment.recipe
+        self._settings: dict[str, Any] = asdict(recipe.settings)
+        if recipe.parameters:
+            self._settings["parameters"] = shown(recipe.parameters)
 
-    def check(self) -> None:
-        """Refuse a folder that holds anything but this experiment. Changes nothing."""
+    def check(self) -> ResultFolder | None:
+        """The trials to go on from. Refuses a folder that holds anything but this experiment."""
         folder = self.experiment.folder
         if not (self.folder / layout.MANIFEST).exists():
             ours = {_LOCK, "suite", f".{layout.MANIFEST}.tmp"}  # left by a kill at the very start
             found = {path.name for path in self.folder.iterdir()} if self.folder.is_dir() else set()
             if self.folder.is_file() or (found and not (_LOCK in found and found <= ours)):
                 raise InputError(f"{folder} exists and was not made by `run`. {_ELSEWHERE}")
-            return
+            return None
         old = ResultFolder(self.folder)
         if old.manifest.experiment is None:
             raise InputError(f"{folder} was written by an Observer, not by `run`. {_ELSEWHERE}")
         # Where every trial failed there is nothing to mix with: the mended solver may go on.
-        if any(trial.record.status == "complete" for trial in old.trials()):
-            if differences := self._differences(old):
-                raise InputError(f"{folder} holds results with {differences}. {_ELSEWHERE}")
-            self._manifest = old.manifest.continued_by(self._manifest)
+        signs = ("*.info", "data_f*/[!.]*", f"{layout.PENDING}/[!.]*")
+        if not any(any(self.folder.glob(sign)) for sign in signs):
+            return None
+        if differences := self._differences(old, old.manifest.experiment):
+            raise InputError(f"{folder} holds results with {differences}. {_ELSEWHERE}")
+        return old
 
-    def _differences(self, old: ResultFolder) -> str:
-        before, now = old.manifest.experiment or {}, asdict(self.experiment.settings)
+    def _differences(self, old: ResultFolder, before: dict[str, Any]) -> str:
         found = [
-            f"{key.replace('_', ' ')} {_shown(before[key])} (now {_shown(value)})"
-            for key, value in now.items()
-            if before[key] != value
+            f"{key.replace('_', ' ')} {_shown(before.get(key))} (now {_shown(now)})"
+            for key in {"parameters": None} | self._settings
+            if before.get(key) != (now := self._settings.get(key))
         ]
-        if old.manifest.name != self.experiment.name:
+        if old.manifest.name != self.experiment.recipe.name:
             found.append(f"the name {old.manifest.name!r}")
-        was, state = before["solver"], before.get("solver_state", [])
-        parts = {*was, *self._fingerprint} - set(state)
-        if changed := sorted(p for p in parts if was.get(p) != self._fingerprint.get(p)):
-            detail = was.get("built-in") or f"changed: {', '.join(changed[:5])}"
-            found.append(f"a different solver ({detail})")
-        if difference := old.suite.difference(self.experiment.suite):
-            found.append(difference)
-        return "; ".join(found)
+        others = self._identity.difference(before["solver"]), old.suite.difference(self.experiment.suite)
+        return "; ".join([*found, *filter(None, others)])
 
     def __enter__(self) -> Self:
         self.folder.mkdir(parents=True, exist_ok=True)
         try:
-            self._lock.acquire()
+            self._lock.acquire(timeout=0)
         except Timeout:
             raise InputError(
                 f"{self.experiment.folder} is in use by another run. Wait for it to end."
             ) from None
         try:
-            self.check()
-            self._resume()
+            self._resume(self.check())
         except BaseException:
             self._lock.release()
             raise
         return self
 
-    def _resume(self) -> None:
-        for draft in list(self.folder.rglob(".*.tmp")):
-            draft.unlink()
-        if not any(self.folder.glob("data_f*")) and not any(
-            self.folder.glob(layout.PENDING + "/*")
-        ):
-            layout.describe(self.folder, self._manifest, self.experiment.suite)
+    def _resume(self, old: ResultFolder | None) -> None:
+        experiment, suite = self.experiment, self.experiment.suite
+        modules = {"numpy", "scipy", *experiment.recipe.solver.libraries()}
+        manifest = layout.Manifest(
+            experiment.recipe.name,
+            experiment={**self._settings, "solver": self._identity.parts},
+            libraries={"python": platform.python_version()} | library_versions(modules),
+        )
+        if old is None:
             for stale in list(self.folder.glob(layout.FAILED + "/*")):
                 stale.unlink()
+            layout.describe(self.folder, manifest, suite)
         else:
-            self._manifest.write(self.folder)
-        for trial in read_apart(self.folder / layout.PENDING):
-            self._pending[trial.record.key][trial.record.instance] = trial.record.identity
-        for spec in self.experiment.suite.problems:
-            filed = self._filed(spec)
-            self._entries[spec.key] = "".join(layout.info_entry(spec, trial) for trial in filed)
-            self.done[spec.key] = {*(t.record.instance for t in filed), *self._pending[spec.key]}
-        for spec in self.experiment.suite.problems:
+            self._take_stock(old)  # all of it, so that a loss is named before anything is changed
+            old.manifest.continued_by(manifest).write(self.folder)
+        for draft in list(self.folder.rglob(".*.tmp")):
+            draft.unlink()
+        self._write_plan({spec.key: experiment.trials for spec in experiment.problems})
+        for spec in suite.problems:
             self.file(spec)
-        for dataset in self.experiment.suite.datasets:
-            self._write_info(self.experiment.suite.problems_of(dataset)[0])
+        for dataset in suite.datasets:
+            self._write_info(suite.problems_of(dataset)[0])
+
+    def _take_stock(self, old: ResultFolder) -> None:
+        specs = {spec.key: spec for spec in self.experiment.suite.problems}
+        waiting = {path.stem for path in self.folder.glob(f"{layout.PENDING}/*.json")}
+        for trial in old.trials():
+            record = trial.record
+            if record.status == "complete":
+                self.done[record.key].add(record.instance)
+                if record.identity in waiting:
+                    self._pending[record.key][record.instance] = record.identity
+                else:
+                    self._entries[record.key] += layout.info_entry(specs[record.key], trial)
+        mine = {spec.key for spec in self.experiment.problems}
+        self._planned = {key: trials for key, trials in old.planned().items() if key not in mine}
+        assert old.manifest.experiment is not None
+        if doubt := self._identity.doubt(old.manifest.experiment["solver"]):
+            warn(f"{self.experiment.folder} is resumed. {doubt}")
+
+    def _write_plan(self, mine: dict[Key, int]) -> None:
+        if plan := [[*key, trials] for key, trials in (self._planned | mine).items()]:
+            replace_file(self.folder / layout.PLAN, json.dumps(sorted(plan)) + "\n")
+        else:
+            (self.folder / layout.PLAN).unlink(missing_ok=True)
+
+    def close_plan(self) -> None:
+        """Every trial of this run has ended."""
+        self._write_plan({})
 
     def __exit__(self, *exception: object) -> None:
         try:
+            self._identity.remember()
             for spec in self.experiment.problems:
                 self.file(spec)
-            self._excuse_state()
             for place in (layout.PENDING, layout.FAILED):
                 with suppress(OSError):
                     (self.folder / place).rmdir()
         finally:
             self._lock.release()
 
-    def _excuse_state(self) -> None:
-        """What a solver changes as it runs, such as a counter, is not a setting of it."""
-        before, now = self._fingerprint, self.experiment.solver.fingerprint()
-        if changed := {part for part in {*before, *now} if before.get(part) != now.get(part)}:
-            settings = dict(self._manifest.experiment or {})
-            settings["solver_state"] = sorted(changed.union(settings.get("solver_state", [])))
-            replace(self._manifest, experiment=settings).write(self.folder)
-
     def add(self, spec: ProblemSpec, trial: Trial) -> None:
-        layout.keep_apart(self.folder, trial)
+        writing.keep_time(self.folder, trial)
+        writing.keep_if_better(self.folder, spec, trial)
+        writing.keep_apart(self.folder, trial)
         if trial.record.status == "complete":
             self._pending[spec.key][trial.record.instance] = trial.record.identity
-        layout.keep_if_better(self.folder, spec, trial)
+        self._region.see(self.experiment.recipe.name, spec, trial)
 
     def file(self, spec: ProblemSpec) -> None:
         """Move a problem's pending trials into its COCO files."""
@@ -187,7 +205,7 @@ class Store:
 
     def _write_info(self, spec: ProblemSpec) -> None:
         blocks = [
-            layout.info_block(other, layout.data_stem(other), self.experiment.name) + entries
+            layout.info_block(other, layout.data_stem(other), self.experiment.recipe.name) + entries
             for other in self.experiment.suite.problems_of(spec.dataset)
             if (entries := self._entries[other.key])
         ]

@@ -6,84 +6,102 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from coco_clustering.coco.evaluator import Unstoppable
-from coco_clustering.coco.observation import Sink
+from coco_clustering.coco.open_trial import OpenTrial, Unstoppable
 from coco_clustering.coco.problem import Problem
-from coco_clustering.coco.trials import Record, Trial
 from coco_clustering.errors import BudgetExhausted, ClusteringError
-from coco_clustering.experiments.settings import Task
-from coco_clustering.problems.specs import SUITE_NAME, ProblemSpec, SuiteSpec
-from coco_clustering.solvers.protocol import Function, signal_restart
+from coco_clustering.experiments.settings import Recipe
+from coco_clustering.logs.records import Record, Trial
+from coco_clustering.logs.triggers import Triggers
+from coco_clustering.problems.specs import ProblemSpec, SuiteSpec
+from coco_clustering.solvers.protocol import Function
 
 # The global generators belong to the process, so its threads take turns at trials.
 _one_at_a_time = threading.RLock()
 
 
-class _Collector(Sink):
+class _Collector:
+    """The observer of a runner's trial."""
+
+    triggers = Triggers()
     trial: Trial
 
-    def _take(self, spec: ProblemSpec, trial: Trial) -> None:
+    def take(self, spec: ProblemSpec, trial: Trial) -> None:
         self.trial = trial
 
+    def signal_restart(self, problem: Problem) -> None:
+        problem.signal_restart()
 
-def run_trial(task: Task) -> Trial:
-    spec, settings = task.spec, task.settings
-    seeds = np.random.SeedSequence([settings.seed, spec.dataset.function, spec.k, task.instance])
-    collector = _Collector()
-    problem = Problem(SuiteSpec(SUITE_NAME, (spec,)), spec, task.instance).observe_with(collector)
-    problem._limit(settings.budget(spec), settings.stop_at_target)
-    problem._freed_by_runner = True
+
+def run_trial(recipe: Recipe, spec: ProblemSpec, instance: int) -> Trial:
+    settings, collector = recipe.settings, _Collector()
+    seeds = np.random.SeedSequence([settings.seed, spec.dataset.function, spec.k, instance])
+    trial = OpenTrial(spec, instance, settings.budget(spec), settings.stop_at_target)
+    problem = Problem(SuiteSpec(spec.dataset.coco_name, (spec,)), trial)
     error: BaseException | None = None
-    try:
-        with _one_at_a_time:
-            solver = task.solver.load()
+    with _one_at_a_time:
+        try:
+            solver = partial(recipe.solver.load(), **recipe.parameters)
             with _seeded_globals(seeds.spawn(1)[0]), _libraries(len(sys.modules)).limit(limits=1):
-                _solve(solver, problem, np.random.default_rng(seeds), settings.restarts)
-    except (BudgetExhausted, Unstoppable):
-        pass
-    except (Exception, SystemExit) as raised:
-        if not _caused_by_budget(raised):
-            error = raised
-    if error is None and not problem.evaluations:
-        error = ClusteringError("The solver returned without evaluating the problem.")
-    problem._end(error)
-    return Trial(_under(task, collector.trial.record), collector.trial.rows)
+                trial.observe(collector, collector)  # which starts the clock
+                _solve(solver, problem, trial, np.random.default_rng(seeds), settings.restarts)
+        except (BudgetExhausted, Unstoppable):
+            pass
+        except (Exception, SystemExit) as raised:
+            # With the budget spent the log is whole, whatever a library has made of our signal.
+            error = _with_our_reason(raised) if trial.remaining else None
+        except BaseException:
+            trial.end(None)  # to a collector that nobody reads
+            raise
+        if error is None and not trial.evaluations:
+            error = ClusteringError("The solver returned without evaluating the problem.")
+        if not trial.observers:
+            trial.observe(collector, collector)
+        trial.end(error)
+    return replace(collector.trial, record=_under(recipe, spec, collector.trial.record))
 
 
-def lost_trial(task: Task, cause: str) -> Trial:
+def lost_trial(recipe: Recipe, spec: ProblemSpec, instance: int, cause: str) -> Trial:
     """The failed trial of a task whose worker gave no result."""
-    spec = task.spec
-    record = Record("", *spec.key, task.instance, "failed", 0, None, None, True, error=cause)
-    return Trial(_under(task, record), {})
+    record = Record("", *spec.key, instance, "failed", 0, None, None, True, error=f"{cause}\n")
+    return Trial(_under(recipe, spec, record), {})
 
 
-def _solve(solver: Function, problem: Problem, rng: np.random.Generator, restarts: bool) -> None:
+def _solve(
+    solver: Function, problem: Problem, trial: OpenTrial, rng: np.random.Generator, restarts: bool
+) -> None:
     while True:
-        before = problem.evaluations
-        solver(problem, problem._budget - before, rng)
-        if not restarts or problem.evaluations in (before, problem._budget):
+        budget = trial.remaining
+        solver(problem, budget, rng)
+        if not restarts or trial.remaining in (budget, 0):
             return
-        signal_restart(problem)
-        problem._renew_start()
+        trial.restart()
 
 
-def _caused_by_budget(error: BaseException) -> bool:
-    """Some libraries wrap what the objective raises in an exception of their own."""
-    cause = error.__cause__
-    return cause is not None and (isinstance(cause, BudgetExhausted) or _caused_by_budget(cause))
+def _with_our_reason(error: BaseException) -> BaseException:
+    """A library may hide an error of ours, which says what to do, behind one of its own."""
+    cause: BaseException | None = error
+    for _ in range(100):  # a chain may be a circle
+        if cause is None or isinstance(cause, ClusteringError):
+            break
+        cause = cause.__cause__ or cause.__context__
+    if cause is error or not isinstance(cause, ClusteringError):
+        return error
+    ours = ClusteringError(str(cause))
+    ours.__cause__ = error
+    return ours
 
 
-def _under(task: Task, record: Record) -> Record:
-    settings = task.settings
+def _under(recipe: Recipe, spec: ProblemSpec, record: Record) -> Record:
+    settings = recipe.settings
     return replace(
         record,
-        identity=settings.identity(task.spec, task.instance),
-        budget=settings.budget(task.spec),
+        identity=settings.identity(spec, record.instance),
+        budget=settings.budget(spec),
         seed=settings.seed,
         restarts=settings.restarts,
         stop_at_target=settings.stop_at_target,

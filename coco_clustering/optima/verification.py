@@ -30,7 +30,7 @@ def verify(suite: SuiteSpec) -> Iterator[Verdict]:
 
 
 def check(spec: ProblemSpec, certificate: object) -> Verdict:
-    points, claim = spec.dataset.points, spec.optimum
+    points, claim = spec.dataset.points, spec.least_sum
     exact = checker.exact_cost(points, claim.centres)
     if float(exact) != claim.value:
         return Verdict(spec, fault=f"its centres give {float(exact)!r}, not f*")

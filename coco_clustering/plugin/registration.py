@@ -10,7 +10,14 @@ _HOOK = "_coco_clustering_hook"
 
 
 def register() -> None:
-    """Make cocoex and cocopp know the suite, whether they are imported before or after."""
+    """Make cocoex and cocopp know the suites, whether they are imported before or after.
+
+    Example:
+        >>> import cocoex
+        >>> register()
+        >>> len(cocoex.Suite("clustering", "instances: 1", ""))
+        27
+    """
     hook.install()
 
 

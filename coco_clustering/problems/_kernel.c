@@ -2,6 +2,7 @@
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 #include <string.h>
+#include <structmember.h>
 
 #include "arithmetic.h"
 
@@ -21,7 +22,19 @@ typedef struct {
     PyObject_HEAD
     Points points;
     SumOfSquares sum;
+    double divisor;
 } Kernel;
+
+/* Counts the evaluations that nobody needs to hear of: those before number `due` whose value is
+ * at least `threshold`. It holds the GIL from the test to the count, so threads may share it. */
+typedef struct {
+    PyObject_HEAD
+    Kernel *kernel;
+    PyTypeObject *counted; /* numpy.float64, which is laid out as its base, float */
+    Py_ssize_t length;
+    long long evaluations, due;
+    double threshold;
+} Tally;
 
 /* Borrow an aligned, C-contiguous array of 8-byte items whose format is one of `codes`.
  * Returns 0, with no exception set and nothing borrowed, for any other object. */
@@ -52,7 +65,9 @@ static PyObject *misfit(void)
 static double evaluate(const Kernel *self, const double *x, size_t length)
 {
     double special = non_finite(x, length);
-    return special != 0 ? special : self->sum(&self->points, x, length / self->points.d);
+    if (special != 0)
+        return special;
+    return self->sum(&self->points, x, length / self->points.d) / self->divisor;
 }
 
 static int holds_centres(const Kernel *self, Py_ssize_t length)
@@ -60,22 +75,29 @@ static int holds_centres(const Kernel *self, Py_ssize_t length)
     return length > 0 && (size_t)length % self->points.d == 0;
 }
 
-static PyObject *kernel_one(Kernel *self, PyObject *const *args, Py_ssize_t count)
+/* Sets f, and returns 1, if the object is a vector of this length that the kernel can read. */
+static int evaluate_object(const Kernel *self, PyObject *object, Py_ssize_t length, double *f)
 {
-    if (count != 2)
-        return misfit();
-    Py_ssize_t length = PyLong_AsSsize_t(args[1]);
-    if (!holds_centres(self, length))
-        return PyErr_Occurred() ? NULL : misfit();
     Py_buffer x;
-    if (!borrow(args[0], &x, 1, "d", 0))
-        Py_RETURN_NONE;
-    double f = 0;
+    if (!borrow(object, &x, 1, "d", 0))
+        return 0;
     int fits = x.shape[0] == length;
     if (fits)
-        COMPUTE(self, length, f = evaluate(self, x.buf, (size_t)length));
+        COMPUTE(self, length, *f = evaluate(self, x.buf, (size_t)length));
     PyBuffer_Release(&x);
-    return fits ? PyFloat_FromDouble(f) : Py_NewRef(Py_None);
+    return fits;
+}
+
+static PyObject *kernel_one(Kernel *self, PyObject *args)
+{
+    PyObject *x;
+    Py_ssize_t length;
+    double f = 0;
+    if (!PyArg_ParseTuple(args, "On", &x, &length))
+        return NULL;
+    if (!holds_centres(self, length))
+        return misfit();
+    return evaluate_object(self, x, length, &f) ? PyFloat_FromDouble(f) : Py_NewRef(Py_None);
 }
 
 static PyObject *kernel_many(Kernel *self, PyObject *args)
@@ -121,15 +143,16 @@ static PyObject *kernel_assign(Kernel *self, PyObject *args)
     PyBuffer_Release(&centres);
     PyBuffer_Release(&labels);
     PyBuffer_Release(&totals);
-    return fits ? PyFloat_FromDouble(f) : misfit();
+    return fits ? PyFloat_FromDouble(f / self->divisor) : misfit();
 }
 
 static PyObject *kernel_new(PyTypeObject *type, PyObject *args, PyObject *keywords)
 {
-    char *names[] = {"points", "portable", NULL};
+    char *names[] = {"points", "divisor", "portable", NULL};
     PyObject *object;
+    double divisor = 1;
     int portable = 0;
-    if (!PyArg_ParseTupleAndKeywords(args, keywords, "O|p", names, &object, &portable))
+    if (!PyArg_ParseTupleAndKeywords(args, keywords, "O|dp", names, &object, &divisor, &portable))
         return NULL;
     Py_buffer view;
     if (!borrow(object, &view, 2, "d", 0) || view.len == 0) {
@@ -145,6 +168,7 @@ static PyObject *kernel_new(PyTypeObject *type, PyObject *args, PyObject *keywor
             for (size_t c = 0; c < d; c++)
                 blocks[(i / LANES * d + c) * LANES + i % LANES] = rows[i * d + c];
         self->points = (Points){n, d, blocks};
+        self->divisor = divisor;
         self->sum = portable ? sum_portable : fastest_sum();
     } else
         PyMem_RawFree(blocks);
@@ -161,7 +185,7 @@ static void kernel_dealloc(Kernel *self)
 }
 
 static PyMethodDef kernel_methods[] = {
-    {"one", (PyCFunction)(void (*)(void))kernel_one, METH_FASTCALL, NULL},
+    {"one", (PyCFunction)kernel_one, METH_VARARGS, NULL},
     {"many", (PyCFunction)kernel_many, METH_VARARGS, NULL},
     {"assign", (PyCFunction)kernel_assign, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},
@@ -178,12 +202,90 @@ static PyType_Spec kernel_spec = {
     "coco_clustering.problems._kernel.Kernel", sizeof(Kernel), 0, Py_TPFLAGS_DEFAULT, kernel_slots,
 };
 
+/* f(x): as a numpy.float64 if it was counted here, else as a float. None for an unreadable x. */
+static PyObject *tally_evaluate(Tally *self, PyObject *x)
+{
+    double f = 0;
+    if (!evaluate_object(self->kernel, x, self->length, &f))
+        Py_RETURN_NONE;
+    if (!(self->evaluations + 1 < self->due && f >= self->threshold))
+        return PyFloat_FromDouble(f);
+    self->evaluations++;
+    PyObject *value = self->counted->tp_alloc(self->counted, 0);
+    if (value)
+        ((PyFloatObject *)value)->ob_fval = f;
+    return value;
+}
+
+static PyObject *tally_new(PyTypeObject *type, PyObject *args, PyObject *keywords)
+{
+    Kernel *kernel;
+    Py_ssize_t length;
+    if (!PyArg_ParseTuple(args, "On", &kernel, &length))
+        return NULL;
+    if (Py_TYPE(kernel)->tp_new != kernel_new || !holds_centres(kernel, length))
+        return misfit();
+    PyObject *numpy = PyImport_ImportModule("numpy");
+    PyObject *counted = numpy ? PyObject_GetAttrString(numpy, "float64") : NULL;
+    Py_XDECREF(numpy);
+    if (!counted)
+        return NULL;
+    int is_float = PyType_Check(counted) && PyType_IsSubtype((PyTypeObject *)counted, &PyFloat_Type);
+    Tally *self = (Tally *)(is_float ? type->tp_alloc(type, 0) : misfit());
+    if (self) {
+        self->kernel = (Kernel *)Py_NewRef(kernel);
+        self->counted = (PyTypeObject *)Py_NewRef(counted);
+        self->length = length;
+    }
+    Py_DECREF(counted);
+    return (PyObject *)self;
+}
+
+static void tally_dealloc(Tally *self)
+{
+    PyTypeObject *type = Py_TYPE(self);
+    Py_DECREF(self->kernel);
+    Py_DECREF(self->counted);
+    type->tp_free(self);
+    Py_DECREF(type);
+}
+
+static PyMethodDef tally_methods[] = {
+    {"evaluate", (PyCFunction)tally_evaluate, METH_O, NULL},
+    {NULL, NULL, 0, NULL},
+};
+
+static PyMemberDef tally_members[] = {
+    {"evaluations", T_LONGLONG, offsetof(Tally, evaluations), 0, NULL},
+    {"due", T_LONGLONG, offsetof(Tally, due), 0, NULL},
+    {"threshold", T_DOUBLE, offsetof(Tally, threshold), 0, NULL},
+    {NULL, 0, 0, 0, NULL},
+};
+
+static PyType_Slot tally_slots[] = {
+    {Py_tp_new, tally_new},
+    {Py_tp_dealloc, tally_dealloc},
+    {Py_tp_methods, tally_methods},
+    {Py_tp_members, tally_members},
+    {0, NULL},
+};
+
+static PyType_Spec tally_spec = {
+    "coco_clustering.problems._kernel.Tally", sizeof(Tally), 0, Py_TPFLAGS_DEFAULT, tally_slots,
+};
+
+static int add_type(PyObject *module, const char *name, PyType_Spec *spec)
+{
+    PyObject *type = PyType_FromSpec(spec);
+    int failed = PyModule_AddObjectRef(module, name, type);
+    Py_XDECREF(type);
+    return failed;
+}
+
 static int fill_module(PyObject *module)
 {
-    PyObject *type = PyType_FromSpec(&kernel_spec);
-    int failed = PyModule_AddObjectRef(module, "Kernel", type);
-    Py_XDECREF(type);
-    const char *path = fastest_sum() == sum_portable ? "portable" : "AVX2";
+    int failed = add_type(module, "Kernel", &kernel_spec) || add_type(module, "Tally", &tally_spec);
+    const char *path = fastest_sum() == sum_portable ? "portable" : VECTOR_PATH;
     return failed ? -1 : PyModule_AddStringConstant(module, "PATH", path);
 }
 

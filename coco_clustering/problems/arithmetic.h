@@ -95,66 +95,84 @@ static double assign_points(const Points *p, const double *centres, size_t k, in
     return add_lanes(sums);
 }
 
-#if defined(__x86_64__) && defined(__GNUC__)
+/* The vector path is written once, in the vector types of GCC and Clang. */
+#if defined(__GNUC__) && defined(__x86_64__)
 #include <immintrin.h>
-#define HAS_AVX2_PATH
-#define AVX2_INLINE __attribute__((target("avx2"), always_inline)) static inline
+#define VECTOR_PATH "AVX2"
+#define WIDTH 4
+#define TARGET __attribute__((target("avx2")))
+#define HAS_TARGET __builtin_cpu_supports("avx2")
+#define LEAST _mm256_min_pd
+#elif defined(__GNUC__) && defined(__aarch64__)
+#include <arm_neon.h>
+#define VECTOR_PATH "NEON"
+#define WIDTH 2
+#define TARGET
+#define HAS_TARGET 1
+#define LEAST vminq_f64
+#else
+#define VECTOR_PATH "none"
+#endif
 
-/* Squared distances from four points, half a block, to one centre. */
-AVX2_INLINE __m256d distances_avx2(const double *half, const double *centre, size_t d)
+#ifdef WIDTH
+#define PARTS (LANES / WIDTH) /* vectors across a block */
+#define INLINE TARGET __attribute__((always_inline)) static inline
+typedef double Vector __attribute__((vector_size(8 * WIDTH), aligned(8), may_alias));
+typedef int64_t Mask __attribute__((vector_size(8 * WIDTH)));
+
+/* Squared distances from the points in one part of a block to one centre. */
+INLINE Vector part_distances(const Vector *part, const double *centre, size_t d)
 {
-    __m256d difference = _mm256_sub_pd(_mm256_loadu_pd(half), _mm256_set1_pd(centre[0]));
-    __m256d sum = _mm256_mul_pd(difference, difference);
+    Vector difference = part[0] - centre[0], sum = difference * difference;
     for (size_t c = 1; c < d; c++) {
-        difference = _mm256_sub_pd(_mm256_loadu_pd(half + c * LANES), _mm256_set1_pd(centre[c]));
-        sum = _mm256_add_pd(sum, _mm256_mul_pd(difference, difference));
+        difference = part[c * PARTS] - centre[c];
+        sum += difference * difference;
     }
     return sum;
 }
 
-AVX2_INLINE double sum_avx2_in(const Points *p, const double *centres, size_t k, size_t d)
+INLINE double sum_vector_in(const Points *p, const double *centres, size_t k, size_t d)
 {
-    __m256d low_sum = _mm256_setzero_pd(), high_sum = low_sum;
+    static const double lanes[LANES] = {0, 1, 2, 3, 4, 5, 6, 7};
+    Vector sums[PARTS] = {{0}}, least[PARTS];
     for (size_t first = 0; first < p->n; first += LANES) {
-        const double *block = p->blocks + first * d;
-        __m256d low = distances_avx2(block, centres, d);
-        __m256d high = distances_avx2(block + 4, centres, d);
-        for (size_t j = 1; j < k; j++) {
-            low = _mm256_min_pd(low, distances_avx2(block, centres + j * d, d));
-            high = _mm256_min_pd(high, distances_avx2(block + 4, centres + j * d, d));
-        }
-        if (p->n - first < LANES) { /* the padding adds nothing */
-            __m256d left = _mm256_set1_pd((double)(p->n - first));
-            low = _mm256_and_pd(low, _mm256_cmp_pd(_mm256_setr_pd(0, 1, 2, 3), left, _CMP_LT_OQ));
-            high = _mm256_and_pd(high, _mm256_cmp_pd(_mm256_setr_pd(4, 5, 6, 7), left, _CMP_LT_OQ));
-        }
-        low_sum = _mm256_add_pd(low_sum, low);
-        high_sum = _mm256_add_pd(high_sum, high);
+        const Vector *block = (const Vector *)(p->blocks + first * d);
+        for (int v = 0; v < PARTS; v++)
+            least[v] = part_distances(block + v, centres, d);
+        for (size_t j = 1; j < k; j++)
+            for (int v = 0; v < PARTS; v++)
+                least[v] = LEAST(least[v], part_distances(block + v, centres + j * d, d));
+        if (p->n - first < LANES) /* the padding adds nothing */
+            for (int v = 0; v < PARTS; v++) {
+                Mask is_point = (Mask)(((const Vector *)lanes)[v] < (double)(p->n - first));
+                least[v] = (Vector)((Mask)least[v] & is_point);
+            }
+        for (int v = 0; v < PARTS; v++)
+            sums[v] += least[v];
     }
-    double sums[LANES];
-    _mm256_storeu_pd(sums, low_sum);
-    _mm256_storeu_pd(sums + 4, high_sum);
-    return add_lanes(sums);
+    double totals[LANES];
+    for (int v = 0; v < PARTS; v++)
+        ((Vector *)totals)[v] = sums[v];
+    return add_lanes(totals);
 }
 
-__attribute__((target("avx2"))) static double sum_avx2(const Points *p, const double *centres,
-                                                       size_t k)
+TARGET static double sum_vector(const Points *p, const double *centres, size_t k)
 {
     /* With a constant d, the compiler keeps a block in registers across the centres. */
     switch (p->d) {
-    case 2: return sum_avx2_in(p, centres, k, 2);
-    case 3: return sum_avx2_in(p, centres, k, 3);
-    case 4: return sum_avx2_in(p, centres, k, 4);
-    default: return sum_avx2_in(p, centres, k, p->d);
+    case 2: return sum_vector_in(p, centres, k, 2);
+    case 3: return sum_vector_in(p, centres, k, 3);
+    case 4: return sum_vector_in(p, centres, k, 4);
+    default: return sum_vector_in(p, centres, k, p->d);
     }
 }
 #endif
 
 static SumOfSquares fastest_sum(void)
 {
-#ifdef HAS_AVX2_PATH
-    if (__builtin_cpu_supports("avx2"))
-        return sum_avx2;
+#ifdef WIDTH
+    if (HAS_TARGET)
+        return sum_vector;
 #endif
     return sum_portable;
 }

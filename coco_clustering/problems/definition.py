@@ -37,8 +37,8 @@ def add_up(terms: Floats) -> float:
 class NumpyKernel:
     """The objective on one set of points, with the compiled kernel's interface."""
 
-    def __init__(self, points: Floats) -> None:
-        self._points = points
+    def __init__(self, points: Floats, divisor: float = 1) -> None:
+        self._points, self._divisor = points, divisor
 
     def one(self, x: object, length: int, /) -> float | None:
         """f(x), or None unless x is a float64 vector of this length."""
@@ -71,4 +71,15 @@ class NumpyKernel:
                 part = slice(first, first + step)
                 distances = squared_distances(self._points[part], centres)
                 least[part], owner[part] = distances.min(axis=0), distances.argmin(axis=0)
-            return add_up(least), owner
+            return add_up(least) / self._divisor, owner
+
+
+class NumpyTally:
+    """The compiled tally's interface. It leaves all counting to its owner."""
+
+    def __init__(self, kernel: NumpyKernel, length: int) -> None:
+        self._kernel, self._length = kernel, length
+        self.evaluations, self.due, self.threshold = 0, 0, math.inf
+
+    def evaluate(self, x: object, /) -> float | None:
+        return self._kernel.one(x, self._length)

@@ -6,14 +6,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from coco_clustering.errors import InputError
-from coco_clustering.problems.definition import Floats, Labels, NumpyKernel
+from coco_clustering.problems.definition import Floats, Labels, NumpyKernel, NumpyTally
 
 try:
     from coco_clustering.problems import _kernel
 
-    Kernel, KERNEL_NAME = _kernel.Kernel, f"compiled ({_kernel.PATH})"
+    Kernel, Tally, KERNEL_NAME = _kernel.Kernel, _kernel.Tally, f"compiled ({_kernel.PATH})"
 except ImportError:
-    Kernel, KERNEL_NAME = NumpyKernel, "NumPy"  # type: ignore[assignment]
+    Kernel, Tally, KERNEL_NAME = NumpyKernel, NumpyTally, "NumPy"  # type: ignore[assignment]
 
 
 def as_floats(values: ArrayLike, what: str) -> Floats:
@@ -42,11 +42,11 @@ class Assignment:
 
 
 class Objective:
-    """Sums of squares on fixed points, for any number of centres."""
+    """Sums of squares on fixed points, for any number of centres, divided by `divisor`."""
 
-    def __init__(self, points: Floats) -> None:
+    def __init__(self, points: Floats, divisor: float = 1) -> None:
         self.points = as_floats(points, "The points")
-        self.kernel = Kernel(self.points)
+        self.kernel = Kernel(self.points, divisor)
 
     def many(self, rows: Floats) -> Floats:
         values = np.empty(len(rows))

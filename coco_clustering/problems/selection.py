@@ -1,8 +1,10 @@
 """Choosing problems of a suite: lists of names, and ranges such as `2-5,8`."""
 
 import operator
+import math
 import re
 from collections.abc import Iterable
+from numbers import Real
 
 from coco_clustering.errors import InputError, unknown
 from coco_clustering.problems.specs import ProblemSpec, SuiteSpec
@@ -52,21 +54,37 @@ def whole(value: object, what: str, least: int = 1) -> int:
     return int(number)
 
 
-def names(given: Names) -> list[str]:
-    """Distinct names from a comma-separated string or a collection."""
-    items = given.split(",") if isinstance(given, str) else given
-    return list(dict.fromkeys(str(item).strip() for item in items))
+def positive(value: object, what: str) -> float:
+    if not isinstance(value, Real) or not 0 < float(value) < math.inf:
+        raise InputError(f"{what} must be a positive number, not {value!r}.")
+    return float(value)
 
 
-def select(suite: SuiteSpec, datasets: Names | None, k: Numbers | None) -> list[ProblemSpec]:
-    """The problems with these datasets and values of k; None means all."""
-    problems = list(suite.problems)
+def evaluations(multiplier: float, dimension: int) -> float:
+    # Rounded, because 0.29 * 100 is a little under 29.
+    return round(multiplier * dimension, 6)
+
+
+def names(given: Names, known: Iterable[str] = ()) -> list[str]:
+    """Distinct names from a collection or a comma-separated string. A `known` one may hold commas."""
+    if not isinstance(given, str):
+        return list(dict.fromkeys(str(item).strip() for item in given))
+    whole_names = "".join(f"{re.escape(name)}|" for name in sorted(known, key=len, reverse=True))
+    return names(re.findall(rf"\s*({whole_names}[^,]*)\s*,", f"{given},"))
+
+
+def select(
+    among: SuiteSpec | Iterable[ProblemSpec], datasets: Names | None, k: Numbers | None
+) -> list[ProblemSpec]:
+    """The problems with these datasets, in the order given, and values of k; None means all."""
+    problems = list(among.problems if isinstance(among, SuiteSpec) else among)
     if datasets is not None:
-        known, wanted = [dataset.name for dataset in suite.datasets], names(datasets)
+        known = list(dict.fromkeys(problem.dataset.name for problem in problems))
+        wanted = names(datasets, known)
         for name in wanted:
             if name not in known:
                 raise unknown("dataset", name, known)
-        problems = [problem for problem in problems if problem.dataset.name in wanted]
+        problems = [p for name in wanted for p in problems if p.dataset.name == name]
     if k is not None and problems:
         offered = sorted({problem.k for problem in problems})
         chosen = numbers(k, "k", offered[-1])
@@ -77,3 +95,11 @@ def select(suite: SuiteSpec, datasets: Names | None, k: Numbers | None) -> list[
     if not problems:
         raise InputError("No problem is selected. Name at least one dataset and one k.")
     return problems
+
+
+def listed(specs: Iterable[ProblemSpec]) -> str:
+    """Problems in few words, such as "Iris k=2, 3; Ruspini k=4"."""
+    ks: dict[str, list[int]] = {}
+    for spec in specs:
+        ks.setdefault(spec.dataset.title, []).append(spec.k)
+    return "; ".join(f"{title} k={', '.join(map(str, sorted(k)))}" for title, k in ks.items())

@@ -1,14 +1,19 @@
 """What a dataset, a problem and a suite are, as frozen values."""
 
 import hashlib
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from coco_clustering import defaults
+from coco_clustering.files import file_name
 from coco_clustering.problems.definition import Floats
 from coco_clustering.problems.objective import Objective
+from coco_clustering.problems.rotation import Rotation, shrinkage
 
-SUITE_NAME = "clustering"
+Key = tuple[str, int]  # of a problem: its dataset's name, and k
+
 FINAL_TARGET = 1e-8
 PROOF_GAP = 1e-9  # f* is proven once a lower bound is this close, relatively
 ROUNDING = 1e-11  # a value this far below f*, relatively, is more than rounding
@@ -25,16 +30,49 @@ class Dataset:
     title: str
     function: int  # COCO's function number
     columns: tuple[str, ...]
-    points: Floats
+    points: Floats  # in the data's own frame
     sha256: str
     box: tuple[float, float]  # the same for every coordinate
+    mean: bool = False  # whether f is the mean of the squares, and not their sum
+    rotated: bool = False  # whether each instance has a frame of its own
+    coco_name: str = defaults.SUITE  # the suite's name in ids and logs
 
     @cached_property
     def objective(self) -> Objective:
+        """The sum of squares in the data's own frame."""
         return Objective(self.points)
+
+    def instance(self, number: int) -> "Instance":
+        if not (self.rotated or self.mean):
+            return Instance(self.objective)
+        rotation = Rotation.of(self.points, self.function, number) if self.rotated else None
+        points = rotation.apply(self.points) if rotation else self.points
+        return Instance(Objective(points, self._divisor), rotation)
+
+    def f_of_sum(self, total: float) -> float:
+        """What a sum of squares in the data's own frame is as a value of f."""
+        return total * (shrinkage(self.points) ** 2 if self.rotated else 1) / self._divisor
+
+    @property
+    def _divisor(self) -> int:
+        return len(self.points) if self.mean else 1
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name != "objective"}
+
+
+@dataclass(frozen=True, eq=False)
+class Instance:
+    """The function that a solver meets, and the way between its frame and the data's."""
+
+    objective: Objective
+    rotation: Rotation | None = None
+
+    def from_data(self, centres: Floats) -> Floats:
+        return self.rotation.apply(centres) if self.rotation else centres
+
+    def to_data(self, centres: Floats) -> Floats:
+        return self.rotation.undo(centres) if self.rotation else centres
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,14 +96,33 @@ class Optimum:
 class ProblemSpec:
     dataset: Dataset
     k: int
-    optimum: Optimum
+    least_sum: Optimum  # of squares in the data's own frame, which is what proofs are about
+
+    @cached_property
+    def f_star(self) -> float:
+        return self.dataset.f_of_sum(self.least_sum.value)
+
+    def optimum(self, instance: int) -> Optimum:
+        dataset, found = self.dataset, self.least_sum
+        centres = dataset.instance(instance).from_data(found.centres)
+        return Optimum(self.f_star, centres, dataset.f_of_sum(found.lower_bound))
+
+    @property
+    def status(self) -> str:
+        """How sure f* is, with the certified gap of one that is not proven."""
+        found = self.least_sum
+        if found.proven or found.lower_bound <= 0:
+            return found.status
+        percent = 100 * (1 - found.lower_bound / found.value)
+        unit = 10.0 ** (math.floor(math.log10(percent)) - 1)  # two digits, rounded up
+        return f"{found.status}, within {math.ceil(percent / unit) * unit:.3g}%"
 
     @property
     def dimension(self) -> int:
         return self.k * int(self.dataset.points.shape[1])
 
     @property
-    def key(self) -> tuple[str, int]:
+    def key(self) -> Key:
         return self.dataset.name, self.k
 
     @property
@@ -74,22 +131,39 @@ class ProblemSpec:
 
     def gap(self, f: float) -> float:
         """(f − f*)/f*, never below 0."""
-        return max(f - self.optimum.value, 0.0) / self.optimum.value
+        return max(f - self.f_star, 0.0) / self.f_star
 
     def beaten_by(self, f: float) -> bool:
-        return f < self.optimum.value * (1 - ROUNDING)
+        return f < self.f_star * (1 - ROUNDING)
 
     def difference(self, other: "ProblemSpec") -> str | None:
         """Why results on this problem cannot be put with results on `other`, if they cannot."""
         mine, theirs = self.dataset, other.dataset
+        if mine.coco_name != theirs.coco_name:
+            return f"different suites ({mine.coco_name} and {theirs.coco_name})"
         if (mine.sha256, mine.points.shape) != (theirs.sha256, theirs.points.shape):
             return f"different data for {mine.name}"
-        if self.optimum.value != other.optimum.value:
-            values = f"{self.optimum.value!r} and {other.optimum.value!r}"
-            return f"different f* for {self.title} ({values})"
+        if (mine.mean, mine.rotated) != (theirs.mean, theirs.rotated):
+            return f"different objectives or instances for {mine.name}"
+        if self.f_star != other.f_star:
+            return f"different f* for {self.title} ({self.f_star!r} and {other.f_star!r})"
         if mine.box != theirs.box:
             return f"different boxes for {mine.name}"
         return None
+
+
+@dataclass(frozen=True)
+class Baselines:
+    """The results that come with a suite."""
+
+    folder: Path
+    version: int  # raised whenever they change
+    trials: int
+    budgets: dict[str, float]  # evaluations per dimension, by solver
+    virtual_best: tuple[str, ...]  # the solvers that take part in it
+
+    def archive(self, solver: str) -> Path:
+        return self.folder / f"{file_name(solver)}.tar.xz"
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,10 +171,16 @@ class SuiteSpec:
     name: str
     problems: tuple[ProblemSpec, ...]  # by dataset, then k
     path: Path | None = None
+    summary: str = ""
+    baselines: Baselines | None = None
 
     @property
     def datasets(self) -> list[Dataset]:
         return list(dict.fromkeys(problem.dataset for problem in self.problems))
+
+    @property
+    def coco_name(self) -> str:
+        return self.problems[0].dataset.coco_name
 
     def problems_of(self, dataset: Dataset) -> list[ProblemSpec]:
         return [problem for problem in self.problems if problem.dataset is dataset]

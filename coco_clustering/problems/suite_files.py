@@ -1,28 +1,27 @@
-"""Reading and writing suite files. The built-in suite is one of them."""
+"""Reading and writing suite files. The shipped suites are such files too."""
 
 import csv
 import io
 import json
 import math
-import os
 import tomllib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from coco_clustering.errors import InputError, unknown
-from coco_clustering.files import StrPath, replace_file, shipped
+from coco_clustering import defaults
+from coco_clustering.errors import InputError
+from coco_clustering.files import replace_file, shipped
 from coco_clustering.problems.definition import Floats
 from coco_clustering.problems.objective import as_floats
-from coco_clustering.problems.selection import select, whole
+from coco_clustering.problems.selection import whole
 from coco_clustering.problems.specs import (
     ROUNDING,
-    SUITE_NAME,
+    Baselines,
     Dataset,
     Optimum,
     ProblemSpec,
@@ -30,35 +29,7 @@ from coco_clustering.problems.specs import (
     points_hash,
 )
 
-FORMAT = 1
-
-
-def names_a_suite(name: object) -> bool:
-    """Whether `name` is meant for this package rather than for cocoex."""
-    if not isinstance(name, str | bytes | os.PathLike):
-        return False
-    return os.fsdecode(name) == SUITE_NAME or os.fsdecode(name).lower().endswith(".toml")
-
-
-def load_suite(suite: StrPath = SUITE_NAME) -> SuiteSpec:
-    """The built-in suite by its name, or a suite file by its path."""
-    if suite == SUITE_NAME:
-        return _built_in()
-    if Path(suite).is_file():
-        return read_suite(Path(suite))
-    if names_a_suite(suite):
-        raise InputError(f"There is no suite file {suite}. `new-suite` makes one.")
-    raise unknown("suite", os.fspath(suite), [SUITE_NAME], ", or give the path of a suite file")
-
-
-def optimum(dataset: str, k: int, suite: StrPath = SUITE_NAME) -> Optimum:
-    """A problem's f* (`value`), its `centres`, and a proven `lower_bound`."""
-    return select(load_suite(suite), [dataset], [k])[0].optimum
-
-
-@cache
-def _built_in() -> SuiteSpec:
-    return read_suite(shipped("suites") / f"{SUITE_NAME}.toml")
+FORMATS = (1, 2)  # 2 has keys that a reader of 1 would ignore, and so get another function
 
 
 @dataclass(frozen=True)
@@ -72,31 +43,38 @@ class Entry:
 
 
 def read_suite(path: Path) -> SuiteSpec:
-    name, entries = read_entries(path)
+    document, entries = read_entries(path)
     problems = []
     for entry in entries:
         with reading(entry.optima):
             optima = json.loads(entry.optima.read_bytes())
             problems += [_problem(entry.dataset, k, optima[str(k)]) for k in entry.ks]
-    return SuiteSpec(name, tuple(problems), path.resolve())
+    with reading(path):
+        name, summary = str(document["name"]), str(document.get("summary", ""))
+        baselines = _baselines(document["baselines"], path) if "baselines" in document else None
+    return SuiteSpec(name, tuple(problems), path.resolve(), summary, baselines)
 
 
-def read_entries(path: Path) -> tuple[str, list[Entry]]:
-    """The suite's name and its datasets, without their optima."""
+def read_entries(path: Path) -> tuple[dict[str, Any], list[Entry]]:
+    """The file's content, and its datasets without their optima."""
     entries = []
     with reading(path):
         document = _document(path)
-        for function, given in enumerate(document["datasets"], start=1):
+        kind = _kind(document, path)
+        for position, given in enumerate(document["datasets"], start=1):
             points_file, sha256 = path.parent / given["points"], given["sha256"]
             with reading(points_file):
                 points = _read_points(points_file, sha256)
             ks = sorted({whole(k, f"k in {path}") for k in given["k"]})
             proofs = path.parent / given["certificates"] if "certificates" in given else None
-            dataset = _dataset(given, function, points)
+            function = whole(given.get("function", position), f"function in {path}")
+            dataset = _dataset(given, function, points, kind)
             entries.append(Entry(dataset, ks, path.parent / given["optima"], proofs))
         if not 0 < len({entry.dataset.name for entry in entries if entry.ks}) == len(entries):
             raise ValueError("it needs datasets with distinct names, each with at least one k")
-        return str(document["name"]), entries
+        if len({entry.dataset.function for entry in entries}) < len(entries):
+            raise ValueError("two datasets have the same function number")
+        return document, entries
 
 
 @contextmanager
@@ -115,9 +93,31 @@ def reading(path: Path) -> Iterator[None]:
 
 def _document(path: Path) -> dict[str, Any]:
     document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    if document["format"] != FORMAT:
+    if document["format"] not in FORMATS:
         raise ValueError(f"it has format {document['format']!r}; upgrade coco-clustering")
     return document
+
+
+def _kind(document: dict[str, Any], path: Path) -> dict[str, Any]:
+    """The fields of a dataset that are the same throughout a suite."""
+
+    def is_second(key: str, *choices: str) -> bool:
+        if document.get(key, choices[0]) not in choices:
+            raise ValueError(f"{key} must be {' or '.join(map(repr, choices))}")
+        return document.get(key) == choices[1]
+
+    is_shipped = path.resolve().parent == shipped("suites").resolve()
+    return {
+        "mean": is_second("objective", "sum", "mean"),
+        "rotated": is_second("instances", "identical", "rotated"),
+        "coco_name": path.stem if is_shipped else str(document.get("coco_name", defaults.SUITE)),
+    }
+
+
+def _baselines(given: dict[str, Any], path: Path) -> Baselines:
+    folder, budgets = (path.parent / given["folder"]).resolve(), dict(given["budgets"])
+    best = tuple(given.get("virtual_best", ()))
+    return Baselines(folder, int(given["version"]), int(given["trials"]), budgets, best)
 
 
 def _read_points(path: Path, sha256: str) -> Floats:
@@ -131,14 +131,14 @@ def _read_points(path: Path, sha256: str) -> Floats:
     return points
 
 
-def _dataset(entry: dict[str, Any], function: int, points: Floats) -> Dataset:
+def _dataset(entry: dict[str, Any], function: int, points: Floats, kind: dict[str, Any]) -> Dataset:
     low, high = map(float, entry["box"])
     columns = tuple(map(str, entry["columns"]))
     if not -math.inf < low < high < math.inf or len(columns) != points.shape[1]:
         raise ValueError("box must be [low, high], and columns must name every column")
     name = str(entry["name"])
     title = str(entry.get("title", name))
-    return Dataset(name, title, function, columns, points, entry["sha256"], (low, high))
+    return Dataset(name, title, function, columns, points, entry["sha256"], (low, high), **kind)
 
 
 def _problem(dataset: Dataset, k: int, entry: dict[str, Any]) -> ProblemSpec:
@@ -155,7 +155,7 @@ def optima_text(problems: Iterable[ProblemSpec]) -> str:
     """The content of one dataset's optima file, a line for each k."""
     lines = []
     for problem in problems:
-        found = problem.optimum
+        found = problem.least_sum
         entry = {
             "value": found.value,
             "status": found.status,
@@ -171,7 +171,7 @@ def write_suite(suite: SuiteSpec, path: Path, prefix: str = "", *, is_copy: bool
     import tomli_w
 
     entries = []
-    for dataset in suite.datasets:
+    for position, dataset in enumerate(suite.datasets, start=1):
         problems = suite.problems_of(dataset)
         stem = f"{prefix}{dataset.function}"
         entry = {
@@ -184,13 +184,26 @@ def write_suite(suite: SuiteSpec, path: Path, prefix: str = "", *, is_copy: bool
             "k": [problem.k for problem in problems],
             "optima": f"{stem}.optima.json",
         }
+        if dataset.function != position:
+            entry["function"] = dataset.function
         if not is_copy:
             entry["certificates"] = f"{stem}.certificates.json"
         points = _npy(dataset) if is_copy else _csv(dataset)
         replace_file(path.parent / str(entry["points"]), points)
         replace_file(path.parent / str(entry["optima"]), optima_text(problems))
         entries.append(entry)
-    replace_file(path, tomli_w.dumps({"format": FORMAT, "name": suite.name, "datasets": entries}))
+    first = suite.datasets[0]
+    unusual = {
+        "objective": first.mean and "mean",
+        "instances": first.rotated and "rotated",
+        "coco_name": first.coco_name != defaults.SUITE and first.coco_name,
+    }
+    kind = {key: value for key, value in unusual.items() if value}
+    is_plain = not kind and not any("function" in entry for entry in entries)
+    document = {"format": 1 if is_plain else 2, "name": suite.name, **kind}
+    if suite.summary and not is_copy:
+        document["summary"] = suite.summary
+    replace_file(path, tomli_w.dumps({**document, "datasets": entries}))
 
 
 def _npy(dataset: Dataset) -> bytes:

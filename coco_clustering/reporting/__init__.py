@@ -1,1 +1,1 @@
-"""From result folders to a report."""
+"""What users get: `Results`, and the site with its LaTeX and CSV. It computes nothing."""

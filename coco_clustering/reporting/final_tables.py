@@ -1,143 +1,130 @@
-"""The tables of where trials ended, and of what the report was made from."""
+"""The tables of where trials ended, beside the paper's too, and of what a report was made from."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
+from typing import Any
 
-import numpy as np
+import pandas as pd
 
-from coco_clustering.problems.definition import Floats
-from coco_clustering.problems.specs import FINAL_TARGET, ProblemSpec
-from coco_clustering.reporting.comparison import Comparison
-from coco_clustering.reporting.runs import Run
-from coco_clustering.reporting.tables import Bold, Table, number
-
-Summary = Callable[[ProblemSpec, list[Run]], tuple[str, list[object]]]
-
-
-def mean_and_std(values: Sequence[float]) -> tuple[float, float]:
-    """The sample's standard deviation is NaN for one value, or if a value is infinite."""
-    scale = 2.0 ** (math.frexp(max(values))[1] - 1)  # squares of 1e200 would overflow
-    scaled = np.array(values) / scale
-    std = float(scaled.std(ddof=1)) * scale if len(values) > 1 else math.nan
-    return float(scaled.mean()) * scale, std
+from coco_clustering.analysis.final_values import timing_frame
+from coco_clustering.analysis.study import Study
+from coco_clustering.reporting.runtime_tables import Names, rows
+from coco_clustering.reporting.tables import Bold, Table
+from coco_clustering.results.naming import parameters
+from coco_clustering.results.notes import missing
+from coco_clustering.wording import number
 
 
-def reached_optimum(runs: Iterable[Run]) -> int:
-    return sum(run.gap <= FINAL_TARGET for run in runs)
-
-
-def centres_of(run: Run) -> Floats | None:
-    best_x = run.trial.record.best_x
-    return None if best_x is None else np.array(best_x).reshape(run.spec.k, -1)
-
-
-def idle_centres(spec: ProblemSpec, centres: Floats) -> Floats:
-    """1 for each centre that owns no point, else 0."""
-    return np.asarray(spec.dataset.objective.assign(centres).sizes == 0, float)
-
-
-def best_centres(spec: ProblemSpec, runs: Iterable[Run]) -> tuple[float, Floats] | None:
-    """The gap and the centres of the best trial, at its end."""
-    found = [centres for run in runs if (centres := centres_of(run)) is not None]
-    if not found:
-        return None
-    values = spec.dataset.objective.many(np.reshape(found, (len(found), -1)))
-    return spec.gap(float(values.min())), found[values.argmin()]
-
-
-def _by_problem(c: Comparison, name: str, title: str, columns: str, summary: Summary) -> Table:
-    shown = [["Problem", "n", *(entrant.label for entrant in c.entrants)]]
+def _by_problem(
+    study: Study, names: Names, name: str, title: str, columns: str, cell: Callable[[Any], str]
+) -> Table:
+    texts = {(r.solver, r.dataset, r.k): cell(r) if r.trials else "–" for r in rows(study.finals)}
+    shown = [["Problem", "n", *names.values()]]
+    for spec in study.comparison.problems:
+        shown.append([spec.title, str(spec.dimension), *(texts[s, *spec.key] for s in names)])
     header = f"solver dataset k dimension trials {columns} black_box failed_trials"
-    data: list[list[object]] = [[*header.split()]]
-    for spec in c.problems:
-        shown.append([spec.title, str(spec.dimension)])
-        for entrant in c.entrants:
-            runs = entrant.runs_on(spec)
-            text, values = summary(spec, runs) if runs else ("–", [None] * len(columns.split()))
-            shown[-1].append(text)
-            marks = [entrant.black_box, entrant.failed(spec)]
-            data.append([entrant.name, *spec.key, spec.dimension, len(runs), *values, *marks])
-    return Table(name, title, shown, data)
+    return Table(name, title, shown, study.finals[header.split()])
 
 
-def final_f_table(comparison: Comparison) -> Table:
-    def summary(spec: ProblemSpec, runs: list[Run]) -> tuple[str, list[object]]:
-        mean, std = mean_and_std([run.best_f for run in runs])
-        text, reached = f"{number(mean, 6)} ({number(std, 2)})", reached_optimum(runs)
-        return Bold(text) if reached else text, [spec.optimum.value, mean, std, reached]
+def final_f_table(study: Study, names: Names) -> Table:
+    def cell(row: Any) -> str:
+        return (Bold if row.reached_f_star else str)(_spread(row.f_mean, row.f_std, 6))
 
     columns = "f_star f_mean f_std reached_f_star"
-    table = _by_problem(comparison, "final-f", "Final f: mean (std)", columns, summary)
+    table = _by_problem(study, names, "final-f", "Final f: mean (std)", columns, cell)
     table.shown[0].insert(2, "f*")
-    for row, spec in zip(table.shown[1:], comparison.problems, strict=True):
-        row.insert(2, number(spec.optimum.value, 6) + " (best known)" * (not spec.optimum.proven))
+    for row, spec in zip(table.shown[1:], study.comparison.problems, strict=True):
+        row.insert(2, number(spec.f_star, 6) + f" ({spec.status})" * (not spec.least_sum.proven))
     return table
 
 
-def evaluations_table(comparison: Comparison) -> Table:
-    def summary(spec: ProblemSpec, runs: list[Run]) -> tuple[str, list[object]]:
-        mean, std = mean_and_std([run.evaluations for run in runs])
-        return f"{number(mean, 4)} ({number(std, 2)})", [mean, std]
+def evaluations_table(study: Study, names: Names) -> Table:
+    def cell(row: Any) -> str:
+        return _spread(row.evaluations_mean, row.evaluations_std, 4)
 
     columns = "evaluations_mean evaluations_std"
-    return _by_problem(comparison, "evaluations", "Evaluations: mean (std)", columns, summary)
+    return _by_problem(study, names, "evaluations", "Evaluations: mean (std)", columns, cell)
 
 
-def idle_table(comparison: Comparison) -> Table:
-    def summary(spec: ProblemSpec, runs: list[Run]) -> tuple[str, list[object]]:
-        if (best := best_centres(spec, runs)) is None:
-            return "–", [None, None]
-        found = (centres for run in runs if (centres := centres_of(run)) is not None)
-        mean = float(np.mean([idle_centres(spec, centres).sum() for centres in found]))
-        in_best = int(idle_centres(spec, best[1]).sum())
-        return f"{mean:.1f} ({in_best})", [mean, in_best]
+def idle_table(study: Study, names: Names) -> Table:
+    def cell(row: Any) -> str:
+        return "–" if math.isnan(row.idle_mean) else f"{row.idle_mean:.1f} ({row.idle_in_best})"
 
     title = "Centres that own no point: mean (best trial)"
-    return _by_problem(comparison, "idle-centres", title, "idle_mean idle_in_best", summary)
+    return _by_problem(study, names, "idle-centres", title, "idle_mean idle_in_best", cell)
 
 
-def provenance_table(comparison: Comparison) -> Table:
+def timing_tables(study: Study, names: Names) -> list[Table]:
+    data = timing_frame(study.comparison)
+    cells = {(r.solver, r.dimension): number(r.seconds_per_evaluation * 1e6, 2) for r in rows(data)}
+    dimensions, timed = sorted(set(data["dimension"])), dict.fromkeys(data["solver"])
+    shown = [["Solver", *(f"{n}-D" for n in dimensions)]]
+    shown += [[names[s], *(cells.get((s, n), "–") for n in dimensions)] for s in timed]
+    return [Table("timing", "CPU microseconds per evaluation", shown, data)] * bool(timed)
+
+
+def provenance_table(study: Study, names: Names) -> Table:
     def each(values: Iterable[object]) -> str:
         words = {None: "not recorded", True: "yes", False: "no"}
         texts = (words[v] if v is None or isinstance(v, bool) else str(v) for v in values)
-        return ", ".join(dict.fromkeys(texts))
+        return ", ".join(dict.fromkeys(filter(None, texts)))
 
     header = ["Solver", "Trials a problem", "Failed", "Seeds", "Restarts", "Stops at target"]
-    shown = [[*header, "Made with", "From"]]
-    for entrant in comparison.entrants:
-        counts = [len(entrant.runs_on(spec)) for spec in comparison.problems]
-        records = entrant.records
+    header += ["Made with", "From", "Parameters", "Missing"]
+    body = []
+    for solver in study.comparison.solvers:
+        counts = [len(solver.runs_on(spec)) for spec in study.comparison.problems]
+        manifests, records = [source.manifest for source in solver.sources], solver.records
         versions = (
             f"{name} {version}"
-            for manifest in entrant.manifests
-            for name, version in [
-                ("coco-clustering", manifest.package_version),
-                *manifest.libraries.items(),
-            ]
+            for m in manifests
+            for name, version in {"coco-clustering": m.package_version, **m.libraries}.items()
         )
-        shown.append(
+        settings = [f"{key}={value}" for key, value in parameters(solver).items()]
+        settings += [text for s in solver.sources for text in (s.observer_settings, s.manifest.info)]
+        body.append(
             [
-                entrant.label,
+                names[solver.name],
                 " to ".join(map(str, sorted({min(counts), max(counts)}))),
-                str(entrant.failed()),
+                str(len(solver.failures)),
                 each(record.seed for record in records),
                 each(record.restarts for record in records),
                 each(record.stop_at_target for record in records),
                 each(versions),
-                each(entrant.places),
+                each(solver.places),
+                each(settings) or "none",
+                str(len(missing(solver))),
             ]
         )
-    return Table("provenance", "The results", shown, [[*row] for row in shown], len(shown[0]))
+    data = pd.DataFrame(body, columns=header)
+    return Table("provenance", "The results", [header, *body], data, len(header))
 
 
-def trial_rows(comparison: Comparison) -> list[list[object]]:
-    columns = "solver,dataset,k,dimension,instance,evaluations,best_f,gap,black_box,status"
-    rows: list[list[object]] = [[*columns.split(",")]]
-    order = {spec.key: (i, spec) for i, spec in enumerate(comparison.problems)}
-    for entrant in comparison.entrants:
-        for r in sorted(entrant.records, key=lambda r: (order[r.key][0], r.instance)):
-            spec = order[r.key][1]
-            result = [r.evaluations, r.best_f, None if r.best_f is None else spec.gap(r.best_f)]
-            which = [entrant.name, *r.key, spec.dimension, r.instance]
-            rows.append([*which, *result, r.black_box, r.status])
-    return rows
+def paper_table(study: Study, names: Names, which: int) -> Table:
+    data = study.paper[study.paper["table"] == which].drop(columns="table")
+    titles = {spec.key: spec.title for spec in study.comparison.problems}
+    shown = [["Problem", "Solver", "n", "f", "f, paper", "z", "Evaluations", "Evaluations, paper", "z"]]
+    for r in rows(data):
+        z = _z(r.f_z)
+        if r.f_paper_std == 0 and math.isnan(r.f_z) and r.f_agrees is not None:
+            z = "equal" if r.f_agrees else "unequal"
+        shown.append(
+            [
+                *(titles[r.dataset, r.k], names[r.solver], str(r.dimension)),
+                (Bold if r.reached_f_star else str)(_spread(r.f_mean, r.f_std, 6)),
+                _spread(r.f_paper_mean, r.f_paper_std, 6),
+                z + " !" * (r.f_agrees is False),
+                _spread(r.evaluations_mean, r.evaluations_std, 4),
+                _spread(r.evaluations_paper_mean, r.evaluations_paper_std, 4),
+                _z(r.evaluations_z),
+            ]
+        )
+    return Table(f"paper-table-{which}", f"Table {which}", shown, data, text_columns=2)
+
+
+def _spread(mean: float, std: float, digits: int) -> str:
+    return "–" if math.isnan(mean) else f"{number(mean, digits)} ({number(std, 2)})"
+
+
+def _z(z: float) -> str:
+    return "–" if math.isnan(z) else f"{z:+.1f}"

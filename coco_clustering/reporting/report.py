@@ -1,60 +1,70 @@
-"""The one way from result folders to a report."""
+"""The one way from results to a report."""
 
-import os
-from collections.abc import Iterable
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
-from coco_clustering.errors import InputError, warn
+from coco_clustering import defaults
+from coco_clustering.errors import InputError
+from coco_clustering.figures.layout import NARROWEST, WIDEST, WIDTH
 from coco_clustering.files import StrPath
-from coco_clustering.problems.selection import Names
-from coco_clustering.reporting.baselines import chosen
-from coco_clustering.reporting.comparison import (
-    Comparison,
-    checked_cut,
-    checked_targets,
-    compare,
-)
-from coco_clustering.reporting.entrants import collect
-from coco_clustering.reporting.offline import call_with_cocopp
-from coco_clustering.reporting.publish import publish, require_free
+from coco_clustering.problems.selection import Names, Numbers, positive
+from coco_clustering.reporting import output_folder, site
+from coco_clustering.reporting.results import Results, load_results, study_of
+from coco_clustering.results.comparison import Folders
+from coco_clustering.results.targets import GivenTargets
 
 
 def report(
-    folders: StrPath | Iterable[StrPath],
+    folders: Folders | Results,
     *,
-    output: StrPath = "ppdata",
+    output: StrPath = defaults.REPORT,
     baselines: Names | None = None,
-    targets: str | Iterable[float] | None = None,
+    suite: StrPath | None = None,
+    labels: Mapping[str, str] | None = None,
+    solvers: Names | None = None,
+    datasets: Names | None = None,
+    k: Numbers | None = None,
+    targets: GivenTargets | None = None,
     budget_multiplier: float | None = None,
+    reference: str | None = None,
+    colors: Mapping[str, Any] | None = None,
+    width: float | None = None,
     pdf: bool = False,
 ) -> Path:
-    """Compare the solvers in result folders or archives. Returns the path of `index.html`.
+    """Write a report, and return the path of its `index.html`. Its notes are also warnings.
 
-    `targets` are relative gaps, and `budget_multiplier` cuts every trial at that many
-    evaluations per dimension. What the page notes about its input is also given as warnings.
+    Args:
+        folders: Result folders, folders of them, zip or tar archives, or a `Results`.
+        output: The report's folder. Only files that an earlier report wrote are replaced.
+        baselines: Shipped results to add, such as ["cma", "kmeans"], or "all".
+        suite: The suite whose baselines are meant. By default it is that of the folders.
+        labels: New names for solvers, by their old ones. `$…$` is math; one name for two merges them.
+        solvers: Only these, in this order.
+        datasets: Only these, in this order.
+        k: Only these numbers of centres, as a list or as "2-5,8".
+        targets: Relative gaps, in place of BBOB's 51.
+        budget_multiplier: Cuts every trial at this many evaluations per dimension.
+        reference: The solver whose ERT divides the others', in place of the virtual best.
+        colors: Colours by solver, in any form that matplotlib takes.
+        width: Of each figure, in inches. A column of a paper is about 3.3.
+        pdf: Whether each figure is also written as PDF. A report that had PDFs keeps them.
+
+    Example:
+        >>> report([], baselines="cma", datasets="ruspini", k=2).as_posix()
+        'ppdata/index.html'
     """
-    return write_report(prepare(folders, baselines, targets, budget_multiplier), Path(output), pdf)
-
-
-def prepare(
-    folders: StrPath | Iterable[StrPath],
-    baselines: Names | None = None,
-    targets: str | Iterable[float] | None = None,
-    budget_multiplier: float | None = None,
-) -> Comparison:
-    given = [folders] if isinstance(folders, str | os.PathLike) else folders
-    paths, shipped = [Path(path) for path in given], chosen(baselines)
-    if not paths and not shipped:
-        raise InputError("Name at least one result folder or baseline.")
-    wanted, cut = checked_targets(targets), checked_cut(budget_multiplier)
-    return compare(*collect(paths, shipped), wanted, cut)
-
-
-def write_report(
-    comparison: Comparison, output: Path, pdf: bool = False, with_paper: bool = False
-) -> Path:
-    require_free(output)
-    for note in comparison.notes:
-        warn(note if len(note) < 400 else f"{note[:350]}… (the page has the rest)")
-    publish(output, call_with_cocopp("site.build", comparison, pdf, with_paper))
-    return output / "index.html"
+    if not NARROWEST <= (inches := positive(WIDTH if width is None else width, "The width")) <= WIDEST:
+        raise InputError(f"The width must be {NARROWEST:g} to {WIDEST:g} inches, not {width}.")
+    if not isinstance(folders, Results):
+        results = load_results(folders, baselines, suite)
+    elif baselines or suite:
+        raise InputError("Give the baselines and the suite to load_results.")
+    else:
+        results = folders
+    results = results.relabel(labels or {}).select(solvers, datasets, k, budget_multiplier, targets)
+    folder = Path(output)
+    output_folder.require_free(folder)
+    look = site.Look(inches, pdf or output_folder.has_pdfs(folder), colors or {}, reference)
+    output_folder.publish(folder, site.build(study_of(results), look, output_folder.links(folder)))
+    return folder / "index.html"

@@ -7,10 +7,44 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
+
+import pandas as pd
+
+from coco_clustering.results.solver_trials import SolverTrials
+
+_MATH_SPAN = re.compile(r"(?<!\\)(\$.+?(?<!\\)\$)")
 
 
 class Bold(str):
     """A cell that is set in bold."""
+
+
+class Name(str):
+    """A cell that is a solver's label."""
+
+    position: int  # among the solvers
+    is_math: bool
+
+    @classmethod
+    def all(cls, solvers: Iterable[SolverTrials]) -> dict[str, "Name"]:
+        names = {}
+        for position, solver in enumerate(solvers):
+            name = names[solver.name] = cls(solver.label)
+            name.position, name.is_math = position, solver.is_relabelled
+        return names
+
+    @property
+    def plain(self) -> str:
+        return unicode_math(self) if self.is_math else str(self)
+
+
+@cache
+def unicode_math(label: str) -> str:
+    """For a page, which cannot set TeX."""
+    from pylatexenc.latex2text import LatexNodes2Text
+
+    return _MATH_SPAN.sub(lambda span: str(LatexNodes2Text().latex_to_text(span[0])), label)
 
 
 @dataclass(frozen=True)
@@ -18,32 +52,27 @@ class Table:
     name: str  # of its files
     title: str
     shown: list[list[str]]  # for readers; the first row is the header
-    data: list[list[object]]  # for programs: unrounded, a number to a cell; with a header too
+    data: pd.DataFrame  # for programs: unrounded, a number to a cell
     text_columns: int = 1  # on the left; the others hold numbers
 
 
-def number(value: float, digits: int = 3) -> str:
-    if not math.isfinite(value):
-        return "–" if math.isnan(value) else "∞"
-    if 10**digits <= float(f"{abs(value):.{digits}g}") < 1e5:
-        return f"{value:.0f}"
-    return re.sub(r"e\+?(-?)0*", r"e\1", f"{value:.{digits}g}")
-
-
-def as_csv(rows: Iterable[Sequence[object]]) -> str:
+def as_csv(frame: pd.DataFrame) -> str:
     buffer = io.StringIO()
-    csv.writer(buffer, lineterminator="\n").writerows(map(_csv_cell, row) for row in rows)
+    columns = [_csv_column(frame[name].tolist()) for name in frame]
+    csv.writer(buffer, lineterminator="\n").writerows([list(frame), *zip(*columns, strict=True)])
     return buffer.getvalue()
 
 
-def _csv_cell(value: object) -> object:
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, float):
-        return "" if math.isnan(value) else repr(float(value))
-    # A spreadsheet would run this text as a formula; the apostrophe is its mark for plain text.
-    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{value}" if is_formula else value
+def _csv_column(values: list[object]) -> list[object]:
+    def cell(value: object) -> object:
+        if isinstance(value, float):
+            return "" if math.isnan(value) else value
+        if isinstance(value, str):
+            # A spreadsheet would run this as a formula; the apostrophe is its mark for plain text.
+            return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
+        return str(value).lower() if isinstance(value, bool) else "" if value is pd.NA else value
+
+    return [cell(value) for value in values]
 
 
 def as_latex(table: Table) -> str:
@@ -84,6 +113,9 @@ _ACCENTS = "\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327"  # that every LaTe
 
 
 def latex_text(text: str) -> str:
+    if isinstance(text, Name) and text.is_math:
+        parts = enumerate(_MATH_SPAN.split(text))
+        return "".join(part if i % 2 else latex_text(str(part)) for i, part in parts)
     escaped = (_latex_character(c) for c in unicodedata.normalize("NFC", text))
     return "".join(f"{code}{{}}" if code == "-" and text.count("--") else code for code in escaped)
 

@@ -2,71 +2,82 @@
 
 from dataclasses import dataclass, field
 from functools import partial
-from importlib import import_module
+from importlib import import_module, metadata
+from types import ModuleType
 
-from coco_clustering.errors import unknown
+from coco_clustering.errors import InputError, unknown
+from coco_clustering.solvers.parameters import Parameters
 from coco_clustering.solvers.protocol import Fingerprint, Function, Solver
 
-SCIPY_METHODS = (
-    *("Nelder-Mead", "Powell", "COBYLA", "COBYQA"),
-    *("CG", "BFGS", "L-BFGS-B", "TNC", "SLSQP", "trust-constr"),
-    *("differential_evolution", "dual_annealing", "direct"),
-)
+_SCIPY_REVISIONS = {
+    **dict.fromkeys(("Nelder-Mead", "Powell", "COBYLA", "COBYQA", "trust-constr"), 1),
+    **dict.fromkeys(("CG", "BFGS", "L-BFGS-B", "TNC", "SLSQP"), 2),
+    **dict.fromkeys(("differential_evolution", "dual_annealing", "direct"), 2),
+}
 
 
 @dataclass
 class BuiltIn(Solver):
     name: str
     summary: str
-    function: str  # `module.function` in this package, imported only where it runs
+    module: str  # in this package, imported only where it is needed
+    function: str
     cost: float = 30.0
     options: dict[str, object] = field(default_factory=dict)
     black_box: bool = True
     revision: int = 1  # raised when the solver's behaviour changes, so that results never mix
 
-    @property
-    def module(self) -> str:
-        return self.function.partition(".")[0]
+    def _module(self) -> ModuleType:
+        return import_module(f"{__package__}.{self.module}")
 
     def load(self) -> Function:
-        module = import_module(f"{__package__}.{self.module}")
-        return partial(getattr(module, self.function.partition(".")[2]), **self.options)
+        return partial(getattr(self._module(), self.function), **self.options)
+
+    def check(self, parameters: Parameters) -> None:
+        if parameters and hasattr(self._module(), "check"):
+            self._module().check(self.name, parameters, **self.options)
+        else:
+            super().check(parameters)
 
     def fingerprint(self) -> Fingerprint:
         return {"built-in": f"{self.name}, revision {self.revision}"}
+
+    def libraries(self) -> set[str]:
+        return {"cma"} if self.module == "cma_es" else set()
 
 
 BUILT_IN = {
     solver.name: solver
     for solver in (
-        BuiltIn("cma", "CMA-ES with pycma's default population", "cma_es.cma_es", 80),
+        BuiltIn("cma", "CMA-ES with pycma's default population", "cma_es", "cma_es", 80),
         BuiltIn(
             "cma-50-100",
             "CMA-ES with μ=50, λ=100",
-            "cma_es.cma_es",
+            "cma_es", "cma_es",
             options={"popsize": 100, "CMA_mu": 50},
         ),
         BuiltIn(
             "ipop-cma",
             "CMA-ES that doubles its population at each restart",
-            "cma_es.cma_es",
+            "cma_es", "cma_es",
             50,
             {"restarts": 9},
         ),
         BuiltIn(
             "bipop-cma",
             "CMA-ES that restarts with large and small populations in turn",
-            "cma_es.cma_es",
+            "cma_es", "cma_es",
             60,
             {"restarts": 9, "bipop": True},
         ),
-        BuiltIn("nelder-mead", "Nelder-Mead, to tolerances of 1e-10", "scipy_methods.nelder_mead"),
-        BuiltIn("random-search", "Uniform points of the box", "random_search.random_search", 1),
-        BuiltIn("kmeans", "k-means from random data points", "kmeans.kmeans", 10, black_box=False),
+        BuiltIn("nelder-mead", "Nelder-Mead, to tolerances of 1e-10", "scipy_methods", "nelder_mead"),
+        BuiltIn("random-search", "Uniform points of the box", "random_search", "random_search", 1),
+        BuiltIn("swap", "Made for this problem: knows that x is k centres", "swap", "swap", 2),
+        BuiltIn("kmeans", "k-means from random data points", "kmeans", "kmeans", 10, black_box=False),
         BuiltIn(
             "kmeans++",
             "k-means from k-means++ seeds",
-            "kmeans.kmeans_plus_plus",
+            "kmeans", "kmeans_plus_plus",
             15,
             black_box=False,
         ),
@@ -74,10 +85,17 @@ BUILT_IN = {
 }
 
 
-def scipy_solver(method: str) -> BuiltIn:
-    for known in SCIPY_METHODS:
-        if known.lower() == method.lower():
-            return BuiltIn(
-                f"scipy:{known}", "", "scipy_methods.scipy_method", 50, {"method": known}
-            )
-    raise unknown("SciPy method", method, SCIPY_METHODS)
+def scipy_methods() -> list[str]:
+    """Those that the installed SciPy has."""
+    release = tuple(map(int, metadata.version("scipy").split(".")[:2]))
+    return [method for method in _SCIPY_REVISIONS if method != "COBYQA" or release >= (1, 14)]
+
+
+def scipy_solver(given: str) -> BuiltIn:
+    method = {known.lower(): known for known in _SCIPY_REVISIONS}.get(given.lower())
+    if method is None:
+        raise unknown("SciPy method", given, scipy_methods())
+    if method not in scipy_methods():
+        raise InputError(f"{method} needs SciPy 1.14 or later. Upgrade it.")
+    where, revision = ("scipy_methods", "scipy_method"), _SCIPY_REVISIONS[method]
+    return BuiltIn(f"scipy:{method}", "", *where, 50, {"method": method}, revision=revision)

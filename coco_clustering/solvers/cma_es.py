@@ -6,14 +6,29 @@ from typing import Any
 import numpy as np
 
 from coco_clustering.coco.problem import Problem
+from coco_clustering.errors import InputError, unknown
 from coco_clustering.problems.definition import Floats
-from coco_clustering.solvers.protocol import signal_restart, tolerance, x_tolerance
+from coco_clustering.problems.selection import positive
+from coco_clustering.solvers.parameters import Parameters, require_known
+from coco_clustering.solvers.protocol import tolerance, x_tolerance
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore")  # pycma's notes about optional plotting
     import cma
 
 SIGMA = 1 / 3  # of the box's width; docs/paper.md says why
+_STARTS = ("uniform", "middle")
+
+
+def check(name: str, given: Parameters, **preset: object) -> None:
+    options = sorted(cma.CMAOptions.defaults())
+    require_known(name, given, ["sigma", "start", "restarts", "bipop", *options])
+    positive(given.get("sigma", SIGMA), "sigma, a share of the box's width,")
+    if given.get("start", _STARTS[0]) not in _STARTS:
+        raise unknown("start", given["start"], _STARTS)
+    for key in given.keys() & options:
+        if isinstance(given[key], str):  # pycma would run it as code
+            raise InputError(f"pycma's option {key} takes a number here, not the text {given[key]!r}.")
 
 
 def cma_es(
@@ -21,28 +36,31 @@ def cma_es(
     budget: int,
     rng: np.random.Generator,
     sigma: float = SIGMA,
+    start: str = _STARTS[0],
     restarts: int = 0,
     bipop: bool = False,
-    **options: int,
+    **options: object,
 ) -> None:
     lower, upper = problem.lower_bounds, problem.upper_bounds
     started = False
 
-    def start() -> Floats:
+    def first_mean() -> Floats:
         nonlocal started
         if started:
-            signal_restart(problem)
-            return rng.uniform(lower, upper)
-        started = True
-        return problem.initial_solution
+            problem.signal_restart()
+        is_restart, started = started, True
+        if start == "middle":
+            return (lower + upper) / 2
+        return rng.uniform(lower, upper) if is_restart else problem.initial_solution
 
     def follow_f(es: Any) -> None:
-        es.opts["tolfun"] = tolerance(1e-11, es.fit.fit[0])
-        es.opts["tolfunhist"] = tolerance(1e-12, es.fit.fit[0])
+        for key, wanted in (("tolfun", 1e-11), ("tolfunhist", 1e-12)):
+            if key not in options:
+                es.opts[key] = tolerance(wanted, es.fit.fit[0])
 
     cma.fmin2(
         None,
-        start,
+        first_mean,
         sigma * (upper[0] - lower[0]),
         {
             "seed": int(rng.integers(1, 2**31)),  # pycma takes 0 as "seed from the clock"

@@ -18,17 +18,14 @@ from coco_clustering.coco.problem import Problem
 from coco_clustering.errors import InputError
 from coco_clustering.files import digest
 from coco_clustering.solvers.line_protocol import ProtocolError, answer, opening
-from coco_clustering.solvers.processes import kill_descendants
+from coco_clustering.processes import GRACE, kill_descendants
 from coco_clustering.solvers.protocol import Fingerprint, Function, Solver
-
-TIMEOUT = 60.0  # seconds that a child may take to reach its next evaluation
-_GRACE = 1.0  # seconds that it gets to exit once its input has ended
 
 
 class ExternalSolver(Solver):
     own_process = True
 
-    def __init__(self, command: str, timeout: float = TIMEOUT) -> None:
+    def __init__(self, command: str, timeout: float) -> None:
         try:
             words = shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
         except ValueError as error:
@@ -109,7 +106,7 @@ class _Child:
             raise ProtocolError(f"The solver printed a line of over {len(line):,} characters.")
         if not line:
             with suppress(subprocess.TimeoutExpired):
-                self._process.wait(_GRACE)
+                self._process.wait(GRACE)
             status = self._process.returncode
             raise ProtocolError(f"The solver ended (exit status {status}) without saying done.")
         return line.decode(errors="replace")
@@ -137,6 +134,6 @@ class _Child:
             with suppress(OSError):
                 stream.close()
         with suppress(subprocess.TimeoutExpired):
-            self._process.wait(_GRACE)
+            self._process.wait(GRACE)
         self._kill()
         self._process.wait()

@@ -1,12 +1,15 @@
-"""Telling whether a Python solver is still the one that a result folder was begun with.
+"""What tells one Python solver from another: its code, and the values that it refers to.
 
-A fingerprint covers the solver's code, its defaults, and the values and functions that it
-refers to, as far as they are the user's own. Comments and line numbers do not count.
+The user's own functions, classes and objects are taken apart, so that comments and line numbers do
+not count and a refusal can say what differs. A library's object is known by its pickle.
 """
 
 import ast
 import dis
 import inspect
+import io
+import random
+import sys
 import textwrap
 from argparse import Namespace
 from collections.abc import Iterator, Mapping
@@ -19,9 +22,11 @@ from pathlib import PurePath
 from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
+import cloudpickle
 import numpy as np
 
 from coco_clustering.files import digest
+from coco_clustering.logs.layout import STATE, UNKNOWN
 from coco_clustering.solvers.protocol import Fingerprint
 from coco_clustering.solvers.user_modules import imported_sources, is_users
 
@@ -32,33 +37,90 @@ _BAGS = (Namespace, SimpleNamespace)
 _DEEPEST, _MOST_KEYS = 20, 100
 
 
-def fingerprint(solver: object) -> Fingerprint:
-    """A checksum for each smallest named part, so that a refusal can say what differs."""
-    return {path or "solver": digest(text) for path, text in _leaves(solver, "", {}, 0)}
+class Inspection:
+    def __init__(self, solver: object) -> None:
+        self.modules: set[str] = set()  # those that the solver refers to
+        self._states: dict[str, list[str]] = {}
+        texts = self._leaves(solver, "", "", {}, 0)
+        self.fingerprint: Fingerprint = {path or "solver": digest(text) for path, text in texts}
+        for path, states in self._states.items():
+            known = UNKNOWN if UNKNOWN in states else digest(repr(sorted(states)))
+            self.fingerprint[STATE + (path or "solver")] = known
 
+    def _leaves(
+        self, value: object, path: str, within: str, seen: dict[int, object], depth: int
+    ) -> Iterator[tuple[str, str]]:
+        """`within` is the path of the list or set that holds the value, if one does."""
+        if isinstance(value, _PLAIN):
+            yield path, repr(value)
+        elif isinstance(value, np.ndarray) and not value.dtype.hasobject:
+            yield path, f"{value.shape}{digest(value.tobytes())}"
+        elif id(value) in seen:
+            yield path, _name(value)
+        elif depth <= _DEEPEST and (parts := self._parts(value)) is not None:
+            seen[id(value)] = value  # held, so that no other object takes its id
+            for name, part in parts:
+                yield from self._leaves(part, f"{path}.{name}".lstrip("."), within, seen, depth + 1)
+        elif depth <= _DEEPEST and isinstance(value, list | tuple | set | frozenset | Mapping | CodeType):
+            if isinstance(value, CodeType):
+                value = value.co_code, value.co_consts, value.co_names
+            items = value.items() if isinstance(value, Mapping) else value
+            inside = within or path, {**seen, id(value): value}, depth + 1
+            texts = [repr(list(self._leaves(item, "", *inside))) for item in items]
+            yield path, digest(repr(texts if isinstance(value, list | tuple) else sorted(texts)))
+        else:
+            yield path, _name(value)
+            is_module = isinstance(value, ModuleType)
+            self.modules.add(str(getattr(value, "__name__" if is_module else "__module__", "")))
+            if not (is_module or _is_settled_by_its_name(value) or path.endswith("_abc_impl")):
+                self._states.setdefault(within or path, []).append(_pickled(value))
 
-def _leaves(
-    value: object, path: str, seen: dict[int, object], depth: int
-) -> Iterator[tuple[str, str]]:
-    if isinstance(value, _PLAIN):
-        yield path, repr(value)
-    elif isinstance(value, np.ndarray) and not value.dtype.hasobject:
-        yield path, f"{value.shape}{digest(value.tobytes())}"
-    elif id(value) in seen or depth > _DEEPEST:
-        yield path, _name(value)
-    elif (parts := _parts(value)) is not None:
-        seen[id(value)] = value  # held, so that no other object takes its id
-        for name, part in parts:
-            yield from _leaves(part, f"{path}.{name}".lstrip("."), seen, depth + 1)
-    elif isinstance(value, list | tuple | set | frozenset | Mapping | CodeType):
-        if isinstance(value, CodeType):
-            value = value.co_code, value.co_consts, value.co_names
-        items = value.items() if isinstance(value, Mapping) else value
-        inside = {**seen, id(value): value}
-        texts = [repr(list(_leaves(item, "", inside, depth + 1))) for item in items]
-        yield path, digest(repr(texts if isinstance(value, list | tuple) else sorted(texts)))
-    else:
-        yield path, _name(value)
+    def _parts(self, value: object) -> Parts | None:
+        """The named parts of what is worth looking into: the user's own, and bags of settings."""
+        if isinstance(value, partial):
+            bound = ("function", value.func), ("arguments", value.args), *value.keywords.items()
+            return iter(bound)
+        if isinstance(value, MethodType):
+            return iter([("method", value.__func__), ("self", value.__self__)])
+        if isinstance(value, Mapping):
+            small = len(value) <= _MOST_KEYS and all(isinstance(key, _PLAIN) for key in value)
+            return ((str(key), item) for key, item in value.items()) if small else None
+        if isinstance(value, FunctionType):
+            return self._function_parts(value) if is_users(value.__module__) else None
+        if isinstance(value, type):
+            return _class_parts(value) if is_users(value.__module__) else None
+        if isinstance(value, list | tuple | ModuleType):
+            return None
+        if isinstance(value, _BAGS) or is_dataclass(value) or is_users(type(value).__module__):
+            return _instance_parts(value)
+        wrapped = inspect.getattr_static(value, "__wrapped__", None)  # by a cache or a compiler
+        return iter([("function", wrapped)]) if wrapped is not None else None
+
+    def _function_parts(self, function: FunctionType) -> Parts:
+        code, uses = function.__code__, list(_uses(function.__code__))
+        imported = [name for how, name in uses if how == "IMPORT_NAME"]
+        self.modules.update(imported)
+        yield "code", _source(code)
+        yield "defaults", (function.__defaults__, function.__kwdefaults__)
+        yield from imported_sources(imported).items()
+        if attributes := {n: v for n, v in vars(function).items() if not n.startswith("_")}:
+            yield "attributes", attributes
+        outer = {
+            name: function.__globals__[name]
+            for how, name in uses
+            if how in ("LOAD_GLOBAL", "LOAD_NAME") and name in function.__globals__
+            if not name.startswith("__")
+        }
+        for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
+            with suppress(ValueError):  # not assigned yet
+                outer[name] = cell.cell_contents
+        for name, value in sorted(outer.items()):
+            # Of a module or of a script's arguments, only what the code names is a setting.
+            is_bag = isinstance(value, _BAGS) or (
+                isinstance(value, ModuleType) and is_users(value.__name__)
+            )
+            used = sorted({used for _, used in uses} & set(vars(value))) if is_bag else []
+            yield name, {attribute: vars(value)[attribute] for attribute in used} or value
 
 
 def _name(value: object) -> str:
@@ -66,25 +128,34 @@ def _name(value: object) -> str:
     return str(getattr(named, "__qualname__", getattr(named, "__name__", "")))
 
 
-def _parts(value: object) -> Parts | None:
-    """The named parts of what is worth looking into: the user's own, and bags of settings."""
-    if isinstance(value, partial):
-        return iter([("function", value.func), ("arguments", value.args), *value.keywords.items()])
-    if isinstance(value, MethodType):
-        return iter([("method", value.__func__), ("self", value.__self__)])
-    if isinstance(value, Mapping):
-        small = len(value) <= _MOST_KEYS and all(isinstance(key, _PLAIN) for key in value)
-        return ((str(key), item) for key, item in value.items()) if small else None
-    if isinstance(value, FunctionType):
-        return _function_parts(value) if is_users(value.__module__) else None
-    if isinstance(value, type):
-        return _class_parts(value) if is_users(value.__module__) else None
-    if isinstance(value, list | tuple | ModuleType):
-        return None
-    if isinstance(value, _BAGS) or is_dataclass(value) or is_users(type(value).__module__):
-        return _instance_parts(value)
-    wrapped = inspect.getattr_static(value, "__wrapped__", None)  # by a cache or a compiler
-    return iter([("function", wrapped)]) if wrapped is not None else None
+def _is_settled_by_its_name(value: object) -> bool:
+    """A library's function or class, as opposed to an object or a closure that it has made."""
+    if inspect.ismemberdescriptor(value) or isinstance(value, np.ufunc):
+        return True
+    found: object = sys.modules.get(getattr(value, "__module__", None) or "")
+    for part in _name(value).split("."):
+        found = getattr(found, part, None)
+    return found is value
+
+
+def _pickled(value: object) -> str:
+    """The runner seeds the global generators; any other's state may be a seed or mere chance."""
+    seeded = np.random.rand.__self__, random.random.__self__  # type: ignore[attr-defined]
+
+    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+        def persistent_id(self, part: object) -> str | None:
+            if any(part is generator for generator in seeded):
+                return "global"
+            if isinstance(part, np.random.Generator | np.random.RandomState | random.Random):
+                raise ValueError
+            return None
+
+    try:
+        pickler = Pickler(buffer := io.BytesIO())
+        pickler.dump(value)
+    except Exception:
+        return UNKNOWN
+    return digest(buffer.getvalue())
 
 
 def _class_parts(kind: type) -> Parts:
@@ -102,32 +173,8 @@ def _instance_parts(value: object) -> Parts:
         yield from (attributes or {}).items()
 
 
-def _function_parts(function: FunctionType) -> Parts:
-    uses = list(_uses(function.__code__))
-    yield "code", _source(function)
-    yield "defaults", (function.__defaults__, function.__kwdefaults__)
-    yield from imported_sources(name for how, name in uses if how == "IMPORT_NAME").items()
-    outer = {
-        name: function.__globals__[name]
-        for how, name in uses
-        if how in ("LOAD_GLOBAL", "LOAD_NAME") and name in function.__globals__
-        if not name.startswith("__")
-    }
-    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
-        with suppress(ValueError):  # not assigned yet
-            outer[name] = cell.cell_contents
-    for name, value in sorted(outer.items()):
-        # Of a module or of a script's arguments, only what the code names is a setting.
-        is_bag = isinstance(value, _BAGS) or (
-            isinstance(value, ModuleType) and is_users(value.__name__)
-        )
-        used = sorted({used for _, used in uses} & set(vars(value))) if is_bag else []
-        yield name, {attribute: vars(value)[attribute] for attribute in used} or value
-
-
-def _source(function: FunctionType) -> object:
+def _source(code: CodeType) -> object:
     """The source without its layout, which outlasts a new Python; else the compiled code."""
-    code = function.__code__
     if code.co_name == "<lambda>":  # its line may hold other lambdas too
         return code
     try:

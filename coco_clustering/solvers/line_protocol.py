@@ -7,7 +7,6 @@ import numpy as np
 
 from coco_clustering.coco.problem import Problem
 from coco_clustering.errors import ClusteringError
-from coco_clustering.solvers.protocol import signal_restart
 
 MOST_NUMBERS = 10_000_000  # in one batch
 
@@ -38,7 +37,7 @@ def answer(problem: Problem, line: str, next_line: Callable[[], str]) -> str | N
         rows = [_vector(next_line(), problem.dimension) for _ in range(int(rest))]
         return _text(problem.evaluate_many(np.array(rows))) + "\n"
     if (word, rest) == ("restart", ""):
-        signal_restart(problem)
+        problem.signal_restart()
         return ""
     if (word, rest) == ("done", ""):
         return None

@@ -2,16 +2,17 @@
 
 from pathlib import Path
 
+from coco_clustering import defaults
 from coco_clustering.errors import unknown
 from coco_clustering.solvers.built_in import BUILT_IN, scipy_solver
-from coco_clustering.solvers.external import TIMEOUT, ExternalSolver
+from coco_clustering.solvers.external import ExternalSolver
 from coco_clustering.solvers.protocol import Function, Solver
 from coco_clustering.solvers.users import FileSolver, PythonSolver, module_solver
 
 _OTHER_FORMS = ", scipy:METHOD, module:function, file.py:function or exec:COMMAND"
 
 
-def load_solver(given: str | Function, exec_timeout: float = TIMEOUT) -> Solver:
+def load_solver(given: str | Function, exec_timeout: float = defaults.EXEC_TIMEOUT) -> Solver:
     if not isinstance(given, str):
         return PythonSolver(given)
     if given in BUILT_IN:

@@ -6,9 +6,10 @@ from collections.abc import Callable
 import numpy as np
 
 from coco_clustering.coco.problem import Problem
+from coco_clustering.solvers.parameters import Parameters, require_known
 
-# solver(problem, budget, rng): `budget` is the number of evaluations left.
-Function = Callable[[Problem, int, np.random.Generator], object]
+# solver(problem, budget, rng, **parameters): `budget` is the number of evaluations left.
+Function = Callable[..., object]
 Fingerprint = dict[str, str]
 
 
@@ -18,6 +19,7 @@ class Solver(ABC):
     name: str
     cost = 30.0  # rough microseconds an evaluation, to start the longest trials first
     own_process = False  # whether it gets a worker even with one job, so that it may crash
+    given: object = None  # the user's own object, if the solver is one
 
     @abstractmethod
     def load(self) -> Function: ...
@@ -26,10 +28,13 @@ class Solver(ABC):
     def fingerprint(self) -> Fingerprint:
         """Named parts that stay the same for as long as it is the same solver."""
 
+    def check(self, parameters: Parameters) -> None:
+        """Refuse parameters that it does not take."""
+        require_known(self.name, parameters, ())
 
-def signal_restart(problem: Problem) -> None:
-    for observer in problem.observers:
-        observer.signal_restart(problem)
+    def libraries(self) -> set[str]:
+        """The top-level modules that it imports."""
+        return set()
 
 
 def tolerance(wanted: float, scale: float) -> float:

@@ -1,53 +1,93 @@
 """Solvers through SciPy: the paper's Nelder-Mead, and `scipy:METHOD`."""
 
+import inspect
+import re
+from typing import Any
+
 import numpy as np
 from scipy import optimize
 
 from coco_clustering.coco.problem import Problem
 from coco_clustering.problems.definition import Floats
+from coco_clustering.solvers.parameters import Parameters, require_known
 from coco_clustering.solvers.protocol import tolerance, x_tolerance
 
+# Their own differences take an absolute step of 1e-8, which rounding swamps on German towns.
+_GRADIENT_METHODS = ("CG", "BFGS", "L-BFGS-B", "TNC", "SLSQP")
+_RELATIVE_STEP = "2-point"
+_GLOBAL = ("differential_evolution", "dual_annealing", "direct")
+_SET_BY_THE_RUNNER = {"func", "bounds", "args", "x0", "seed", "rng", "workers", "vectorized"}
+_OF_MINIMIZE = ("jac", "tol")  # its own keywords; all others are a method's options
 
-def nelder_mead(problem: Problem, budget: int, rng: np.random.Generator) -> None:
+
+def check(name: str, given: Parameters, method: str = "Nelder-Mead") -> None:
+    if method in _GLOBAL:
+        known = set(inspect.signature(getattr(optimize, method)).parameters) - _SET_BY_THE_RUNNER
+    else:
+        manual = optimize.show_options("minimize", method, disp=False)
+        headings = re.findall(r"(?m)^\s*(\w+(?:, \w+)*) ?: ", manual)
+        known = {*_OF_MINIMIZE, *", ".join(headings).split(", ")} - _SET_BY_THE_RUNNER
+    require_known(name, given, sorted(known))
+
+
+def nelder_mead(problem: Problem, budget: int, rng: np.random.Generator, **given: Any) -> None:
     start = problem.initial_solution
     # The tolerance needs f at the start; SciPy asks for that value first, and gets it free.
     paid_for = [problem(start)]
-    options = {
-        "xatol": x_tolerance(1e-10, problem),
-        "fatol": tolerance(1e-10, paid_for[0]),
-        "maxfev": budget,
-    }
+    options = {"xatol": x_tolerance(1e-10, problem), "fatol": tolerance(1e-10, paid_for[0])}
 
     def f(x: Floats) -> float:
-        return paid_for.pop() if paid_for else problem(x)
+        return paid_for.pop() if paid_for and (x == start).all() else problem(x)
 
-    optimize.minimize(f, start, method="Nelder-Mead", options=options)
+    _minimize(f, start, "Nelder-Mead", {"maxfev": budget} | ({} if "tol" in given else options) | given)
 
 
-def scipy_method(problem: Problem, budget: int, rng: np.random.Generator, method: str) -> None:
-    """SciPy's defaults, but for the limits on effort, which give way to the budget."""
+def scipy_method(
+    problem: Problem, budget: int, rng: np.random.Generator, method: str, **given: Any
+) -> None:
+    """SciPy's defaults, but that limits on effort give way to the budget, and steps are relative."""
     start = problem.initial_solution
     box = optimize.Bounds(problem.lower_bounds, problem.upper_bounds)
-    if method in ("differential_evolution", "dual_annealing"):
-        limit = {"maxiter" if method == "differential_evolution" else "maxfun": budget}
-        getattr(optimize, method)(problem, box, x0=start, seed=rng, **limit)
+    local = {"method": "L-BFGS-B", "jac": _RELATIVE_STEP, "bounds": box}
+    if method == "differential_evolution":
+        options = {"maxiter": budget} | given | {"polish": False}
+        found = optimize.differential_evolution(problem, box, x0=start, seed=rng, **options)
+        if given.get("polish", True):
+            optimize.minimize(problem, found.x, **local)
+    elif method == "dual_annealing":
+        local["options"] = {"maxiter": min(max(6 * problem.dimension, 100), 1000)}  # as SciPy's
+        options = {"maxiter": budget, "maxfun": budget, "minimizer_kwargs": local} | given
+        optimize.dual_annealing(problem, box, x0=start, seed=rng, **options)
     elif method == "direct":
-        _direct(problem, box, budget)
+        if not problem.evaluations:  # it has no randomness, so a restart would repeat it
+            limits = {"maxfun": budget, "maxiter": max(budget, 1000), "vol_tol": 0, "len_tol": 0}
+            _direct(problem, box, limits | given)
     else:
-        options: dict[str, float] = {"maxfun" if method == "TNC" else "maxiter": budget}
-        width = float(box.ub[0] - box.lb[0])
-        if method == "L-BFGS-B":
-            options["maxfun"] = budget
-        elif method == "COBYLA":  # its first steps are 1 unit long, whatever the scale
-            options = {"maxiter": max(budget, problem.dimension + 2), "rhobeg": width / 10}
-            options["tol"] = 1e-8 * width
-        elif method == "COBYQA":
-            options |= {"maxfev": budget, "initial_tr_radius": width / 10}
-            options["final_tr_radius"] = 1e-8 * width
-        optimize.minimize(problem, start, method=method, options=options)
+        _minimize(problem, start, method, _local_options(problem, budget, method) | given)
 
 
-def _direct(problem: Problem, box: optimize.Bounds, budget: int) -> None:
+def _local_options(problem: Problem, budget: int, method: str) -> dict[str, Any]:
+    width = float(problem.upper_bounds[0] - problem.lower_bounds[0])
+    options: dict[str, Any] = {"maxfun" if method == "TNC" else "maxiter": budget}
+    if method in _GRADIENT_METHODS:
+        options["jac"] = _RELATIVE_STEP
+    if method == "L-BFGS-B":
+        options["maxfun"] = budget
+    elif method == "COBYLA":  # its first steps are 1 unit long, whatever the scale
+        options = {"maxiter": max(budget, problem.dimension + 2), "rhobeg": width / 10}
+        options["tol"] = 1e-8 * width
+    elif method == "COBYQA":
+        options |= {"maxfev": budget, "initial_tr_radius": width / 10}
+        options["final_tr_radius"] = 1e-8 * width
+    return options
+
+
+def _minimize(f: Any, start: Floats, method: str, options: dict[str, Any]) -> None:
+    keywords = {key: options.pop(key) for key in _OF_MINIMIZE if key in options}
+    optimize.minimize(f, start, method=method, options=options, **keywords)
+
+
+def _direct(problem: Problem, box: optimize.Bounds, options: dict[str, Any]) -> None:
     """DIRECT's C code does not pass an exception on cleanly, so it is raised afterwards."""
     errors: list[BaseException] = []
 
@@ -59,6 +99,6 @@ def _direct(problem: Problem, box: optimize.Bounds, budget: int) -> None:
                 errors.append(error)
         return problem.best_observed_fvalue1
 
-    optimize.direct(f, box, maxfun=budget, maxiter=max(budget, 1000))
+    optimize.direct(f, box, **options)
     if errors:
         raise errors[0]

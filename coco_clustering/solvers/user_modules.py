@@ -5,6 +5,7 @@ import sys
 import sysconfig
 from collections.abc import Iterable
 from contextlib import suppress
+from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -70,3 +71,16 @@ def import_from(folder: Path) -> None:
             file = Path(getattr(module, "__file__", None) or "").resolve()
             if not (file.is_relative_to(folder / top) or file == folder / f"{top}.py"):
                 del sys.modules[name]
+
+
+def library_versions(modules: Iterable[str]) -> dict[str, str]:
+    """The installed distributions that provide these modules, with their versions."""
+    tops = {module.partition(".")[0] for module in modules} - {"", "coco_clustering"}
+    versions = {}
+    for top in sorted(tops - sys.stdlib_module_names):
+        try:
+            versions[top] = metadata.version(top)
+        except metadata.PackageNotFoundError:  # it has another name, which takes long to find
+            names = [] if is_users(top) else metadata.packages_distributions().get(top, [])
+            versions |= {name: metadata.version(name) for name in names}
+    return versions

@@ -9,9 +9,12 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import cloudpickle
+
 from coco_clustering.errors import InputError, unknown
 from coco_clustering.files import digest
-from coco_clustering.solvers.fingerprint import fingerprint
+from coco_clustering.solvers.fingerprint import Inspection
+from coco_clustering.solvers.parameters import Parameters, require_known
 from coco_clustering.solvers.protocol import Fingerprint, Function, Solver
 from coco_clustering.solvers.user_modules import import_from, imported_sources, imports_of, is_users
 
@@ -22,43 +25,50 @@ class PythonSolver(Solver):
     def __init__(self, function: Any, name: str | None = None) -> None:
         inner = function.func if isinstance(function, partial) else function
         self.name = name or getattr(inner, "__name__", type(inner).__name__).strip("<>")
-        self._function: Function = function
+        self.given, self._pickled = function, b""
         self._module = getattr(inner, "__module__", None)
-        self._pickled: bytes | None = None
+
+    def check(self, parameters: Parameters) -> None:
         try:
-            inspect.signature(function).bind("problem", "budget", "rng")
-        except TypeError:
+            signature = inspect.signature(self.load())
+            signature.bind_partial("problem", "budget", "rng")
+            rest = list(signature.parameters.values())
+            if not any(p.kind == p.VAR_KEYWORD for p in rest):
+                keywords = [p for i, p in enumerate(rest) if i >= 3 or p.kind == p.KEYWORD_ONLY]
+                require_known(self.name, parameters, [p.name for p in keywords])
+            signature.bind("problem", "budget", "rng", **parameters)
+        except TypeError as error:
             raise InputError(
-                f"The solver {self.name!r} must be callable as solver(problem, budget, rng)."
+                f"The solver {self.name!r} must be callable as solver(problem, budget, rng), with "
+                f"its parameters as keywords: {error}."
             ) from None
+        except InputError:
+            raise
         except ValueError:  # compiled code may have no signature to check
             pass
 
     def load(self) -> Function:
-        return self._function
+        """In a worker, a fresh copy for each trial."""
+        function: Any = cloudpickle.loads(self._pickled) if self.given is None else self.given
+        return function  # type: ignore[no-any-return]
 
     def fingerprint(self) -> Fingerprint:
-        return fingerprint(self._function)
+        return Inspection(self.given).fingerprint
+
+    def libraries(self) -> set[str]:
+        return Inspection(self.given).modules
 
     def __getstate__(self) -> dict[str, Any]:
-        if self._pickled is None:
-            self._pickled = self._pickle()
-        return {**vars(self), "_function": None}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        import cloudpickle
-
-        vars(self).update(state, _function=cloudpickle.loads(state["_pickled"]))
+        self._pickled = self._pickled or self._pickle()
+        return {**vars(self), "given": None}
 
     def _pickle(self) -> bytes:
-        import cloudpickle
-
         module = sys.modules.get(self._module or "") if is_users(self._module) else None
         register = module and module.__name__ not in cloudpickle.list_registry_pickle_by_value()
         if register:
             cloudpickle.register_pickle_by_value(module)
         try:
-            return bytes(cloudpickle.dumps(self._function))
+            return bytes(cloudpickle.dumps(self.given))
         except Exception as error:
             raise InputError(
                 f"The solver {self.name!r} cannot be sent to other processes: {error}. "
@@ -78,7 +88,13 @@ class FileSolver(Solver):
         if not path.is_file():
             raise InputError(f"There is no solver file {path}.")
         self.name, self._path, self._source = function, path.resolve(), path.read_bytes()
-        PythonSolver(self.load(), function)
+        self.load()
+
+    def check(self, parameters: Parameters) -> None:
+        PythonSolver(self.load(), self.name).check(parameters)
+
+    def libraries(self) -> set[str]:
+        return Inspection(self.load()).modules | set(imports_of(self._source))
 
     def load(self) -> Function:
         import_from(self._path.parent)
@@ -95,7 +111,7 @@ class FileSolver(Solver):
         return _member(sys.modules[name], self.name)
 
     def fingerprint(self) -> Fingerprint:
-        return fingerprint(self.load()) | imported_sources(imports_of(self._source))
+        return Inspection(self.load()).fingerprint | imported_sources(imports_of(self._source))
 
 
 def module_solver(module: str, function: str) -> Solver:

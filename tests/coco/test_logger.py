@@ -10,7 +10,7 @@ from helpers import coco_files
 
 import coco_clustering as cc
 from coco_clustering.coco.observation import Observation
-from coco_clustering.problems.suite_files import load_suite
+from coco_clustering.problems.catalogue import load_suite
 
 OPTIONS = [
     "",

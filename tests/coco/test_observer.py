@@ -7,7 +7,7 @@ import pytest
 from helpers import F_STAR, coco_files, contents, posix_only, python, records, rows
 
 import coco_clustering as cc
-from coco_clustering.coco.layout import Manifest
+from coco_clustering.logs.layout import Manifest
 
 DAT = "data_f2/bbobexp_f2_DIM4"
 X = [10, 50, 90, 90]

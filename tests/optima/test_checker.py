@@ -16,7 +16,7 @@ from coco_clustering.optima.relaxation import Relaxation
 from coco_clustering.optima.search import descend
 from coco_clustering.optima.verification import check
 from coco_clustering.problems.specs import Optimum
-from coco_clustering.problems.suite_files import load_suite
+from coco_clustering.problems.catalogue import load_suite
 
 
 def shipped(dataset, k):

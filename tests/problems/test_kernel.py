@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from coco_clustering.problems.definition import NumpyKernel
 from coco_clustering.problems.objective import KERNEL_NAME, as_floats
-from coco_clustering.problems.suite_files import load_suite
+from coco_clustering.problems.catalogue import load_suite
 
 if not os.getenv("CI") and KERNEL_NAME == "NumPy":
     pytest.skip("the kernel was not compiled", allow_module_level=True)

@@ -7,7 +7,7 @@ from helpers import F_STAR, ROOT, read_csv
 
 import coco_clustering as cc
 from coco_clustering.problems.specs import points_hash
-from coco_clustering.problems.suite_files import load_suite
+from coco_clustering.problems.catalogue import load_suite
 
 
 def test_the_data_are_the_papers():

@@ -12,7 +12,7 @@ from helpers import ROOT, TINY, cli, read_csv
 import coco_clustering as cc
 from coco_clustering.experiments.published import baseline_experiments
 from coco_clustering.experiments.runner import carry_out
-from coco_clustering.problems.suite_files import load_suite
+from coco_clustering.problems.catalogue import load_suite
 from coco_clustering.reporting import baselines
 from coco_clustering.reporting.paper import difference
 from coco_clustering.reporting.report import prepare

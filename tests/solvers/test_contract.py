@@ -5,7 +5,7 @@ import pytest
 from helpers import coco_files, contents, exact_f, records, rows
 
 import coco_clustering as cc
-from coco_clustering.problems.suite_files import load_suite
+from coco_clustering.problems.catalogue import load_suite
 from coco_clustering.solvers.built_in import BUILT_IN, SCIPY_METHODS
 
 SOLVERS = [*BUILT_IN, *(f"scipy:{method}" for method in SCIPY_METHODS)]

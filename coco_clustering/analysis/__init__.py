@@ -1,0 +1,1 @@
+"""Pure functions from trials to data frames."""

@@ -1,0 +1,129 @@
+"""Fixed-budget views: every trial, where the trials ended, how they got there, and at what cost."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from coco_clustering.problems.definition import Floats
+from coco_clustering.problems.specs import FINAL_TARGET, ProblemSpec
+from coco_clustering.results.comparison import Comparison
+from coco_clustering.results.runs import Run
+from coco_clustering.results.solver_trials import SolverTrials
+
+_WHICH = ["solver", "dataset", "k"]
+
+
+def mean_and_std(values: Sequence[float]) -> tuple[float, float]:
+    """The sample's standard deviation is NaN for one value, or if a value is infinite."""
+    if not values or math.isinf(max(values)):
+        return max(values, default=math.nan), math.nan
+    scale = 2.0 ** (math.frexp(max(values))[1] - 1)  # squares of 1e200 would overflow
+    scaled = np.array(values) / scale
+    std = float(scaled.std(ddof=1)) * scale if len(values) > 1 else math.nan
+    return float(scaled.mean()) * scale, std
+
+
+def trials_frame(comparison: Comparison) -> pd.DataFrame:
+    rows, order = [], {spec.key: (i, spec) for i, spec in enumerate(comparison.problems)}
+    for solver in comparison.solvers:
+        for r in sorted(solver.records, key=lambda r: (order[r.key][0], r.instance)):
+            spec, best_f = order[r.key][1], math.nan if r.best_f is None else r.best_f
+            which = solver.name, *r.key, spec.dimension, r.instance
+            rows.append((*which, r.evaluations, best_f, spec.gap(best_f), r.black_box, r.status))
+    columns = "dimension instance evaluations best_f gap black_box status"
+    return pd.DataFrame(rows, columns=[*_WHICH, *columns.split()])
+
+
+def summary_frame(comparison: Comparison) -> pd.DataFrame:
+    """Each solver on the selected problems that it ran, whether or not the others did."""
+    rows = []
+    for whole in comparison.whole:
+        own = [spec for spec in comparison.selected if spec.key in whole.specs]
+        solver = whole.reduced(own, comparison.cut)
+        gaps = [run.gap for run in solver.all_runs]
+        reached = [run.spec.key for run in solver.all_runs if run.gap <= FINAL_TARGET]
+        counts = len(gaps), len(solver.failures), len(reached), len(set(reached)), len(own)
+        median = float(np.median(gaps)) if gaps else math.nan
+        rows.append((solver.label, ", ".join(solver.places), *counts, median))
+    columns = "solver results trials failed reached_f_star solved problems median_gap"
+    return pd.DataFrame(rows, columns=columns.split())
+
+
+def finals_frame(comparison: Comparison) -> pd.DataFrame:
+    rows = []
+    for spec in comparison.problems:
+        for solver in comparison.solvers:
+            runs = solver.runs_on(spec)
+            found = _solutions(spec, runs)
+            idle = [int(is_idle.sum()) for _, _, is_idle in found]
+            rows.append(
+                (
+                    *(solver.name, *spec.key, spec.dimension, len(runs), spec.f_star),
+                    *mean_and_std([run.best_f for run in runs]),
+                    sum(run.gap <= FINAL_TARGET for run in runs),
+                    *mean_and_std([run.evaluations for run in runs]),
+                    *((float(np.mean(idle)), idle[0]) if idle else (math.nan, None)),
+                    float(np.median([run.gap for run in runs])) if runs else math.nan,
+                    *(solver.black_box, solver.failed(spec)),
+                )
+            )
+    columns = (
+        "dimension trials f_star f_mean f_std reached_f_star evaluations_mean evaluations_std "
+        "idle_mean idle_in_best median_gap black_box failed_trials"
+    )
+    return pd.DataFrame(rows, columns=[*_WHICH, *columns.split()]).astype({"idle_in_best": "Int64"})
+
+
+def convergence_frame(solvers: Sequence[SolverTrials], specs: Sequence[ProblemSpec]) -> pd.DataFrame:
+    """The quartiles of the best gap so far. A trial that has ended keeps its last value."""
+    which, parts = [], [np.empty((4, 0))]
+    for solver, spec in ((solver, spec) for solver in solvers for spec in specs):
+        if runs := solver.runs_on(spec):
+            longest = max(run.evaluations for run in runs)
+            counts = np.floor(10 ** np.arange(0, math.log10(longest), 0.05) + 1e-9)
+            counts = np.unique(np.append(counts, longest))
+            quartiles = np.percentile([run.gap_after(counts) for run in runs], [25, 50, 75], axis=0)
+            which += [(solver.name, *spec.key)] * len(counts)
+            parts.append(np.vstack([counts, quartiles]))
+    counts, q25, median, q75 = np.hstack(parts)
+    frame = pd.DataFrame(which, columns=_WHICH)
+    return frame.assign(evaluations=counts.astype(int), q25=q25, median=median, q75=q75)
+
+
+def centres_frame(solvers: Sequence[SolverTrials], spec: ProblemSpec) -> pd.DataFrame:
+    """Each solver's best solution at the end of its trials, in the data's own frame."""
+    rows = [
+        (solver.name, gap, is_idle, *centre)
+        for solver in solvers
+        for gap, centres, idle in _solutions(spec, solver.runs_on(spec))[:1]
+        for centre, is_idle in zip(centres.tolist(), idle.tolist(), strict=True)
+    ]
+    coordinates = [f"x{c + 1}" for c in range(spec.dimension // spec.k)]
+    return pd.DataFrame(rows, columns=["solver", "gap", "idle", *coordinates])
+
+
+def _solutions(spec: ProblemSpec, runs: Sequence[Run]) -> list[tuple[float, Floats, Floats]]:
+    """Best first: each trial's gap, its centres, and which of them own no point."""
+    found = []
+    for record in (run.trial.record for run in runs if run.trial.record.best_x is not None):
+        centres = record.centres(spec)
+        assigned = spec.dataset.objective.assign(centres)
+        found.append((spec.gap(spec.dataset.f_of_sum(assigned.value)), centres, assigned.sizes == 0))
+    return sorted(found, key=lambda solution: solution[0])
+
+
+def timing_frame(comparison: Comparison) -> pd.DataFrame:
+    """CPU time by dimension, of solver and objective together, over whole trials that were timed."""
+    rows = []
+    for solver in comparison.solvers:
+        timed = defaultdict(list)
+        for run in (run for run in solver.all_runs if run.trial.seconds is not None):
+            timed[run.spec.dimension].append((run.trial.seconds or 0, run.whole_evaluations))
+        for dimension, trials in sorted(timed.items()):
+            seconds, count = map(sum, zip(*trials, strict=True))
+            rows.append((solver.name, dimension, len(trials), count, seconds, seconds / count))
+    columns = "solver dimension trials evaluations cpu_seconds seconds_per_evaluation"
+    return pd.DataFrame(rows, columns=columns.split())

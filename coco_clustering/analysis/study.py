@@ -1,0 +1,97 @@
+"""The answers about one comparison, each worked out when it is first wanted."""
+
+from functools import cached_property
+
+import pandas as pd
+
+from coco_clustering.analysis import final_values, paper, ranking, significance
+from coco_clustering.analysis.ecdf import Distributions
+from coco_clustering.analysis.runtimes import RuntimeTable, ert_frame, virtual_best_frame
+from coco_clustering.results.comparison import Comparison
+from coco_clustering.results.notes import Note, notes
+from coco_clustering.results.targets import for_tables
+
+
+class Study:
+    def __init__(self, comparison: Comparison) -> None:
+        self.comparison = comparison
+
+    @cached_property
+    def notes(self) -> list[Note]:
+        return notes(self.comparison)
+
+    @cached_property
+    def runtimes(self) -> RuntimeTable:
+        return RuntimeTable(self.comparison)
+
+    @cached_property
+    def distributions(self) -> Distributions:
+        return Distributions(self.runtimes)
+
+    @cached_property
+    def ert(self) -> pd.DataFrame:
+        return ert_frame(self.runtimes)
+
+    @cached_property
+    def ert_with_virtual_best(self) -> pd.DataFrame:
+        if not self.runtimes.virtual_best:
+            return self.ert
+        return pd.concat([self.ert, virtual_best_frame(self.runtimes)], ignore_index=True)
+
+    @cached_property
+    def ranking(self) -> pd.DataFrame:
+        return ranking.ranking_frame(self.runtimes)
+
+    @cached_property
+    def leaders(self) -> pd.DataFrame:
+        return ranking.leaders_frame(self.runtimes)
+
+    @cached_property
+    def pairwise(self) -> pd.DataFrame:
+        return significance.pairwise_frame(self.comparison)
+
+    @cached_property
+    def pairwise_totals(self) -> pd.DataFrame:
+        """For each pair, the problems won, tied and lost. One that was not tested is none of them."""
+        tests = self.pairwise
+        counts = tests[["solver", "rival", "horizon"]].assign(
+            wins=tests["better"] == tests["solver"],
+            ties=tests["better"].isna() & tests["p"].notna(),
+            losses=tests["better"] == tests["rival"],
+        )
+        return counts.groupby(["solver", "rival", "horizon"], sort=False, as_index=False).sum()
+
+    @cached_property
+    def progress(self) -> pd.DataFrame:
+        """On each problem: the trials that reached the last target, and the share of all targets."""
+        erts, which = self.ert, ["solver", "dataset", "k"]
+        reached = erts.assign(share=erts["successes"] / erts["trials"].clip(lower=1))
+        last = erts[erts["target"] == self.comparison.targets[-1]]
+        shares = reached.groupby(which, as_index=False)[["share"]].mean()
+        return last.merge(shares).merge(self.finals[[*which, "median_gap"]])
+
+    @cached_property
+    def winners(self) -> pd.DataFrame:
+        return significance.winners_frame(self.runtimes, for_tables(self.comparison.targets))
+
+    @cached_property
+    def finals(self) -> pd.DataFrame:
+        return final_values.finals_frame(self.comparison)
+
+    @cached_property
+    def paper(self) -> pd.DataFrame:
+        return paper.paper_frame(self.comparison)
+
+    def ert_ratios(self, reference: str | None) -> pd.DataFrame:
+        """At the tables' targets, over the ERT of the virtual best and of a reference solver."""
+        every, best = self.ert_with_virtual_best, self.runtimes.virtual_best_name
+        every = every[every["target"].isin(for_tables(self.comparison.targets))]
+        where = ["dataset", "k", "target"]
+        frame = self.ert.merge(every[["solver", *where]])
+        for column, name in (("ratio_to_virtual_best", best), ("ratio", reference or best)):
+            theirs = every[(every["solver"] == name) & (every["ert"] < float("inf"))]
+            frame[column] = frame["ert"] / frame[where].merge(theirs, "left", where)["ert"]
+        stars = {tuple(row[:-1]): row[-1] for row in self.winners.itertuples(index=False)}
+        keys = frame[["solver", *where]].itertuples(index=False, name=None)
+        name = reference or (best if self.runtimes.virtual_best else "")
+        return frame.assign(p_best=[stars.get(key, float("nan")) for key in keys], reference=name)

@@ -1,0 +1,1 @@
+"""Making a suite from tables of points."""

@@ -1,0 +1,91 @@
+"""Lines as rows of cells, and cells as numbers."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+Row = tuple[int, list[str]]  # its line in the file, and its cells
+
+COMMENT = re.compile(r" *(#+|%+|//)( |$)")  # "#1" may be a label, and "#N/A" is a missing value
+ASK_DECIMAL = "Say which sign is the decimal one, with --decimal . or --decimal ,"
+is_missing = re.compile(
+    r"(?i)[-+]?(nan|inf(inity)?|∞)|n/?a|null|none|#[a-z/0]+[!?]?|[-–?.]|"
+).fullmatch
+_GROUPS = "'’ \u00a0\u202f"
+_NUMBER = {  # by decimal sign
+    sign: re.compile(
+        rf"[-+−]?(([0-9]+|[1-9][0-9]{{0,2}}([{other}{_GROUPS}][0-9]{{3}})+)({fraction})?"
+        rf"|[{sign}][0-9]+)([eE][-+]?[0-9]+)?"
+    ).fullmatch
+    for sign, other, fraction in [(".", ",", r"\.[0-9]*"), (",", ".", ",[0-9]+")]
+}
+_PLAIN = {sign: str.maketrans(f"−{sign}", "-.", other + _GROUPS) for sign, other in (".,", ",.")}
+
+
+def is_number(cell: str) -> bool:
+    return bool(_NUMBER["."](cell) or _NUMBER[","](cell))
+
+
+def to_float(cell: str, decimal: str) -> float:
+    return float(cell.translate(_PLAIN[decimal]) if _NUMBER[decimal](cell) else "nan")
+
+
+def rows(lines: Iterable[str], delimiter: str, before: int = 0) -> Iterator[Row]:
+    """All but comments and empty rows. A space as the delimiter stands for any run of blanks."""
+    lines = ("\n" if COMMENT.match(line) else line for line in lines)
+    if delimiter == " ":
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    for cells in reader:
+        if any(cells := [cell.strip(" \t\u00a0") for cell in cells]):
+            yield before + reader.line_num, cells
+
+
+def whole_rows(table: Iterable[Row], delimiter: str, width: int, start: int) -> Iterator[Row]:
+    """The rows from line `start` on, with at least `width` cells each."""
+    for line, row in table:
+        # A stray quotation mark, or a ditto mark, makes the rows after it part of one cell.
+        inner = [part for cell in row if "\n" in cell for part in cell.split("\n")]
+        if any(part.count(delimiter) >= max(1, len(row) - 1) for part in inner):
+            line -= "".join(row).rstrip("\n").count("\n")
+            raise ValueError(f"a quotation mark in row {line} takes in the rows below. Remove it")
+        if line >= start:
+            if any(row[width:]):
+                raise ValueError(f"row {line} has {len(row)} cells, and the others {width}")
+            yield line, row + [""] * (width - len(row))
+
+
+def usual_width(sample: list[Row]) -> int:
+    widths = Counter(len(cells) for _, cells in sample if any(map(is_number, cells)))
+    return max(widths, key=lambda width: (widths[width], width), default=0)
+
+
+def find_delimiter(lines: list[str], decimal: str | None) -> str:
+    """Tabs and semicolons are never part of a number, so they win. Else the more numeric split."""
+    shares = {}
+    for delimiter in "\t;| " if decimal == "," and '"' not in "".join(lines) else "\t;|, ":
+        if (width := usual_width(sample := list(islice(rows(lines, delimiter), 200)))) > 1:
+            cells = sum(len(row) for _, row in sample)
+            usual = [cell for _, row in sample if len(row) == width for cell in row]
+            if delimiter not in ", " and 2 * len(usual) > cells:
+                return delimiter
+            shares[delimiter] = sum(map(is_number, usual)) / cells
+    if not decimal and shares.get(",", -1) == shares.get(" ") == max(shares.values(), default=0):
+        raise ValueError(f"its commas may divide columns or be decimal signs. {ASK_DECIMAL}")
+    return max(shares, key=lambda delimiter: shares[delimiter], default="\t")
+
+
+def find_decimal(cells: Iterable[str], delimiter: str, notes: list[str]) -> str | None:
+    """The sign under which more of the cells are numbers; None if they have neither."""
+    signed = [cell for cell in cells if ("," in cell or "." in cell) and is_number(cell)]
+    if votes := sum(bool(_NUMBER["."](cell)) - bool(_NUMBER[","](cell)) for cell in signed):
+        return "." if votes > 0 else ","
+    customary = "," if delimiter == ";" else "."
+    if odd := [cell for cell in signed if customary not in cell]:
+        raise ValueError(f"{odd[0]} may have a decimal or a thousands sign. {ASK_DECIMAL}")
+    if signed and delimiter != ",":
+        advice = f"If its sign divides thousands, give --decimal {'.,'.strip(customary)}"
+        notes.append(f"{signed[0]} is read as {to_float(signed[0], customary)}. {advice}")
+    return customary if signed else None

@@ -1,0 +1,206 @@
+"""Making a suite from one's own tables of points."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from coco_clustering.logs.reading import ResultFolder
+from coco_clustering import defaults
+from coco_clustering.errors import InputError, unknown, warn
+from coco_clustering.problems import rotation
+from coco_clustering.files import StrPath, file_name, replace_file
+from coco_clustering.optima.proof import Certificate, certificates_text, solve
+from coco_clustering.problems.definition import Floats
+from coco_clustering.authoring.point_tables import PointTable, from_array, read_table
+from coco_clustering.problems.selection import Names, Numbers, numbers
+from coco_clustering.problems.specs import ROUNDING, Dataset, ProblemSpec, SuiteSpec, points_hash
+from coco_clustering.problems.suite_files import write_suite
+
+MOST_K = 1000
+_QUICK = 10_000  # values times centres, up to which a search ends too soon to be announced
+SCALES = ("none", "minmax", "standard")
+
+
+def new_suite(
+    data: Any,
+    name: str,
+    *,
+    k: Numbers = defaults.K,
+    columns: Names | Numbers | None = None,
+    decimal: str | None = None,
+    header: bool | None = None,
+    scale: str = SCALES[0],
+    rotated: bool = False,
+    time_limit: float = defaults.TIME_LIMIT,
+    adopt: Iterable[StrPath] = (),
+    output: StrPath = ".",
+    log: Callable[[str], object] | None = None,
+) -> Path:
+    """Write `output/name.toml` with its data beside it, and return that path.
+
+    Args:
+        data: A file, a list of files, an array of points, or a dict from names to files or arrays.
+        name: The suite's name.
+        k: The numbers of centres, as a list or as "2-5,8".
+        columns: The coordinates, by name or by number from 1. By default, the numeric columns.
+        decimal: "." or ",", for a file that leaves it open.
+        header: Whether the first row names the columns, for a file that leaves it open.
+        scale: "minmax" takes each column to [0, 1], and "standard" to mean 0 and deviation 1.
+        rotated: Whether instances are rotated and shifted in [-5, 5], as in clustering-rotated.
+        time_limit: Seconds for finding and proving each optimum.
+        adopt: Result folders whose better solutions are taken over.
+        output: The folder to write to. Nothing in it is overwritten.
+        log: Gets a line on what was read and found. Without it, what was left out is a warning.
+
+    Example:
+        >>> new_suite({"line": [0, 1, 10, 11]}, "mine", k=2).name
+        'mine.toml'
+    """
+    if not name.strip() or not name.isprintable():
+        raise InputError(f"The suite's name {name!r} must be printable text on one line.")
+    if not time_limit >= 0:
+        raise InputError(f"The time limit must be 0 or more seconds, not {time_limit}.")
+    if scale not in SCALES:
+        raise unknown("scale", scale, SCALES)
+    ks = sorted(set(numbers(k, "k")))
+    if not ks or ks[-1] > MOST_K:
+        raise InputError(f"Give at least one k, and none above the limit of {MOST_K}.")
+    path, sources = Path(output, f"{file_name(name)}.toml"), _named(data, name)
+    _require_room(path, len(sources))
+    datasets = []
+    for function, (label, source) in enumerate(sources.items(), start=1):
+        if isinstance(source, str | os.PathLike):
+            table = read_table(Path(source), columns, decimal, header)
+        else:
+            table = from_array(source, label, columns)
+        datasets.append(_dataset(label, function, _scaled(table, scale), ks[-1], bool(rotated)))
+        if log:
+            log(table.summary)
+        for note in table.notes:
+            (log or warn)(note)
+    known = _solutions([adopt] if isinstance(adopt, str | os.PathLike) else adopt, datasets)
+    problems, proofs = [], {}
+    for dataset in datasets:
+        certificates: dict[int, Certificate | None] = {}
+        for count in ks:
+            if log and dataset.points.size * count > _QUICK:
+                log(f"{dataset.title}, k={count}: searching, for about {time_limit:g} s…")
+            starts = known.get((dataset.sha256, count), [])
+            found, certificates[count] = solve(dataset.points, count, time_limit, starts)
+            problems.append(ProblemSpec(dataset, count, found))
+            _require_usable(problems[-1])
+            if log:
+                log(f"{problems[-1].title}: f* = {problems[-1].f_star!r} ({problems[-1].status})")
+        proofs[f"{path.stem}-{dataset.function}.certificates.json"] = certificates
+    _require_room(path, len(sources))
+    replace_file(_unfinished(path), "")
+    for file, certificates in proofs.items():
+        replace_file(path.with_name(file), certificates_text(certificates))
+    write_suite(SuiteSpec(name, tuple(problems)), path, f"{path.stem}-", is_copy=False)
+    _unfinished(path).unlink()
+    return path
+
+
+def _named(data: Any, name: str) -> dict[str, Any]:
+    named: dict[str, Any] = {name: data}
+    files = [data] if isinstance(data, str | os.PathLike) else data
+    if isinstance(data, Mapping):
+        named = {str(label): source for label, source in data.items()}
+    elif isinstance(files, Sequence) and all(isinstance(f, str | os.PathLike) for f in files):
+        named = {_stem(Path(file)): file for file in files}
+        if len(named) < len(files):
+            raise InputError("Two files have the same name, which names a dataset. Rename one.")
+    elif isinstance(data, Sequence) and all(getattr(item, "ndim", 0) == 2 for item in data):
+        named = {f"{name}-{i}": item for i, item in enumerate(data, start=1)}
+    if not named:
+        raise InputError("Give at least one table of points.")
+    return named
+
+
+def _stem(file: Path) -> str:
+    is_compressed = file.suffix.lower() in (".gz", ".bz2", ".xz", ".zip")
+    return Path(file.stem).stem if is_compressed else file.stem
+
+
+def _require_room(path: Path, datasets: int) -> None:
+    endings = (".csv", ".optima.json", ".certificates.json")
+    beside = (f"{path.stem}-{i}{end}" for i in range(1, datasets + 1) for end in endings)
+    for file in (path, *(() if _unfinished(path).exists() else map(path.with_name, beside))):
+        if file.exists():
+            raise InputError(f"{file} exists already. Choose another --name or --output.")
+    if path.parent.is_file():
+        raise InputError(f"{path.parent} is a file. Choose a folder as --output.")
+
+
+def _unfinished(path: Path) -> Path:
+    """A mark that the files beside a missing suite file are ours, left by a kill."""
+    return path.with_name(f".{path.name}.unfinished")
+
+
+def _dataset(name: str, function: int, table: PointTable, largest_k: int, rotated: bool) -> Dataset:
+    points = table.points
+    distinct = len(np.unique(points[: 10 * MOST_K], axis=0))
+    if distinct <= largest_k:
+        distinct = len(np.unique(points, axis=0))
+    if distinct <= largest_k:
+        raise InputError(
+            f"{name} has {distinct} distinct point(s). With k={largest_k}, each gets a centre of "
+            f"its own: f* is zero, and a gap relative to it means nothing. Keep k below {distinct}."
+        )
+    if not np.ptp(points, axis=0).max() >= 1e-100:
+        raise InputError(f"The points of {name} lie within 1e-100 of each other. Scale them up.")
+    box = rotation.BOX if rotated else (float(points.min()), float(points.max()))
+    checksum = points_hash(points)
+    return Dataset(name, name, function, table.columns, points, checksum, box, rotated=rotated)
+
+
+def _scaled(table: PointTable, scale: str) -> PointTable:
+    """A column that is constant becomes 0."""
+    if scale == "none":
+        return table
+    points, varies = table.points, np.ptp(table.points, axis=0) > 0
+    if scale == "minmax":
+        origin, unit = points.min(axis=0), np.ptp(points, axis=0)
+    else:
+        origin, unit = points.mean(axis=0), points.std(axis=0)
+    scaled = np.divide(points - origin, unit, out=np.zeros(points.shape), where=varies & (unit > 0))
+    return replace(table, points=scaled, columns=tuple(f"{c} ({scale})" for c in table.columns))
+
+
+def _require_usable(spec: ProblemSpec) -> None:
+    if not spec.least_sum.value > 1e-280:
+        raise InputError(f"f* on {spec.title} is too small. Scale the data up.")
+    if spec.dataset.rotated:  # which rounds each coordinate, to about 1e-15
+        for instance in (1, 2, 3):
+            centres = spec.optimum(instance).centres.reshape(1, -1)
+            f = spec.dataset.instance(instance).objective.many(centres)[0]
+            if not abs(f / spec.f_star - 1) < ROUNDING / 4:
+                raise InputError(
+                    f"The clusters of {spec.title} are so tight, beside the distances between them, "
+                    "that the rounding in a rotation would change f*. Drop --rotated."
+                )
+
+
+def _solutions(
+    folders: Iterable[StrPath], datasets: list[Dataset]
+) -> dict[tuple[str, int], list[Floats]]:
+    """By the data's hash and k: each folder's old optimum, and the centres that beat it."""
+    known: dict[tuple[str, int], list[Floats]] = {}
+    for folder in map(Path, folders):
+        if not folder.is_dir():
+            raise InputError(f"There is no result folder {folder}.")
+        results = ResultFolder(folder)
+        if not {d.sha256 for d in datasets} & {d.sha256 for d in results.suite.datasets}:
+            raise InputError(f"{folder} holds results on other data, so nothing can be adopted.")
+        specs = {spec.key: spec for spec in results.suite.problems}
+        for spec in specs.values():
+            known.setdefault((spec.dataset.sha256, spec.k), []).append(spec.least_sum.centres)
+        for record in (trial.record for trial in results.trials()):
+            spec = specs[record.key]
+            if record.best_x and record.best_f is not None and spec.beaten_by(record.best_f):
+                known[spec.dataset.sha256, spec.k].append(record.centres(spec))
+    return known

@@ -1,0 +1,97 @@
+"""The points of a text table, read in blocks so that its text is never in memory at once."""
+
+import re
+from array import array
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import TextIO
+
+import numpy as np
+
+from coco_clustering.authoring import cells
+from coco_clustering.authoring.columns import Columns, bad_value, chosen_columns, numeric_columns
+from coco_clustering.authoring.limits import LARGEST_VALUE, check_size
+from coco_clustering.authoring.table_layout import check_last_row, find_layout, starts_with_size
+from coco_clustering.problems.definition import Floats
+
+# The points, every column's name, the columns used, and words on how they were read.
+Reading = tuple[Floats, list[str], list[int], str]
+
+_BLOCK = 2**16  # characters
+_BRACKETS = re.compile(r'[^"]*?[(\[{] *[-+.0-9eE]+([,;\s]+[-+.0-9eE]+)+ *[)\]}]')
+
+
+def read_text(
+    stream: TextIO,
+    columns: Columns,
+    decimal: str | None,
+    header: bool | None,
+    notes: list[str],
+    expected_rows: int = 0,
+) -> Reading:
+    lines = [*stream.readlines(_BLOCK), *islice(stream, 20)]
+    if any("\0" in line for line in lines):
+        raise ValueError("it is neither text nor a known format. Save it as CSV")
+    if columns is None and 2 * sum(bool(_BRACKETS.match(line)) for line in lines) > len(lines):
+        raise ValueError("its numbers stand in brackets. Remove the brackets")
+    delimiter = cells.find_delimiter(lines, decimal)
+    layout = find_layout(lines, delimiter, decimal, header, notes)
+    names, width, start = layout.names, len(layout.names), layout.data[0][0]
+    used = chosen_columns(columns, names) or list(numeric_columns(layout.data, names, notes))
+    check_size(expected_rows, len(used))
+    # Fields of no size let loadtxt check each row's width, and yet return only the coordinates.
+    kinds = ["f8" if c in used else "U0" for c in range(width)]
+    offsets = [8 * used.index(c) if c in used else 0 for c in range(width)]
+    record = np.dtype({"names": [*map(str, range(width))], "formats": kinds, "offsets": offsets})
+    values, before, comments = array("d"), 0, list[int]()
+    while lines:
+        if before and (plain := _plain_block(lines, delimiter, decimal, record)):
+            values.frombytes(plain)
+            last = next(cells.rows(lines[-1:], delimiter, before + len(lines) - 1))
+        else:
+            if "".join(lines).count('"') % 2:  # the block ends inside a cell
+                lines += _through_quote(stream)
+            rows = cells.whole_rows(cells.rows(lines, delimiter, before), delimiter, width, start)
+            data = list(rows)
+            given = (row[c] for _, row in data for c in used)
+            decimal = decimal or cells.find_decimal(given, delimiter, notes)
+            for last in data:
+                for c in used:
+                    values.append(cells.to_float(last[1][c], decimal or "."))
+                    if not abs(values[-1]) <= LARGEST_VALUE:
+                        raise bad_value(last[0], c, names, last[1][c], last[0] == start)
+            comments += [n for n, line in enumerate(lines, before + 1) if cells.COMMENT.match(line)]
+        before, lines = before + len(lines), stream.readlines(_BLOCK)
+    if comments:
+        notes.append(f"{len(comments):,} comment line(s) are left out, from row {comments[0]} on.")
+    points = np.frombuffer(values).reshape(-1, len(used))
+    check_last_row(last, layout, notes)
+    if starts_with_size(points, layout, header, notes):
+        points, start = points[1:], layout.data[1][0]
+    how = f" in rows {start} to {last[0]}" + ", with decimal commas" * (decimal == ",")
+    return points, names, used, how + ", no header" * (not any(names))
+
+
+def _through_quote(lines: Iterable[str]) -> Iterator[str]:
+    for line in islice(lines, 10_000):
+        yield line
+        if line.count('"') % 2:
+            return
+
+
+def _plain_block(lines: list[str], delimiter: str, decimal: str | None, record: np.dtype) -> bytes:
+    """The values, if each line is a plain point. Otherwise nothing, and each cell gets a look."""
+    text = "".join(lines)
+    other_sign = ("." in text and decimal != ".") or decimal == delimiter
+    commented = any(mark in text for mark in "#%/") and any(map(cells.COMMENT.match, lines))
+    if other_sign or commented or text.isspace() or ('"' in text and text.count('"') % 2):
+        return b""
+    lines = [line.replace(",", ".") for line in lines] if decimal == "," else lines
+    divider = None if delimiter == " " else delimiter
+    with suppress(ValueError):
+        table = np.loadtxt(lines, record, comments=None, delimiter=divider, quotechar='"', ndmin=1)
+        block = table.view(float).reshape(len(table), -1)
+        if len(block) == len(lines) and np.abs(block).max() <= LARGEST_VALUE:
+            return block.tobytes()
+    return b""

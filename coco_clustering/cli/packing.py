@@ -1,0 +1,63 @@
+"""Packing finished experiments into the files that ship in `data/`."""
+
+import io
+import json
+import lzma
+import tarfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from coco_clustering.analysis import virtual_best
+from coco_clustering.analysis.final_values import trials_frame
+from coco_clustering.analysis.runtimes import RuntimeTable
+from coco_clustering.files import replace_file
+from coco_clustering.logs import layout
+from coco_clustering.logs.reading import ResultFolder
+from coco_clustering.problems.specs import SuiteSpec
+from coco_clustering.reporting.tables import as_csv
+from coco_clustering.results.baselines import VIRTUAL_BEST_FILE
+from coco_clustering.results.comparison import load
+
+# k-means restarts thousands of times in a trial, and no report reads those rows. CPU times would
+# be those of another machine.
+_LEFT_OUT = (".rdat", ".mdat", layout.TIMING)
+# Digits have no alignment, and the ones before them say little.
+_FOR_DIGITS = [{"id": lzma.FILTER_LZMA2, "preset": 6 | lzma.PRESET_EXTREME, "pb": 0, "lc": 4}]
+
+
+def pack_baselines(suite: SuiteSpec, folders: Mapping[str, Path]) -> None:
+    """These solvers' folders, and then the virtual best of all that take part in it."""
+    shipping = suite.baselines
+    assert shipping is not None and suite.path is not None
+    for name, folder in folders.items():
+        replace_file(shipping.archive(name), _archive(folder, suite))
+    if names := shipping.virtual_best:
+        best = load([], names, suite.path).relabel({name: name for name in names})
+        packed = lzma.compress(json.dumps(virtual_best.build(RuntimeTable(best))).encode())
+        replace_file(shipping.folder / VIRTUAL_BEST_FILE, packed)
+
+
+def pack_paper_trials(folders: Sequence[Path], data: Path) -> None:
+    replace_file(data / "paper-trials.csv", as_csv(trials_frame(load(folders))))
+
+
+def _archive(folder: Path, suite: SuiteSpec) -> bytes:
+    """The same bytes for the same results: no dates, owners or order of the file system."""
+    results = ResultFolder(folder)
+    assert not results.suite.difference(suite)
+    with TemporaryDirectory() as fresh:  # the suite may have gained a proof since
+        layout.describe(Path(fresh), results.manifest, suite)
+        files = {
+            path.relative_to(root).as_posix(): path.read_bytes()
+            for root in (folder, Path(fresh))
+            for path in root.rglob("[!.]*.*")
+            if not path.name.endswith(_LEFT_OUT)
+        }
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w") as tar:
+        for name in sorted(files):
+            member = tarfile.TarInfo(f"{folder.name}/{name}")
+            member.size = len(files[name])
+            tar.addfile(member, io.BytesIO(files[name]))
+    return lzma.compress(buffer.getvalue(), filters=_FOR_DIGITS)

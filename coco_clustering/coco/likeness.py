@@ -1,0 +1,36 @@
+"""What code that was written for cocoex's classes needs of ours, beyond their members."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from cocoex.noiser import Noisifier
+from numpy.typing import ArrayLike
+
+from coco_clustering.problems.definition import Floats
+
+
+class PassesFor:
+    """`isinstance` takes it for cocoex's class `_genuine`.
+
+    A true subclass would get past the checks of cocoex's C code too, and crash it.
+    """
+
+    _genuine: type
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:  # type: ignore[override]
+        return self._genuine if "_genuine" in vars(type(self)) else type(self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return object.__new__, (type(self),), self.__getstate__()
+
+
+def _noisy_batches(noisifier: Any) -> Callable[[ArrayLike], Floats]:
+    """cocoex's wrapper passes unknown names on to the problem, whose batches have no noise."""
+    if not hasattr(noisifier._problem, "evaluate_many"):
+        raise AttributeError("evaluate_many")
+    return lambda X: np.array([noisifier(x) for x in np.asarray(X, float)])
+
+
+Noisifier.evaluate_many = property(_noisy_batches)

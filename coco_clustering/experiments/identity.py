@@ -1,0 +1,69 @@
+"""Whether a solver is the one that a result folder was begun with. In doubt it is not assumed."""
+
+import json
+import weakref
+from contextlib import suppress
+from pathlib import Path
+
+from coco_clustering.experiments.settings import Experiment
+from coco_clustering.files import digest
+from coco_clustering.logs.layout import STATE, UNKNOWN, VERSION_PART
+from coco_clustering.solvers.protocol import Fingerprint
+
+# By folder: the object that last ran there in this process, as it began and as the run left it.
+_last_runs: dict[Path, tuple[weakref.ref[object], Fingerprint, Fingerprint]] = {}
+
+
+class Identity:
+    def __init__(self, experiment: Experiment) -> None:
+        self._solver, self._version = experiment.recipe.solver, experiment.version
+        self._folder = experiment.folder.absolute()
+        self._object = getattr(self._solver.given, "__self__", self._solver.given)
+        if self._version is not None:
+            self.parts = {VERSION_PART: self._version}
+            return
+        self.parts = self._solver.fingerprint()
+        if self._folder in _last_runs and self._folder.exists():
+            # What its own running changed, such as a counter, does not make it another solver.
+            ran, began_as, left_as = _last_runs[self._folder]
+            if ran() is self._object and left_as == self.parts:
+                self.parts = began_as
+
+    def remember(self) -> None:
+        """Call when the run has ended."""
+        if self._object is not None and self._version is None:
+            with suppress(TypeError):  # it cannot be referred to weakly, and will be refused
+                left_as = self._solver.fingerprint()
+                _last_runs[self._folder] = weakref.ref(self._object), self.parts, left_as
+
+    def difference(self, recorded: Fingerprint) -> str | None:
+        theirs = version_of(recorded)
+        if self._version == theirs:
+            return None
+        if "built-in" in recorded and recorded != self.parts:
+            return f"a different solver ({recorded['built-in']})"
+        vouch = f"if it is the same solver, say so with version={theirs!r} or --version {theirs}"
+        if self._version is not None or VERSION_PART in recorded:
+            return f"another version of the solver ({vouch})"
+        parts = {*recorded, *self.parts} - set(self._unseen(recorded))
+        if changed := sorted(p for p in parts if recorded.get(p) != self.parts.get(p)):
+            return f"a different solver (changed: {', '.join(changed[:5])}; {vouch})"
+        return None
+
+    def doubt(self, recorded: Fingerprint) -> str | None:
+        if not (unseen := [part.removeprefix(STATE) for part in self._unseen(recorded)]):
+            return None
+        return (
+            f"It cannot be told whether the solver's {', '.join(unseen[:5])} is as it was, and the "
+            f"trials there are kept. If it is the same solver, version={version_of(recorded)!r} "
+            "says so. If not, these are not its results: choose another name."
+        )
+
+    def _unseen(self, recorded: Fingerprint) -> list[str]:
+        states = (part for part in self.parts if part.startswith(STATE))
+        return [part for part in states if UNKNOWN in (self.parts[part], recorded.get(part, UNKNOWN))]
+
+
+def version_of(parts: Fingerprint) -> str:
+    """The version that was given, else a checksum by which a user can vouch for a solver."""
+    return parts.get(VERSION_PART) or digest(json.dumps(parts, sort_keys=True))[:8]

@@ -1,0 +1,24 @@
+"""The experiment of section 5 of Gallagher (2014)."""
+
+from coco_clustering import defaults
+from coco_clustering.experiments.runner import Scope, plan
+from coco_clustering.experiments.settings import Experiment, Settings
+from coco_clustering.files import StrPath
+from coco_clustering.problems.selection import Names, Numbers
+
+# The paper does not state the start; docs/paper.md infers it.
+_PARAMETERS = {name: {"start": "middle"} for name in ("cma", "cma-50-100")}
+
+
+def paper_settings(solver: str, seed: int = defaults.SEED) -> Settings:
+    return Settings(None, defaults.PAPER_BUDGETS[solver], seed, restarts=False, stop_at_target=False)
+
+
+def paper_experiments(
+    output: StrPath,
+    datasets: Names | None = None,
+    k: Numbers | None = None,
+    trials: int = defaults.PAPER_TRIALS,
+) -> list[Experiment]:
+    scope = Scope(defaults.SUITE, datasets, k, trials, output)
+    return [plan(s, paper_settings(s), scope, _PARAMETERS.get(s), s)[0][0] for s in defaults.PAPER_BUDGETS]

@@ -1,0 +1,75 @@
+"""Curves over the evaluations: the runtime ECDF, and the best gap so far."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.patches import Polygon
+
+from coco_clustering.figures import drawing
+from coco_clustering.figures.drawing import Drawn, Readout
+from coco_clustering.figures.styles import Style, Styles
+from coco_clustering.problems.specs import FINAL_TARGET
+from coco_clustering.wording import number, per_dimension
+
+HIGHEST = 1e8  # the largest gap or ratio shown; a stand-in for NaN lies far above
+MOST_BANDS = 6
+_READINGS = 10  # in a decade
+
+
+def ecdf(
+    axes: Axes, frame: pd.DataFrame, styles: Styles, restarts_from: Mapping[str, float], horizon: float
+) -> Drawn:
+    curves = list(drawing.by_solver(frame, styles, "evaluations_per_dimension", "fraction"))
+    budgets = curves[0][2][0]
+    x, last = np.log10(budgets), round(np.log10(budgets[-1]))
+    read = slice(None, None, len(x) // last // _READINGS)
+    names = [f"{number(budget)}·n evaluations" for budget in budgets[read]]
+    readout, legend = Readout(x[read].tolist(), names, "fraction reached"), []
+    for position, (name, style, (_, y)) in enumerate(curves):
+        look = {"gid": style.gid, "clip_on": False, "markevery": drawing.spaced(len(x), position)}
+        axes.plot(x, y, **style.line, **look)
+        if name in restarts_from:
+            place = np.log10(max(restarts_from[name], 1))
+            cross = {"marker": "x", "markersize": 8, "markeredgewidth": 1.5, "clip_on": False}
+            axes.plot(place, np.interp(place, x, y), **style.marker_only | cross)
+        readout.values[name] = y[read]
+        legend.append(style)
+    if horizon >= 1:
+        line = {"color": "0.35", "linestyle": ":", "linewidth": 0.9}
+        axes.plot([np.log10(horizon)] * 2, [0, 1], **line)
+        legend.append(Style(f"horizon, {per_dimension(horizon)}", line))
+    axes.set(xlim=(0, last), ylim=(0, 1), xlabel=drawing.PER_DIMENSION)
+    axes.set_ylabel("fraction of targets reached")
+    drawing.ticks(axes.xaxis, drawing.whole_numbers(0, last))
+    drawing.ticks(axes.yaxis, [0, 0.2, 0.4, 0.6, 0.8, 1])
+    return Drawn(legend, readout)
+
+
+def convergence(axes: Axes, frame: pd.DataFrame, styles: Styles, dimension: int) -> Drawn:
+    curves = list(drawing.by_solver(frame, styles, "evaluations", "q25", "median", "q75"))
+    counts = np.unique(frame["evaluations"])
+    counts = np.unique([*counts[np.unique(np.floor(np.log10(counts) * _READINGS), True)[1]], counts[-1]])
+    places = np.log10(counts / dimension)
+    readout = Readout(places.tolist(), [f"{n:,} evaluations" for n in counts], "median gap")
+    heights: list[float] = []
+    for position, (name, style, (evaluations, *gaps)) in enumerate(curves):
+        x = np.log10(evaluations / dimension)
+        low, median, high = np.log10(np.clip(gaps, FINAL_TARGET, HIGHEST))
+        if len(curves) <= MOST_BANDS:
+            steps = np.repeat(x, 2)[1:]
+            edges = [np.column_stack([steps, np.repeat(y, 2)[:-1]]) for y in (low, high)]
+            band = np.vstack([edges[0], edges[1][::-1]])
+            axes.add_artist(Polygon(band, color=style.colour, alpha=0.15, lw=0, gid=style.gid))
+        marked = drawing.spaced(len(x), position)
+        axes.plot(x, median, drawstyle="steps-post", markevery=marked, gid=style.gid, **style.line)
+        readout.values[name] = gaps[1][evaluations.searchsorted(counts, side="right") - 1]
+        heights += [low.min(), high.max()]
+    bottom, top = drawing.decades(heights)
+    axes.set(xlabel=drawing.PER_DIMENSION, ylabel="log10((f − f*) / f*)")
+    axes.set_xlim(places[0] - 0.05, places[-1] + 0.1)
+    axes.set_ylim(bottom - (top - bottom) / 40, top + (top - bottom) / 40)
+    drawing.ticks(axes.xaxis, drawing.whole_numbers(*drawing.decades(places)))
+    drawing.ticks(axes.yaxis, drawing.whole_numbers(bottom, top))
+    return Drawn([style for _, style, _ in curves], readout)

@@ -1,0 +1,114 @@
+"""The legend, and a figure of a given width with the legend below its axes."""
+
+import math
+import re
+import textwrap
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.legend import Legend
+from matplotlib.lines import Line2D
+from matplotlib.textpath import text_to_path
+
+from coco_clustering.figures.styles import Style
+
+WIDTH, NARROWEST, WIDEST = 4.8, 2.5, 30.0  # inches
+_LEFT, _RIGHT, _TOP, _BOTTOM = 0.62, 0.1, 0.1, 0.45
+_HANDLE, _GAP, _LEADING, _SPACING = 2.9, 1.0, 1.2, 0.3  # in font sizes
+
+
+def points(width: float) -> float:
+    """The size of all text in a figure of this width."""
+    return 7.5 if width < 4 else 9
+
+
+def legend(axes: Axes, entries: Sequence[Style], **placing: Any) -> Legend:
+    handles = [Line2D([], [], **entry.line) for entry in entries]
+    # The labels go in afterwards: matplotlib drops one that starts with an underscore.
+    box = axes.legend(handles, ["label"] * len(entries), **placing)
+    for text, handle, entry in zip(box.get_texts(), box.legend_handles, entries, strict=True):
+        text.set(text=entry.label, parse_math=entry.is_math, gid=entry.gid)
+        if not entry.is_math:
+            text.set_usetex(False)
+        if handle is not None:
+            handle.set_gid(entry.gid)
+    return box
+
+
+def arrange(axes: Axes, entries: Sequence[Style], width: float) -> None:
+    """Size the figure by arithmetic, since matplotlib's layout engines would draw it twice."""
+    figure, size = axes.figure, points(width)
+    assert isinstance(figure, Figure)
+    em, room = size / 72, width - 0.1
+    entries = [_wrapped(entry, room - _HANDLE * em, size) for entry in entries]
+    columns = max(n for n in range(1, len(entries) + 1) if n == 1 or _wide(entries, n, size) <= room)
+    rows = max(
+        sum((entry.label.count("\n") + 1) * _LEADING + _SPACING + 0.2 * entry.is_math for entry in column)
+        for column in _columns(entries, columns)
+    )
+    extra = [axis.label.get_text().count("\n") * _LEADING * em for axis in (axes.xaxis, axes.yaxis)]
+    left, below = _LEFT * size / 9 + extra[1], _BOTTOM * size / 9 + extra[0]
+    inner_width = width - left - _RIGHT
+    inner_height = inner_width * 0.68
+    bottom = below + rows * em + 0.04
+    height = bottom + inner_height + _TOP
+    figure.set_layout_engine("none")
+    figure.set_size_inches(width, height)
+    axes.set_position((left / width, bottom / height, inner_width / width, inner_height / height))
+    axes.tick_params(labelsize=size, pad=2, length=2.5)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.label.set_fontsize(size)
+    axes.xaxis.set_label_coords(0.5, -1.9 * em / inner_height)
+    axes.yaxis.set_label_coords(-3.75 * em / inner_width, 0.5)
+    spacing = {"labelspacing": _SPACING, "columnspacing": _GAP, "borderpad": 0, "borderaxespad": 0}
+    legend(
+        axes,
+        entries,
+        loc="upper center",
+        bbox_to_anchor=(0.5, (bottom - below) / height),
+        bbox_transform=figure.transFigure,
+        ncols=columns,
+        fontsize=size,
+        frameon=False,
+        handlelength=_HANDLE - 0.5,
+        handletextpad=0.5,
+        **spacing,
+    )
+
+
+def _columns(entries: Sequence[Style], count: int) -> list[Sequence[Style]]:
+    """As matplotlib fills them: the longer ones first."""
+    short, longer = divmod(len(entries), count)
+    starts = [c * short + min(c, longer) for c in range(count + 1)]
+    return [entries[starts[c] : starts[c + 1]] for c in range(count)]
+
+
+def _wide(entries: Sequence[Style], count: int, size: float) -> float:
+    texts = (max(_inches(e.label, e.is_math, size) for e in c) for c in _columns(entries, count))
+    return sum(texts) + (count * (_HANDLE + _GAP) - _GAP) * size / 72
+
+
+def _wrapped(entry: Style, room: float, size: float) -> Style:
+    label, letters = entry.label, len(entry.label)
+    while _inches(label, entry.is_math, size) > room and letters > 8:
+        letters = math.floor(letters * 0.9)
+        label = wrap(entry.label, letters, entry.is_math)
+    return Style(label, entry.line, entry.is_math, entry.gid)
+
+
+def wrap(text: str, letters: int, is_math: bool = False) -> str:
+    """Math stays whole, on one line."""
+    if is_math:
+        text = re.sub(r"\$[^$]*\$", lambda math: math[0].replace(" ", "\0"), text)
+    lines = textwrap.wrap(text, letters, break_on_hyphens=False, break_long_words=not is_math)
+    return "\n".join(lines).replace("\0", " ")
+
+
+@lru_cache(maxsize=4096)
+def _inches(text: str, is_math: bool, size: float) -> float:
+    measure, font = text_to_path.get_text_width_height_descent, FontProperties(size=size)
+    return max(float(measure(line, font, is_math)[0]) for line in text.split("\n")) / 72

@@ -1,0 +1,131 @@
+"""The names in a result folder, and the files that describe it. See docs/formats.md."""
+
+import json
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from coco_clustering.logs.records import Trial
+from coco_clustering.errors import InputError
+from coco_clustering.files import digest, replace_file
+from coco_clustering.problems.specs import ProblemSpec, SuiteSpec
+from coco_clustering.problems.suite_files import write_suite
+from coco_clustering.version import VERSION
+
+FORMAT = 1
+MANIFEST = "clustering.json"
+SUITE_COPY = "suite/suite.toml"
+PENDING = "pending"  # complete trials that are not in the COCO files yet
+FAILED = "failed"  # failed and interrupted trials, which never enter them
+BETTER = "better"  # solutions below f*
+TIMING = "timing.csv"  # the only file that differs between equal runs
+PLAN = "planned.json"  # there for as long as a run has trials to do
+PREFIX = "bbobexp"
+COCO_VERSION = "2.8.2"  # whose files these are modelled on; cocopp reads the field
+# In a solver's fingerprint: the user's version, the start of a pickled part's name, and the
+# checksum of a part that could not be looked into.
+VERSION_PART, STATE, UNKNOWN = "given version", "state of ", "unknown"
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """Who made a result folder, and how."""
+
+    name: str | None  # None if the user gave none
+    info: str = ""
+    experiment: dict[str, Any] | None = None  # the settings of `run`
+    triggers: dict[str, Any] = field(default_factory=dict)  # those that are not the defaults
+    libraries: dict[str, str] = field(default_factory=dict)
+    package_version: str = VERSION
+    format: int = FORMAT
+
+    def write(self, folder: Path) -> None:
+        fields = {**asdict(self), "seal": self._seal()}
+        replace_file(folder / MANIFEST, json.dumps(fields, indent=1) + "\n")
+
+    def _seal(self) -> str:
+        """Of what a report's numbers rest on. The name may be edited."""
+        return digest(json.dumps([self.experiment, self.triggers]))
+
+    def continued_by(self, later: "Manifest") -> "Manifest":
+        """This one, with the versions of a later run added where they differ."""
+
+        def both(old: str, new: str) -> str:
+            return " and ".join(dict.fromkeys([*old.split(" and "), new]))
+
+        libraries = {n: both(self.libraries.get(n, v), v) for n, v in later.libraries.items()}
+        version = both(self.package_version, later.package_version)
+        return replace(self, libraries=libraries, package_version=version)
+
+    @classmethod
+    def read(cls, folder: Path) -> "Manifest":
+        path = folder / MANIFEST
+        try:
+            fields = json.loads(path.read_bytes())
+            if fields["format"] == FORMAT:
+                seal, manifest = fields.pop("seal"), cls(**fields)
+                if seal != manifest._seal() or not isinstance(manifest.name, str | None):
+                    raise ValueError("its settings do not match their seal")
+                return manifest
+        except (OSError, ValueError, TypeError, KeyError) as error:
+            raise damaged(path, error) from None
+        raise InputError(f"{path} has format {fields['format']!r}. Upgrade coco-clustering.")
+
+
+def with_parameters(name: str, parameters: dict[str, str]) -> str:
+    """A solver's default name."""
+    inside = ",".join(f"{key}={value}" for key, value in parameters.items())
+    return f"{name}[{inside}]" if inside else name
+
+
+def damaged(path: Path, cause: object) -> InputError:
+    reason = cause.strerror if isinstance(cause, OSError) else cause
+    if isinstance(cause, KeyError):
+        reason = f"the entry {cause} is missing"
+    return InputError(f"{path} is damaged: {reason}. Restore it from a copy, or run again afresh.")
+
+
+def describe(folder: Path, manifest: Manifest, suite: SuiteSpec) -> None:
+    """Make the folder self-contained."""
+    write_suite(suite, folder / SUITE_COPY, is_copy=True)
+    manifest.write(folder)
+
+
+def data_stem(spec: ProblemSpec) -> str:
+    function = spec.dataset.function
+    return f"data_f{function}/{PREFIX}_f{function}_DIM{spec.dimension}"
+
+
+def info_name(spec: ProblemSpec, prefix: str = PREFIX) -> str:
+    return f"{prefix}_f{spec.dataset.function}.info"
+
+
+def info_block(
+    spec: ProblemSpec,
+    stem: str,
+    algorithm: str,
+    comment: str = "",
+    settings: str = "",
+    logger: str | None = None,
+) -> str:
+    """The three lines that open a block of an `.info` file."""
+
+    def quoted(text: str) -> str:
+        # cocopp evaluates these values as Python strings, where a backslash can be an error.
+        return " ".join(text.splitlines()).replace("\\", "/")
+
+    suite = spec.dataset.coco_name
+    return (
+        f"suite = '{suite}', funcId = {spec.dataset.function}, DIM = {spec.dimension}, "
+        f"Precision = 1.000e-08, algId = '{quoted(algorithm)}', coco_version = '{COCO_VERSION}', "
+        f"logger = '{logger or suite}', data_format = 'bbob-new2', settings = '{quoted(settings)}'\n"
+        f"% {' '.join(comment.splitlines())}\n{stem}.dat"
+    )
+
+
+def info_entry(spec: ProblemSpec, trial: Trial) -> str:
+    """What a trial adds to the last line of its block."""
+    record = trial.record
+    logged = float(trial.rows["dat"].splitlines()[-1].split()[2])
+    gap = logged if record.best_f is None else min(spec.gap(record.best_f), 1e308)
+    return f", {record.instance}:{record.evaluations}|{gap:.1e}"

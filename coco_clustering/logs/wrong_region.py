@@ -1,0 +1,62 @@
+"""Recognising a solver that searched a box of its own, such as bbob's, and not the problem's."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+import numpy as np
+
+from coco_clustering.errors import warn
+from coco_clustering.logs.records import Trial
+from coco_clustering.logs.rows import NAN_STAND_IN
+from coco_clustering.problems.specs import Dataset, ProblemSpec
+
+_EARLY_ROWS = 15  # of the .tdat file, which span 20 evaluations; a trial with fewer has hardly searched
+
+
+def searched_elsewhere(spec: ProblemSpec, trial: Trial) -> bool:
+    """Its best centres huddle at the origin, short of the data, or it began far outside the box."""
+    rows = trial.rows["tdat"].split("\n", _EARLY_ROWS + 1)[1:-1]
+    if len(rows) < _EARLY_ROWS or trial.record.best_x is None:
+        return False
+    near_origin, worst_in_box = _limits(spec.dataset)
+    # The zero vector itself is no evidence: COCO's examples evaluate it before they start.
+    if 0 < max(map(abs, trial.record.best_x)) < near_origin:
+        return True
+    far = sum(worst_in_box < float(row.split(" ", 4)[3]) < NAN_STAND_IN for row in rows)
+    return 2 * far > len(rows)
+
+
+def message(who: str, datasets: Iterable[Dataset]) -> str:
+    boxes = ", ".join(f"[{d.box[0]:.7g}, {d.box[1]:.7g}] on {d.title}" for d in datasets)
+    return (
+        f"{who} seems to have searched a region of its own, so its results say little about it. "
+        f"The box is {boxes}. Take the start and the step size from problem.lower_bounds and "
+        "upper_bounds, or use the suite clustering-rotated, whose box is bbob's [-5, 5]."
+    )
+
+
+class Watch:
+    """Warns once, when two trials running were elsewhere; one might be by chance."""
+
+    def __init__(self) -> None:
+        self._running: dict[Dataset, int] = {}
+        self._warned = False
+
+    def see(self, who: str, spec: ProblemSpec, trial: Trial) -> None:
+        if not self._warned and trial.record.status == "complete":
+            count = self._running.get(spec.dataset, 0) + 1
+            self._running[spec.dataset] = count if searched_elsewhere(spec, trial) else 0
+            if self._running[spec.dataset] == 2:
+                self._warned = True
+                warn(message(who, [spec.dataset]))
+
+
+@lru_cache(maxsize=32)
+def _limits(dataset: Dataset) -> tuple[float, float]:
+    """A quarter of the way to the data's mean, and the largest f that the box allows."""
+    low, high = dataset.box
+    if dataset.rotated:  # the data surround the origin
+        return 0, dataset.points.size * (high - low) ** 2
+    farthest = np.maximum(dataset.points - low, high - dataset.points)
+    worst = dataset.f_of_sum(float((farthest**2).sum()))
+    return float(np.abs(dataset.points.mean(axis=0)).max()) / 4, worst

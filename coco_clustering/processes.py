@@ -1,0 +1,56 @@
+"""Leaving no process behind, and being held by no thread."""
+
+import os
+import sys
+import threading
+import time
+from contextlib import suppress
+from typing import Any
+
+GRACE = 1.0  # seconds that a thread or a child gets to end by itself
+
+
+def kill_descendants(pid: int) -> None:
+    import psutil
+
+    with suppress(psutil.Error):
+        for process in psutil.Process(pid).children(recursive=True):
+            with suppress(psutil.Error):
+                process.kill()
+
+
+def guard(parent_id: int, news: Any) -> None:
+    """Kill the processes whose ids arrive on `news` once their parent has gone, however it went.
+
+    This needs a process of its own: a worker's own thread cannot act while a solver holds the GIL.
+    """
+    import psutil
+
+    guarded = []
+    with suppress(psutil.Error, EOFError, OSError):
+        parent = psutil.Process(parent_id)
+        while news.poll(0.2) or (parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE):
+            if news.poll():
+                with suppress(psutil.Error):
+                    guarded.append(psutil.Process(news.recv()))
+    for process in guarded:
+        with suppress(psutil.Error):
+            if process.is_running():  # and is not another that has been given its id
+                kill_descendants(process.pid)
+                process.kill()
+
+
+def end_in_spite_of_threads(status: int) -> None:
+    """Call when all is done. Python waits for the threads that a solver left; we do so briefly."""
+
+    def end() -> None:
+        time.sleep(GRACE)
+        if any(t.is_alive() for t in left):
+            for stream in (sys.stdout, sys.stderr):
+                with suppress(OSError, ValueError):
+                    stream.flush()
+            os._exit(status)
+
+    here = threading.current_thread()
+    if left := [t for t in threading.enumerate() if not t.daemon and t is not here]:
+        threading.Thread(target=end, daemon=True).start()

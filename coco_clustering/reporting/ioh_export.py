@@ -1,0 +1,69 @@
+"""Results in IOHprofiler's format. Its function is a dataset, and its value the relative gap."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+
+from coco_clustering.errors import InputError, warn
+from coco_clustering.files import file_name, replace_file
+from coco_clustering.problems.specs import ProblemSpec
+from coco_clustering.results.comparison import Comparison
+from coco_clustering.results.notes import notes_on_each
+from coco_clustering.results.runs import Run
+from coco_clustering.results.solver_trials import SolverTrials
+
+_FORMAT = "0.3.22"  # the release of IOHexperimenter whose files these are modelled on
+
+
+def export(comparison: Comparison, output: Path) -> None:
+    """A folder for each solver, with all its complete trials. Nothing is overwritten."""
+    if output.is_file() or any(output.glob("*")):
+        raise InputError(f"{output} exists already. Choose another --output.")
+    for note in notes_on_each(comparison):
+        warn(note.text)
+    taken: set[str] = set()
+    for solver in comparison.whole:
+        name = file_name(solver.name)
+        while name.casefold() in taken:
+            name += "_"
+        taken.add(name.casefold())
+        ran = [spec for spec in comparison.selected if solver.runs_on(spec)]
+        for dataset in dict.fromkeys(spec.dataset.name for spec in ran):
+            _write(solver, [spec for spec in ran if spec.dataset.name == dataset], output / name)
+
+
+def _write(solver: SolverTrials, specs: list[ProblemSpec], folder: Path) -> None:
+    dataset, scenarios = specs[0].dataset, []
+    stem = f"f{dataset.function}_{file_name(dataset.name)}"
+    for spec in specs:
+        path = f"data_{stem}/IOHprofiler_f{dataset.function}_DIM{spec.dimension}.dat"
+        runs = solver.runs_on(spec)
+        replace_file(folder / path, "".join(map(_rows, runs)))
+        scenarios.append({"dimension": spec.dimension, "path": path, "runs": list(map(_entry, runs))})
+    description = {
+        "version": _FORMAT,
+        "suite": dataset.coco_name,
+        "function_id": dataset.function,
+        "function_name": dataset.name,
+        "maximization": False,
+        "algorithm": {"name": solver.label, "info": "raw_y is the relative gap (f - f*) / f*"},
+        "attributes": ["evaluations", "raw_y"],
+        "scenarios": scenarios,
+    }
+    replace_file(folder / f"IOHprofiler_{stem}.json", json.dumps(description, indent=1) + "\n")
+
+
+def _rows(run: Run) -> str:
+    """Each improvement that was logged, and the last evaluation."""
+    counts, gaps = run.progress
+    kept = np.diff(gaps, prepend=np.inf) < 0
+    kept[-1] = True
+    rows = (f"{count:.0f} {gap!r}\n" for count, gap in zip(counts[kept], gaps[kept].tolist(), strict=True))
+    return "evaluations raw_y\n" + "".join(rows)
+
+
+def _entry(run: Run) -> dict[str, object]:
+    (counts, gaps), record = run.progress, run.trial.record
+    best = {"evals": int(counts[gaps.argmin()]), "y": float(gaps[-1]), "x": record.best_x or []}
+    return {"instance": record.instance, "evals": run.evaluations, "best": best}

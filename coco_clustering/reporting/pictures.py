@@ -1,0 +1,115 @@
+"""A plot as files, and as an SVG element that a page can hide, highlight and read."""
+
+import gc
+import io
+import json
+import math
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import matplotlib.style
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from coco_clustering.errors import warn
+from coco_clustering.figures import layout
+from coco_clustering.figures.drawing import Readout
+from coco_clustering.figures.styles import Styles
+from coco_clustering.reporting.plots import Plot
+from coco_clustering.reporting.tables import as_csv
+from coco_clustering.wording import number
+
+_SETTINGS = {
+    "svg.fonttype": "none",
+    "pdf.fonttype": 42,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.linewidth": 0.6,
+    "axes.titley": 1.0,  # else each drawing searches for a place for titles that there are not
+    "grid.color": "0.9",
+    "grid.linewidth": 0.6,
+}
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str  # of its files
+    title: str
+    files: dict[str, bytes]  # by extension
+    element: str
+    readout: str  # JSON, or empty
+
+
+class Easel:
+    """Draws every picture on the same Axes: making one and its ticks takes longer than drawing."""
+
+    def __init__(self, styles: Styles, width: float, pdf: bool) -> None:
+        self._styles, self._width, self._formats = styles, width, ["svg", "pdf"][: 1 + pdf]
+        self._axes = Figure().add_subplot()
+
+    def picture(self, plot: Plot, name: str, title: str) -> Picture:
+        axes, files = self._axes, {}
+        for artist in (*axes.lines, *axes.patches):
+            artist.remove()
+        drawn = plot.draw(axes)
+        layout.arrange(axes, drawn.legend, self._width)
+        matplotlib.rcParams["svg.hashsalt"] = name  # ids that differ between the figures of a page
+        for extension in self._formats:
+            undated = {"Date" if extension == "svg" else "CreationDate": None}
+            figure = axes.figure
+            assert isinstance(figure, Figure)
+            figure.savefig(buffer := io.BytesIO(), format=extension, metadata=undated)
+            files[extension] = buffer.getvalue()
+        files["csv"] = as_csv(plot.data).encode(errors="replace")
+        readout = self._readout(axes, drawn.readout) if drawn.readout else ""
+        return Picture(name, title, files, _element(files["svg"].decode()), readout)
+
+    def _readout(self, axes: Axes, readout: Readout) -> str:
+        """With places as shares of the picture's width and height."""
+        box, (low, high) = axes.get_position(), axes.get_xlim()
+        shares = [box.x0 + box.width * (place - low) / (high - low) for place in readout.places]
+        values = {
+            str(self._styles[name].gid).removeprefix("solver-"): [
+                "never" if math.isinf(value) else number(value, 4) for value in each.tolist()
+            ]
+            for name, each in readout.values.items()
+        }
+        span = [round(1 - box.y1, 4), round(box.height, 4)]
+        fields = {"x": [round(share, 4) for share in shares], "span": span, "names": readout.names}
+        return json.dumps(fields | {"what": readout.what, "values": values}, separators=(",", ":"))
+
+
+@contextmanager
+def easel(styles: Styles, width: float, pdf: bool) -> Iterator[Easel]:
+    """Under our own settings, whatever the caller's are."""
+    with matplotlib.style.context(["default", _SETTINGS]), warnings.catch_warnings(record=True) as seen:
+        warnings.simplefilter("default")
+        was_collecting = gc.isenabled()
+        gc.disable()  # drawing makes many objects, and little garbage that only a search would find
+        try:
+            yield Easel(styles, width, pdf)
+        finally:
+            if was_collecting:
+                gc.enable()
+    glyphs = {chr(int(code)) for w in seen for code in re.findall(r"Glyph (\d+)", str(w.message))}
+    if glyphs and pdf:  # a browser finds a font of its own for an SVG
+        warn(
+            f"The PDFs' font lacks {' '.join(sorted(glyphs))}, and shows a box instead. "
+            "Give the solver another name with --label."
+        )
+
+
+def _element(svg: str) -> str:
+    """Without what would clash on a page: the prolog, the style sheet and the numbered ids."""
+    svg = re.sub(r"(?s)<metadata>.*?</metadata>|<style.*?</style>", "", svg[svg.index("<svg") :])
+    svg = re.sub(r'<g id="solver-(\w+)"', r'<g data-solver="\1"', svg)
+    svg = re.sub(r'<g id="[^"]*"', "<g", svg)
+    svg = re.sub(r"""font-family: [^;"]*;? ?|(?<=<svg) xmlns:xlink="[^"]*" width="\S*" height="\S*\"""", "", svg)
+    svg = re.sub(r' (?:d|x|y)="[^"<>]*"(?=[^<]*>)', lambda found: _PRECISE.sub(r"\1", found[0]), svg)
+    return re.sub(r"\s*\n\s*", " ", svg)
+
+
+_PRECISE = re.compile(r"(\.\d\d)\d+")

@@ -1,0 +1,202 @@
+"""`Results`: trials that can be selected, relabelled, and asked for data frames and plots."""
+
+import html
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from coco_clustering.analysis import final_values
+from coco_clustering.analysis.study import Study
+from coco_clustering.errors import InputError, warn
+from coco_clustering.files import StrPath
+from coco_clustering.problems.selection import Names, Numbers, listed
+from coco_clustering.problems.specs import ProblemSpec
+from coco_clustering.results.comparison import Comparison, Folders, load
+from coco_clustering.results.targets import GivenTargets
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from coco_clustering.reporting.plots import Plot, Plots
+
+Colors = Mapping[str, Any] | None
+
+
+def load_results(
+    folders: Folders = (), baselines: Names | None = None, suite: StrPath | None = None
+) -> "Results":
+    """Read results once, to ask questions of them.
+
+    Args:
+        folders: Result folders, folders of them, or zip or tar archives.
+        baselines: Shipped results to add, such as ["cma", "kmeans"], or "all".
+        suite: The suite whose baselines are meant. By default it is that of the folders.
+
+    Example:
+        >>> results = load_results(baselines=["cma", "nelder-mead"])
+        >>> results.select(datasets="iris", k="2-5").ranking()["solver"].tolist()
+        ['cma (baseline)', 'nelder-mead (baseline)']
+    """
+    return Results(load(folders, baselines, suite))
+
+
+class Results:
+    """The trials of some solvers, from `load_results`. No method changes it.
+
+    Its answers are about the problems that all its solvers ran, and are the numbers of a report.
+    The first one also gives the `notes` as warnings. Each plot takes an `ax`, or makes a figure,
+    and `colors` by solver; it returns the Axes.
+
+    Example:
+        >>> part = load_results(baselines="cma").select(datasets="ruspini", k=2, targets=0.01)
+        >>> part.relabel({"cma": "CMA-ES"}).ert()[["solver", "successes"]].values.tolist()
+        [['CMA-ES', 15]]
+    """
+
+    def __init__(self, comparison: Comparison) -> None:
+        self._study, self._warned = Study(comparison), False
+
+    @property
+    def solvers(self) -> list[str]:
+        return [solver.name for solver in self._study.comparison.whole]
+
+    @property
+    def notes(self) -> list[str]:
+        """What failed, is missing, was left out or was merged; the weightiest first."""
+        return [note.text for note in self._study.notes]
+
+    def select(
+        self,
+        solvers: Names | None = None,
+        datasets: Names | None = None,
+        k: Numbers | None = None,
+        budget_multiplier: float | None = None,
+        targets: GivenTargets | None = None,
+    ) -> "Results":
+        """A part of these results. Solvers and datasets keep the order that is given.
+
+        Args:
+            solvers: Their names, as a list or as "a,b".
+            datasets: Likewise.
+            k: Numbers of centres, as a list or as "2-5,8".
+            budget_multiplier: Cuts every trial at this many evaluations per dimension.
+            targets: Relative gaps, in place of BBOB's 51.
+        """
+        return Results(self._study.comparison.select(solvers, datasets, k, budget_multiplier, targets))
+
+    def relabel(self, labels: Mapping[str, str]) -> "Results":
+        """Rename solvers, from old names to new. `$…$` is math. One name for two merges them."""
+        return Results(self._study.comparison.relabel(labels))
+
+    def trials(self) -> pd.DataFrame:
+        """A row for each trial, with its evaluations, best f, gap and status."""
+        return final_values.trials_frame(study_of(self).comparison)
+
+    def ert(self) -> pd.DataFrame:
+        """For each solver, problem and target: ERT, its 95% interval (low, high) and successes."""
+        return study_of(self).ert.copy()
+
+    def ecdf(self) -> pd.DataFrame:
+        """The fraction of (problem, target) pairs reached, by evaluations per dimension."""
+        study = study_of(self)
+        return study.distributions.frame(study.comparison.problems)
+
+    def convergence(self) -> pd.DataFrame:
+        """The quartiles of the best gap so far, by evaluations, on each problem."""
+        comparison = study_of(self).comparison
+        return final_values.convergence_frame(comparison.solvers, comparison.problems)
+
+    def ranking(self) -> pd.DataFrame:
+        """By the area under the ECDF up to the `horizon`. Those that are not told apart tie."""
+        return study_of(self).ranking.copy()
+
+    def pairwise(self) -> pd.DataFrame:
+        """Each pair on each problem, at the horizon: Holm's corrected `p`, and who is `better`."""
+        return study_of(self).pairwise.copy()
+
+    def timing(self) -> pd.DataFrame:
+        """The CPU time of an evaluation, with the solver's own work, by dimension."""
+        return final_values.timing_frame(study_of(self).comparison)
+
+    def plot_ecdf(
+        self, ax: "Axes | None" = None, colors: Colors = None, virtual_best: bool = True
+    ) -> "Axes":
+        """The runtime ECDF over all the problems, with the virtual best solver if it is known."""
+        return self._plot(ax, colors, lambda p: p.ecdf(self._problems, virtual_best))
+
+    def plot_convergence(self, ax: "Axes | None" = None, colors: Colors = None) -> "Axes":
+        """The median and quartiles of the best gap so far, on the one selected problem."""
+        return self._plot(ax, colors, lambda plots: plots.convergence(self._one_problem()))
+
+    def plot_scaling(
+        self, ax: "Axes | None" = None, colors: Colors = None, virtual_best: bool = True
+    ) -> "Axes":
+        """ERT to the hardest selected target against dimension, on the one selected dataset."""
+        target = self._study.comparison.targets[-1]
+        return self._plot(ax, colors, lambda p: p.scaling(self._one_dataset(), target, virtual_best))
+
+    def plot_scatter(self, ax: "Axes | None" = None, colors: Colors = None) -> "Axes":
+        """The ERTs of the two selected solvers against each other, on the one selected dataset."""
+        if len(self.solvers) != 2:
+            raise InputError(f"This plot takes two solvers: select(solvers=...) from {self.solvers}.")
+        return self._plot(ax, colors, lambda plots: plots.scatter(self._one_dataset()))
+
+    def plot_centres(self, ax: "Axes | None" = None, colors: Colors = None) -> "Axes":
+        """Each solver's best centres on the data, on the one selected problem."""
+        return self._plot(ax, colors, lambda plots: plots.centres(self._one_problem()))
+
+    def _plot(self, ax: "Axes | None", colors: Colors, choose: "Callable[[Plots], Plot]") -> "Axes":
+        from coco_clustering.figures import layout
+        from coco_clustering.reporting.plots import Plots
+
+        plot = choose(Plots(study_of(self), colors))
+        if ax is not None:
+            layout.legend(ax, plot.draw(ax).legend, fontsize="small")
+            return ax
+        from matplotlib import pyplot
+
+        axes = pyplot.figure().add_subplot()
+        layout.arrange(axes, plot.draw(axes).legend, layout.WIDTH)
+        return axes
+
+    @property
+    def _problems(self) -> list[ProblemSpec]:
+        return self._study.comparison.problems
+
+    def _one_dataset(self) -> list[ProblemSpec]:
+        if len(self._study.comparison.by_dataset) > 1:
+            raise InputError(f"This plot takes one dataset: {self._how_to_select('')}.")
+        return self._problems
+
+    def _one_problem(self) -> ProblemSpec:
+        if len(self._problems) > 1:
+            k = f", k={self._problems[0].k}"
+            raise InputError(f"This plot takes one problem: {self._how_to_select(k)}.")
+        return self._problems[0]
+
+    def _how_to_select(self, k: str) -> str:
+        call = f"select(datasets={self._problems[0].dataset.name!r}{k})"
+        return f"choose from {listed(self._problems)}, as in {call}"
+
+    def __repr__(self) -> str:
+        return final_values.summary_frame(self._study.comparison).to_string(index=False)
+
+    def _repr_html_(self) -> str:
+        summary = final_values.summary_frame(self._study.comparison)
+        try:
+            notes = self.notes
+        except InputError as error:
+            notes = [str(error)]
+        table = summary.to_html(index=False, float_format="{:.2g}".format, na_rep="–")
+        items = "".join(f"<li>{html.escape(note)}</li>" for note in notes)
+        return f'<div class="tex2jax_ignore mathjax_ignore">{table}<ul>{items}</ul></div>'
+
+
+def study_of(results: Results) -> Study:
+    """For an answer. The first one comes with the notes, as warnings."""
+    if not results._warned:
+        for note in results.notes:
+            warn(note if len(note) < 400 else f"{note[:350]}… (a report's page has the rest)")
+        results._warned = True
+    return results._study

@@ -1,0 +1,1 @@
+"""From folders, archives and baselines to one immutable set of trials."""

@@ -1,0 +1,55 @@
+"""The results that come with a suite, and the virtual best solver made from them."""
+
+import json
+import lzma
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from coco_clustering.errors import InputError, unknown
+from coco_clustering.problems.selection import Names, names
+from coco_clustering.problems.specs import ProblemSpec, SuiteSpec
+from coco_clustering.results.finding import read_sources
+from coco_clustering.results.solver_trials import SolverTrials
+
+VIRTUAL_BEST_FILE = "virtual-best.json.xz"
+Level = dict[str, Any]  # of the virtual best at one target: `solver`, `ert` and signed `runtimes`
+
+
+def chosen(suite: SuiteSpec, given: Names | None) -> list[str]:
+    wanted = names(given or [])
+    known = list(suite.baselines.budgets) if suite.baselines else []
+    for name in wanted:
+        if not known:
+            raise InputError(f"The suite {suite.name} has no baselines. Drop --baselines.")
+        if name not in (*known, "all"):
+            raise unknown("baseline", name, known, ", or all")
+    return known if "all" in wanted else wanted
+
+
+def label(name: str) -> str:
+    return f"{name} (baseline)"
+
+
+def load(suite: SuiteSpec, name: str) -> SolverTrials:
+    assert suite.baselines is not None
+    (source,), _ = read_sources(suite.baselines.archive(name))
+    source = replace(source, place=Path(f"baselines, version {suite.baselines.version}"))
+    return replace(SolverTrials.of(label(name), [source]), baseline=name)
+
+
+def virtual_best(suite: SuiteSpec, spec: ProblemSpec) -> list[Level] | None:
+    """At each standard target that a baseline reached. None for a problem without baselines."""
+    if suite.baselines is None or not suite.baselines.virtual_best or not covers(suite, spec):
+        return None
+    return _levels(suite.baselines.folder)[spec.dataset.name][str(spec.k)]
+
+
+def covers(suite: SuiteSpec, spec: ProblemSpec) -> bool:
+    return any(own.key == spec.key and not own.difference(spec) for own in suite.problems)
+
+
+@cache
+def _levels(folder: Path) -> dict[str, dict[str, list[Level]]]:
+    return dict(json.loads(lzma.decompress((folder / VIRTUAL_BEST_FILE).read_bytes())))

@@ -1,0 +1,172 @@
+"""Finding the result folders in what the user names: folders, folders of folders, archives."""
+
+import ast
+import lzma
+import os
+import shutil
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path, PureWindowsPath
+from tempfile import TemporaryDirectory
+
+from coco_clustering.errors import InputError
+from coco_clustering.logs.layout import MANIFEST, Manifest, damaged
+from coco_clustering.logs.reading import ResultFolder, check_suite
+from coco_clustering.logs.records import Trial
+from coco_clustering.problems.specs import Key, SuiteSpec
+
+_BAD_ARCHIVE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError)
+_ARCHIVES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.xz", ".tar.bz2")
+_LITTER = (".ipynb_checkpoints", "__MACOSX")  # hold stray copies of single files
+_DEEPEST_ARCHIVE = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """The content of one result folder."""
+
+    place: Path  # as the user would name it
+    folder_names: tuple[str, str]  # its parent's name and its own
+    is_inside: bool  # whether it was found below the path that was given
+    manifest: Manifest
+    suite: SuiteSpec
+    trials: list[Trial]
+    planned: dict[Key, int]  # by a run that has not ended
+    observer_settings: str
+    variables: dict[str, object]  # of the script, as cocoex's `write_setting` saves them
+
+
+def read_sources(given: Path) -> tuple[list[Source], list[str]]:
+    """The result folders, and a line on each thing that may hold results and is left out."""
+    if not given.exists():
+        raise InputError(f"There is no folder or archive {given}.")
+    left_out: list[str] = []
+    sources = list(_sources(given, given, given, left_out, 0))
+    if not sources:
+        lines = [f"{given} holds no finished trial on a clustering problem.", *left_out]
+        raise InputError(" ".join(lines))
+    return sources, left_out
+
+
+def holds_results(path: Path) -> bool:
+    """Whether there are clustering results in this folder or archive."""
+    if path.is_dir():
+        files = (file for file in _walk(path) if file.name == MANIFEST or _is_archive(file))
+        return any(file.name == MANIFEST or holds_results(file) for file in files)
+    with suppress(*_BAD_ARCHIVE):
+        return MANIFEST in _member_names(path)
+    return False
+
+
+def _sources(
+    path: Path, shown: Path, given: Path, left_out: list[str], depth: int
+) -> Iterator[Source]:
+    with _opened(path, shown) as root:
+        files = list(_walk(root))
+        folders = {file.parent for file in files if file.name == MANIFEST}
+        for file in files:
+            place = shown / file.relative_to(root)
+            if not file.exists():
+                left_out.append(f"{place} is left out: it is a link that leads nowhere.")
+            elif file.name == MANIFEST:
+                if (source := _read(file.parent, place.parent, given)).trials:
+                    yield source
+                else:
+                    left_out.append(f"{place.parent} is left out: it has no finished trial.")
+            elif file.suffix == ".info" and file.parent not in folders:
+                text = file.read_text(encoding="utf-8", errors="replace")
+                check_suite(file, text)
+                if "funcId" in text:
+                    raise damaged(file.parent / MANIFEST, "it is missing")
+            elif _is_archive(file):
+                try:
+                    if depth >= _DEEPEST_ARCHIVE:
+                        raise InputError("It lies too deep in other archives. Unpack them.")
+                    if _may_hold_results(file):
+                        yield from list(_sources(file, place, given, left_out, depth + 1))
+                except InputError as error:
+                    left_out.append(f"{place} is left out. {error}")
+
+
+def _walk(root: Path) -> Iterator[Path]:
+    """Every file that is not hidden, through links to folders too, and each folder once."""
+    seen = {root.resolve()}
+    for folder, inner, files in os.walk(root, followlinks=True):
+        wanted = sorted(set(inner) - set(_LITTER))
+        inner.clear()
+        for name in wanted:
+            real = Path(folder, name).resolve()
+            if real not in seen and not root.resolve().is_relative_to(real):
+                seen.add(real)
+                inner.append(name)
+        yield from (Path(folder, name) for name in sorted(files) if not name.startswith("."))
+
+
+def _read(folder: Path, place: Path, given: Path) -> Source:
+    results, variables = ResultFolder(folder), {}
+    with suppress(OSError, ValueError, TypeError, SyntaxError):  # the script's file, not ours
+        variables = dict(ast.literal_eval((folder / "parameters.pydat").read_text("utf-8")))
+    whole = Path(os.path.abspath(place))
+    return Source(
+        place,
+        (_bare(whole.parent.name), _bare(whole.name)),
+        place != given,
+        results.manifest,
+        results.suite,
+        list(results.trials()),
+        results.planned(),
+        results.observer_settings(),
+        variables,
+    )
+
+
+def _is_archive(path: Path) -> bool:
+    return path.name.lower().endswith(_ARCHIVES)
+
+
+def _bare(name: str) -> str:
+    return Path(name).stem.removesuffix(".tar") if _is_archive(Path(name)) else name
+
+
+def _member_names(archive: Path) -> set[str]:
+    if zipfile.is_zipfile(archive):
+        with zipfile.ZipFile(archive) as zipped:
+            return {PureWindowsPath(name).name for name in zipped.namelist()}
+    with tarfile.open(archive) as tar:
+        return {PureWindowsPath(member.name).name for member in tar}
+
+
+def _may_hold_results(archive: Path) -> bool:
+    with suppress(*_BAD_ARCHIVE):  # opening it will say what is wrong
+        wanted = (MANIFEST, ".info", *_ARCHIVES)
+        return any(name.endswith(wanted) for name in _member_names(archive))
+    return True
+
+
+@contextmanager
+def _opened(path: Path, shown: Path) -> Iterator[Path]:
+    if path.is_dir():
+        yield path
+        return
+    with TemporaryDirectory() as unpacked:
+        try:
+            if zipfile.is_zipfile(path):
+                with zipfile.ZipFile(path) as zipped:
+                    for member in zipped.infolist():
+                        member.filename = member.filename.replace("\\", "/")  # PowerShell's
+                        zipped.extract(member, unpacked)
+            else:
+                shutil.unpack_archive(path, unpacked, "tar", filter="data")
+        except (*_BAD_ARCHIVE, RuntimeError) as error:  # RuntimeError: a zip with a password
+            cause = str(error).splitlines()[0].rstrip(":").replace(str(path), "it")
+            raise InputError(
+                f"{shown} is not a result folder or a whole zip or tar archive ({cause})."
+            ) from None
+        try:
+            yield Path(unpacked)
+        except InputError as error:
+            raise InputError(str(error).replace(unpacked, str(shown))) from None

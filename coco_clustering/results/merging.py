@@ -1,0 +1,121 @@
+"""Which result folders are one solver. They merge on evidence alone; in doubt they stay apart."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
+
+from coco_clustering.logs.layout import UNKNOWN
+from coco_clustering.problems.specs import FINAL_TARGET, Key
+from coco_clustering.results import naming
+from coco_clustering.results.finding import Source
+from coco_clustering.results.solver_trials import SolverTrials, configuration
+
+_NUMBER = re.compile(r"[-_ ]?\d+")
+_BATCH = re.compile(r"(^batch[-_ ]?\d+|(^|[-_ ])batch\d+of\d+)(-\d{4})?$", re.IGNORECASE)
+_COCOS_BATCH = re.compile(r"batch\d+of\d+$", re.IGNORECASE)
+_OTHER_BUDGET = 2  # the ratio of trials' lengths from which their budgets are taken to differ
+
+
+def solvers_in(sources: Sequence[Source]) -> tuple[list[SolverTrials], list[list[SolverTrials]]]:
+    """The solvers, under distinct names, and the sets of them that might have been one."""
+    families: dict[tuple[str, ...], dict[str, list[Source]]] = defaultdict(lambda: defaultdict(list))
+    for source in sources:
+        families[_family(source)][configuration(source)].append(source)
+    kin = []
+    for family in families.values():
+        groups = [group for alike in family.values() for group in _split(alike)]
+        kin.append([SolverTrials.of(_name(group), group) for group in groups])
+    named = naming.distinct(kin)
+    solvers = [replace(solver, name=named[solver]) for relatives in kin for solver in relatives]
+    order = iter(solvers)
+    doubtful = [[next(order) for _ in relatives] for relatives in kin]
+    return solvers, [s for s in doubtful if len(s) > 1]
+
+
+def _family(source: Source) -> tuple[str, ...]:
+    """Equal for folders that have one name, or whose names differ in no more than a number."""
+    if source.manifest.name is not None:
+        return (source.manifest.name,)
+    parent, own = source.folder_names
+    # A name such as "default" or "batch2" says nothing without its parent's.
+    is_anonymous = re.fullmatch(r"default(-\d{4})?|\d+", own) or not _BATCH.sub("", own)
+    return _NUMBER.sub("", parent) * bool(is_anonymous), _NUMBER.sub("", own)
+
+
+def _split(alike: list[Source]) -> list[list[Source]]:
+    """Folders of one family and configuration: together, or else each with its copies."""
+    if _are_one(alike):
+        return [alike]
+    groups: list[list[Source]] = []
+    for source in alike:
+        identities = {trial.record.identity for trial in source.trials}
+        for group in groups:
+            is_copy = any(trial.record.identity in identities for trial in group[0].trials)
+            if is_copy and source.manifest.experiment is None:
+                group.append(source)
+                break
+        else:
+            groups.append([source])
+    return groups
+
+
+def _are_one(sources: list[Source]) -> bool:
+    if (settings := sources[0].manifest.experiment) is not None:
+        return UNKNOWN not in settings["solver"].values()  # else the records prove nothing
+    if any(_budgets_differ(*pair) for pair in combinations(map(_longest_misses, sources), 2)):
+        return False
+    names = [source.folder_names[1] for source in sources]
+    is_named = sources[0].manifest.name is not None
+    if not is_named and len({_stem(name) for name in names}) > 1:
+        # Such as pc1 and pc2, which only the folder that was given for them can name.
+        parents = {source.place.parent for source in sources}
+        if len(parents) > 1 or not all(source.is_inside for source in sources):
+            return False
+    are_cocos_batches = len(set(names)) == len(names) and all(map(_COCOS_BATCH.search, names))
+    return are_cocos_batches or _divide_the_work(sources)
+
+
+def _divide_the_work(sources: list[Source]) -> bool:
+    """Batches divide the instances among them, copies aside. Rival solvers repeat them."""
+    owners: dict[tuple[Key, int], set[frozenset[str]]] = defaultdict(set)
+    for source in sources:
+        identities = defaultdict(set)
+        for trial in source.trials:
+            if trial.record.status == "complete":
+                identities[trial.record.key, trial.record.instance].add(trial.record.identity)
+        for work, found in identities.items():
+            owners[work].add(frozenset(found))
+    return all(a & b for found in owners.values() for a, b in combinations(found, 2))
+
+
+def _longest_misses(source: Source) -> dict[Key, int]:
+    specs = {spec.key: spec for spec in source.suite.problems}
+    longest: dict[Key, int] = {}
+    for r in (trial.record for trial in source.trials if trial.record.status == "complete"):
+        if r.best_f is None or specs[r.key].gap(r.best_f) > FINAL_TARGET:
+            longest[r.key] = max(longest.get(r.key, 0), r.evaluations)
+    return longest
+
+
+def _budgets_differ(one: dict[Key, int], other: dict[Key, int]) -> bool:
+    """An observer knows no budget, but on every problem that both missed, one gave up far sooner."""
+    ratios = [one[key] / other[key] for key in one.keys() & other.keys()] or [1]
+    return min(ratios) >= _OTHER_BUDGET or max(ratios) <= 1 / _OTHER_BUDGET
+
+
+def _stem(folder_name: str) -> str:
+    """Without COCO's mark of a batch, or of a name that was taken."""
+    return re.sub(r"-\d{4}$", "", _BATCH.sub("", folder_name))
+
+
+def _name(group: list[Source]) -> str:
+    """The name that the user gave, else the folder's. Batches go by what they share."""
+    parent, own = group[0].folder_names
+    if group[0].manifest.name is not None:
+        return group[0].manifest.name
+    if len(group) == 1:
+        return (_stem(own) or parent) if _COCOS_BATCH.search(own) else own
+    stems = {_stem(source.folder_names[1]) for source in group}
+    return (stems.pop() if len(stems) == 1 else "") or parent

@@ -1,0 +1,168 @@
+"""What a reader should know about the results, the weightiest first."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from itertools import groupby
+
+from coco_clustering.logs import wrong_region
+from coco_clustering.logs.triggers import Triggers
+from coco_clustering.problems.selection import listed
+from coco_clustering.results.comparison import Comparison
+from coco_clustering.results.solver_trials import SolverTrials
+from coco_clustering.wording import per_dimension
+
+_MOST_REASONS = 3
+
+
+class Weight(IntEnum):
+    MEANINGLESS = 0  # the numbers do not say what they seem to
+    LACKING = 1  # trials or solvers are not there
+    DOUBTFUL = 2
+    INFORMATIVE = 3
+
+
+@dataclass(frozen=True)
+class Note:
+    weight: Weight
+    text: str
+
+
+def notes(comparison: Comparison) -> list[Note]:
+    found = [Note(Weight.LACKING, line) for line in comparison.left_out]
+    for whole, solver in zip(comparison.whole, comparison.solvers, strict=True):
+        found += [*_on_trials(comparison, solver), *_on_absences(comparison, whole)]
+        found += _on_merging(whole)
+    found += _on_doubts(comparison)
+    if unproven := [spec for spec in comparison.problems if not spec.least_sum.proven]:
+        each = "; ".join(f"{spec.title} ({spec.status})" for spec in unproven)
+        found.append(Note(Weight.INFORMATIVE, f"f* is only best known, not proven, for {each}."))
+    return sorted(dict.fromkeys(found), key=lambda note: note.weight)
+
+
+def notes_on_each(comparison: Comparison) -> list[Note]:
+    """For a use that needs no common problems."""
+    alone = (replace(comparison, whole=(solver,)) for solver in comparison.whole if solver.runs)
+    found = [*(note for part in alone for note in notes(part)), *_on_doubts(comparison)]
+    return sorted(dict.fromkeys(found), key=lambda note: note.weight)
+
+
+def missing(solver: SolverTrials) -> list[tuple[str, int, int]]:
+    """The dataset, k and instance of each trial that a run planned and did not end."""
+    return [
+        (*key, instance)
+        for source in solver.sources
+        if source.planned
+        for ended in [{(trial.record.key, trial.record.instance) for trial in source.trials}]
+        for key, trials in source.planned.items()
+        for instance in range(1, trials + 1)
+        if (key, instance) not in ended
+    ]
+
+
+def _on_doubts(comparison: Comparison) -> Iterator[Note]:
+    for sources in comparison.doubtful:
+        apart = [solver.name for solver in comparison.whole if sources & set(solver.sources)]
+        if len(apart) > 1 and not _are_numbered_rivals(comparison, apart):
+            text = (
+                f"{', '.join(apart)} may not be one solver at one budget, and are shown apart. To "
+                "merge them, give them one label, with --label OLD=NEW or relabel()."
+            )
+            yield Note(Weight.DOUBTFUL, text)
+
+
+def _are_numbered_rivals(comparison: Comparison, apart: list[str]) -> bool:
+    """Unnamed folders such as sigma1 and sigma2 that ran the same trials need no remark."""
+    sources = [comparison.solver(name).sources[0] for name in apart]
+    work = [{(t.record.key, t.record.instance) for t in source.trials} for source in sources]
+    names = {source.manifest.name or source.folder_names[1] for source in sources}
+    return len(names) == len(sources) and all(each == work[0] for each in work)
+
+
+def _on_trials(comparison: Comparison, solver: SolverTrials) -> Iterator[Note]:
+    name, problems = solver.name, comparison.problems
+    astray = []
+    for specs in comparison.by_dataset if solver.baseline is None else ():
+        runs = [run for spec in specs for run in solver.runs_on(spec)]
+        if 3 * sum(wrong_region.searched_elsewhere(r.spec, r.trial) for r in runs) > len(runs):
+            astray.append(specs[0].dataset)
+    if astray:
+        yield Note(Weight.MEANINGLESS, wrong_region.message(name, astray))
+    if not all(Triggers(**s.manifest.triggers).see_every_target for s in solver.sources):
+        text = (
+            f"{name} was logged with target triggers that skip some of BBOB's targets, so its "
+            "runtimes may be too long and its rank too low. Log it with the default triggers."
+        )
+        yield Note(Weight.MEANINGLESS, text)
+    if failures := solver.failures:
+        text = (
+            f"{name} is incomplete: {len(failures)} trial(s) failed. It is not ranked or tested, "
+            f"because the trials that survived would flatter it. {_reasons(solver)}"
+        )
+        yield Note(Weight.LACKING, text)
+    if beaten := [s for s in problems if any(s.beaten_by(r.best_f) for r in solver.runs_on(s))]:
+        yield Note(Weight.DOUBTFUL, f"{name} beat f* on {listed(beaten)}; those gaps are shown as 0.")
+    if solver.budget < comparison.horizon:
+        text = (
+            f"{name} had only {per_dimension(solver.budget)} evaluations, less than the "
+            f"{per_dimension(comparison.horizon)} asked for; beyond that, it is simulated by restarts."
+        )
+        yield Note(Weight.DOUBTFUL, text)
+    if same := [spec for spec in problems if solver.is_deterministic_on(spec)]:
+        text = f"The trials of {name} are all identical on {listed(same)}, so it is not tested there."
+        yield Note(Weight.INFORMATIVE, text)
+
+
+def _reasons(solver: SolverTrials) -> str:
+    reasons = list(dict.fromkeys(record.reason for record in solver.failures))
+    lines = [
+        f"{reason}: on {_trials([(*r.key, r.instance) for r in solver.failures if r.reason == reason], solver)}."
+        for reason in reasons[:_MOST_REASONS]
+    ]
+    more = f"{len(reasons) - len(lines)} other reason(s) and the" if len(reasons) > len(lines) else "The"
+    return f"{' '.join(lines)} {more} tracebacks are in {solver.places[0]}, under failed/."
+
+
+def _on_absences(comparison: Comparison, whole: SolverTrials) -> Iterator[Note]:
+    name, common = whole.name, {spec.key for spec in comparison.problems}
+    wanted = [t for t in missing(whole) if comparison.keys is None or t[:2] in comparison.keys]
+    if wanted:
+        text = (
+            f"The run of {name} has not ended: {len(wanted)} planned trial(s) are missing, on "
+            f"{_trials(wanted, whole)}. The same command again completes it."
+        )
+        yield Note(Weight.LACKING, text)
+    if interrupted := len(whole.unfinished) - len(whole.failures):
+        yield Note(Weight.LACKING, f"{interrupted} interrupted trial(s) of {name} are not counted.")
+    left_out = [s for s in comparison.selected if s.key in whole.specs and s.key not in common]
+    if left_out:
+        who = "the baselines" if whole.baseline else name
+        text = f"Left out for {who}, as not every solver ran them: {listed(left_out)}."
+        yield Note(Weight.INFORMATIVE if whole.baseline else Weight.DOUBTFUL, text)
+    if failed := sum(map(whole.failed, left_out)):
+        text = f"{failed} trial(s) of {name} failed on the problems that are left out."
+        yield Note(Weight.LACKING, text)
+
+
+def _on_merging(solver: SolverTrials) -> Iterator[Note]:
+    if len(solver.places) > 1:
+        text = f"{solver.name} merges the trials in {', '.join(solver.places)}."
+        yield Note(Weight.INFORMATIVE, text)
+    for (one, other), trials in solver.copies.items():
+        text = (
+            f"{len(trials)} duplicate trial(s) of {solver.name} are in both {one} and {other}, "
+            f"and are counted once: {'; '.join(trials)}."
+        )
+        yield Note(Weight.INFORMATIVE, text)
+
+
+def _trials(trials: list[tuple[str, int, int]], solver: SolverTrials) -> str:
+    """In few words, such as "Iris k=2, 3 (instances 4-15); Ruspini k=2 (instances 1, 3)"."""
+    specs = {spec.key: spec for source in solver.sources for spec in source.suite.problems}
+    alike: dict[str, list[tuple[str, int]]] = {}
+    for key, group in groupby(sorted(set(trials)), key=lambda trial: trial[:2]):
+        instances = [instance for _, _, instance in group]
+        spans = (list(g) for _, g in groupby(enumerate(instances), key=lambda p: p[1] - p[0]))
+        text = ", ".join("-".join(map(str, sorted({s[0][1], s[-1][1]}))) for s in spans)
+        alike.setdefault(f"instance{'s' * (len(instances) > 1)} {text}", []).append(key)
+    return "; ".join(f"{listed(specs[k] for k in keys)} ({text})" for text, keys in alike.items())

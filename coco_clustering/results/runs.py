@@ -1,0 +1,79 @@
+"""A complete trial as a report reads it, perhaps cut at a smaller budget."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from coco_clustering.logs.records import Trial
+from coco_clustering.problems.definition import Floats
+from coco_clustering.problems.specs import ProblemSpec
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    spec: ProblemSpec
+    trial: Trial
+    whole_evaluations: int  # before any cut
+
+    @property
+    def evaluations(self) -> int:
+        return self.trial.record.evaluations
+
+    @property
+    def best_f(self) -> float:
+        """Infinite if no value was finite."""
+        best_f = self.trial.record.best_f
+        return math.inf if best_f is None else best_f
+
+    @property
+    def gap(self) -> float:
+        return self.spec.gap(self.best_f)
+
+    @cached_property
+    def progress(self) -> tuple[Floats, Floats]:
+        """The evaluations that have a row, ascending, and the best gap at each."""
+        text = "".join(self.trial.rows[kind].partition("\n")[2] for kind in ("dat", "tdat"))
+        words, width = text.split(), len(text[: text.index("\n")].split())
+        counts, first = np.unique(np.array(words[::width], float), return_index=True)
+        return counts, np.array(words[2::width], float)[first]
+
+    def gap_after(self, evaluations: Floats) -> Floats:
+        """By the last row at or before each count, which never flatters."""
+        counts, gaps = self.progress
+        return gaps[counts.searchsorted(evaluations, side="right") - 1]
+
+    def signed_runtimes(self, targets: Sequence[float]) -> Floats:
+        """For each target, the first row at or below it; if there is none, minus the length."""
+        counts, gaps = self.progress
+        first = (-gaps).searchsorted(-np.array(targets))
+        return np.append(counts, -self.evaluations)[first]
+
+    def cut(self, budget: int) -> "Run":
+        """As if the trial had ended after `budget` evaluations, so far as its rows tell."""
+        if self.evaluations <= budget:
+            return self
+        kept = {
+            kind: [row for row in self.trial.rows[kind].splitlines()[1:] if _count(row) <= budget]
+            for kind in ("dat", "tdat")
+        }
+        last = max((rows[-1] for rows in kept.values()), key=_count).split()
+        header = self.trial.rows["dat"].partition("\n")[0]
+        for rows in kept.values():
+            if _count(rows[-1]) < budget:
+                rows.append(" ".join([str(budget), *last[1:]]))
+        gap, best_f = float(last[2]), float(last[4])
+        is_stand_in = gap == best_f >= 2e21
+        # The gap keeps more digits of an f that is close to f* than the column of f does.
+        best_f = self.spec.f_star * (1 + gap) if gap < 1 else best_f
+        record = replace(
+            self.trial.record, evaluations=budget, best_f=None if is_stand_in else best_f
+        )
+        texts = {kind: "\n".join([header, *rows, ""]) for kind, rows in kept.items()}
+        return replace(self, trial=replace(self.trial, record=record, rows=texts))
+
+
+def _count(row: str) -> int:
+    return int(row.partition(" ")[0])

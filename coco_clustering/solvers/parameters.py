@@ -1,0 +1,92 @@
+"""A solver's parameters: reading `name[key=value]`, sweeping lists, and naming a combination."""
+
+import ast
+import math
+import re
+from collections.abc import Collection, Mapping
+from itertools import product
+
+import numpy as np
+
+from coco_clustering.errors import InputError, unknown
+
+Parameters = dict[str, object]
+
+MOST_COMBINATIONS = 1000
+_WORDS = {"true": True, "false": False, "none": None, "inf": math.inf}
+_EXAMPLE = "Write them like cma[popsize=8,sigma=[0.1,0.3],start=middle]."
+
+
+def split(text: str) -> tuple[str, Parameters]:
+    """A solver without its brackets, and what they hold. A command keeps its brackets."""
+    match = re.fullmatch(r"((?:.*\.py:)?[^[]*)\[(.*)\]\s*", text, re.DOTALL)
+    if match is None or text.startswith("exec:"):
+        return text, {}
+    try:
+        call = ast.parse(f"f({match[2]})", mode="eval").body
+        if not isinstance(call, ast.Call) or call.args or not isinstance(call.func, ast.Name):
+            raise ValueError
+        pairs = [(str(k.arg), ast.literal_eval(_Words().visit(k.value))) for k in call.keywords]
+    except (SyntaxError, ValueError, TypeError):
+        raise InputError(f"Cannot read the parameters in {text!r}. {_EXAMPLE}") from None
+    if len(dict(pairs)) < len(pairs):
+        raise InputError(f"A parameter is given twice in {text!r}. A list makes a sweep.")
+    return match[1].strip(), dict(pairs)
+
+
+class _Words(ast.NodeTransformer):
+    """A bare word is text, so that it needs no quotes inside a shell's quotes."""
+
+    def visit_Name(self, node: ast.Name) -> ast.Constant:
+        return ast.Constant(_WORDS.get(node.id.lower(), node.id))
+
+
+def combinations(given: Mapping[str, object]) -> list[Parameters]:
+    """One for each way to take a value from each list, with the keys in alphabetical order."""
+    choices = {}
+    for key in sorted(given, key=str):
+        value = _plain(given[key], key)
+        choices[key] = value if isinstance(value, list) else [value]
+        if len({repr(each) for each in choices[key]}) != len(choices[key]) or not choices[key]:
+            raise InputError(f"The sweep of {key} needs at least one value, and none twice.")
+    if math.prod(map(len, choices.values())) > MOST_COMBINATIONS:
+        raise InputError(f"The sweep has more than {MOST_COMBINATIONS:,} combinations, the limit.")
+    return [dict(zip(choices, values, strict=True)) for values in product(*choices.values())]
+
+
+def swept(given: Mapping[str, object]) -> list[str]:
+    return [key for key, value in given.items() if isinstance(_plain(value, key), list)]
+
+
+def _plain(value: object, key: str) -> object:
+    """A value whose `repr` says all about it, so that it can be recorded and compared."""
+    if isinstance(value, np.generic | np.ndarray):
+        return _plain(value.tolist(), key)
+    if isinstance(value, list | tuple | range):
+        items = [_plain(item, key) for item in value]
+        return tuple(items) if isinstance(value, tuple) else items
+    if isinstance(value, dict):
+        return {_plain(name, key): _plain(item, key) for name, item in value.items()}
+    if value is None or isinstance(value, int | float | str):
+        return value
+    raise InputError(
+        f"The parameter {key} is {value!r}. Give numbers, text, True, False, None, or tuples and "
+        "dicts of them; bind anything else with functools.partial."
+    )
+
+
+def require_known(solver: str, given: Parameters, known: Collection[str]) -> None:
+    for key in given:
+        if not known:
+            raise InputError(f"{solver} takes no parameters, and was given {key}.")
+        if key not in known:
+            raise unknown(f"parameter of {solver},", key, known)
+
+
+def shown(given: Parameters) -> dict[str, str]:
+    """Each value as it would be written in brackets."""
+
+    def is_word(value: object) -> bool:
+        return isinstance(value, str) and value.isidentifier() and value.lower() not in _WORDS
+
+    return {key: str(value) if is_word(value) else repr(value) for key, value in given.items()}

@@ -1,0 +1,28 @@
+"""Numbers and lists as readers see them."""
+
+import math
+import re
+from collections.abc import Sequence
+
+
+def number(value: float, digits: int = 3) -> str:
+    if not math.isfinite(value):
+        return "–" if math.isnan(value) else "∞"
+    if 10**digits <= float(f"{abs(value):.{digits}g}") < 1e5:
+        return f"{value:.0f}"
+    return re.sub(r"e\+?(-?)0*", r"e\1", f"{value:.{digits}g}")
+
+
+def per_dimension(multiplier: float) -> str:
+    return f"{multiplier:,.{max(6, len(f'{multiplier:.0f}'))}g}·n"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def joined(items: Sequence[str], most: int = 5) -> str:
+    """Such as "a, b and c", or "a, b and 7 others"."""
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1} others"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

@@ -1,0 +1,115 @@
+// The controls of a report. The pages are whole without them.
+"use strict";
+
+const bar = document.querySelector(".solvers");
+const chips = new Map([...bar.children].map((chip) => [chip.dataset.solver, chip]));
+const label = (solver) => chips.get(solver).textContent;
+const isShown = (solver) => chips.get(solver).firstChild.checked;
+
+// Hiding and highlighting: one style sheet for every figure, kept from page to page.
+const sheet = document.head.appendChild(document.createElement("style"));
+const memory = [...chips.keys()].map(label).join("\n");
+let pinned = new Set();
+
+function restyle(pointedAt) {
+  const lit = pointedAt ? [pointedAt] : [...pinned];
+  const hidden = [...chips.keys()].filter((solver) => !isShown(solver));
+  const any = (solvers) => `:is(${solvers.map((s) => `[data-solver="${s}"]`)})`;
+  sheet.textContent = `svg ${any(hidden)} { visibility: hidden; }
+    tr${any(hidden)} { display: none; }
+    tr${any(lit)} .text { background: var(--lit); }`;
+  if (lit.length) sheet.textContent += `svg [data-solver]:not(${any(lit)}) { opacity: 0.12; }`;
+  for (const [solver, chip] of chips) chip.lastChild.ariaPressed = pinned.has(solver);
+  try {
+    sessionStorage.setItem(memory, JSON.stringify({ hidden, pinned: [...pinned] }));
+  } catch {} // a browser may refuse storage to a file
+}
+
+try {
+  const before = JSON.parse(sessionStorage.getItem(memory));
+  for (const solver of before.hidden) chips.get(solver).firstChild.checked = false;
+  pinned = new Set(before.pinned);
+} catch {}
+
+for (const [solver, chip] of chips) {
+  const [box, button] = chip.children;
+  box.onchange = button.onpointerleave = () => restyle();
+  button.onpointerenter = (event) => event.pointerType === "mouse" && restyle(solver);
+  button.onclick = () => {
+    if (!pinned.delete(solver)) pinned.add(solver);
+    restyle();
+  };
+}
+bar.hidden = false;
+restyle();
+
+// Reading a figure's curves, by pointer or by the arrow keys.
+for (const plot of document.querySelectorAll("[data-readout]")) {
+  let data, at = -1;
+  const rule = plot.appendChild(Object.assign(document.createElement("div"), { className: "rule" }));
+  const reading = Object.assign(document.createElement("output"), { className: "reading" });
+  plot.after(reading);
+  const parsed = () => (data ??= JSON.parse(plot.dataset.readout));
+
+  function show(index) {
+    const { x, span, names, what, values } = parsed();
+    at = Math.max(0, Math.min(x.length - 1, index));
+    rule.style.cssText = `left: ${x[at] * 100}%; top: ${span[0] * 100}%; height: ${span[1] * 100}%`;
+    const lines = [...chips.keys()].filter((solver) => solver in values && isShown(solver)).map((solver) => {
+      const line = document.createElement("span");
+      line.append(chips.get(solver).querySelector(".swatch").cloneNode(), label(solver));
+      line.appendChild(document.createElement("b")).textContent = values[solver][at];
+      return line;
+    });
+    reading.replaceChildren(`${names[at]}: ${what}`, ...lines);
+    reading.style.top = `${plot.offsetTop + plot.offsetHeight * (span[0] + span[1]) + 18}px`;
+  }
+
+  plot.tabIndex = 0;
+  plot.ariaKeyShortcuts = "ArrowLeft ArrowRight";
+  plot.onpointermove = plot.onpointerdown = (event) => {
+    const box = plot.getBoundingClientRect(), share = (event.clientX - box.left) / box.width;
+    const distances = parsed().x.map((x) => Math.abs(x - share));
+    show(distances.indexOf(Math.min(...distances)));
+  };
+  plot.onkeydown = (event) => {
+    const step = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity }[event.key];
+    if (step) {
+      event.preventDefault();
+      show(at + step);
+    }
+  };
+  plot.onblur = plot.onpointerleave = (event) => {
+    if (event.pointerType === "touch") return;
+    reading.replaceChildren();
+    rule.style.cssText = "";
+  };
+}
+
+// Sorting a table by a column: by a cell's first number, or else by its text.
+const collator = new Intl.Collator("en", { numeric: true });
+
+function value(cell) {
+  const first = cell.textContent.replaceAll(",", "").match(/^∞|[-+]?\d[\d.]*(e-?\d+)?/);
+  return !first ? NaN : first[0] === "∞" ? Number.MAX_VALUE : Number(first[0]);
+}
+
+for (const table of document.querySelectorAll("table.sortable")) {
+  const headings = [...table.tHead.rows[0].cells];
+  headings.forEach((heading, column) => {
+    const button = document.createElement("button");
+    button.append(...heading.childNodes);
+    heading.append(button);
+    button.onclick = () => {
+      const sign = heading.ariaSort === "ascending" ? -1 : 1;
+      for (const other of headings) other.ariaSort = null;
+      heading.ariaSort = sign > 0 ? "ascending" : "descending";
+      const rows = [...table.tBodies[0].rows].sort((one, other) => {
+        const [a, b] = [one.cells[column], other.cells[column]];
+        if (heading.className === "text") return sign * collator.compare(a.textContent, b.textContent);
+        return isNaN(value(a)) - isNaN(value(b)) || sign * (value(a) - value(b)) || 0;
+      });
+      table.tBodies[0].append(...rows);
+    };
+  });
+}

@@ -1,0 +1,83 @@
+"""Tables of many blocks: a row means the same wherever it stands."""
+
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from coco_clustering import ClusteringError
+from coco_clustering.authoring import text_tables
+from coco_clustering.authoring.point_tables import read_table
+
+
+@pytest.fixture(autouse=True)
+def small_blocks(monkeypatch):
+    monkeypatch.setattr(text_tables, "_BLOCK", 30)
+
+
+def read(lines, **keywords):
+    Path("t.csv").write_text("\n".join(lines) + "\n", "utf-8")
+    return read_table(Path("t.csv"), **keywords)
+
+
+@given(
+    st.lists(
+        st.tuples(
+            st.floats(-1e100, 1e100),
+            st.sampled_from(["a", '"b, c; d"', '"two\nlines"', "#1", "é", '"5"" disc"']),
+            st.sampled_from(["", "", "", "\n", "# 1 2\n"]),
+        ),
+        max_size=12,
+    ),
+    st.sampled_from([(",", "."), (";", ","), ("\t", "."), (" ", "."), ("|", ",")]),
+)
+def test_later_rows_read_back(rows, dialect):
+    delimiter, decimal = dialect
+    rows = [(0.5, "a", "")] * 30 + rows
+    lines = [
+        above + delimiter.join([label, repr(x).replace(".", decimal), "7"])
+        for x, label, above in rows
+    ]
+    table = read([delimiter.join("nxy"), *lines], columns="y,x")
+    assert table.points.tolist() == [[7, x] for x, _, _ in rows]
+
+
+@given(st.integers(0, 10**25), st.integers(1, 40))
+def test_floats_are_correctly_rounded(digits, exponent):
+    points = read(["x,y", *[f"0.5,{digits}e-{exponent}"] * 30]).points
+    assert set(points[:, 1]) == {float(Fraction(digits, 10**exponent))}
+
+
+@pytest.mark.parametrize("position", [40, 41, 42, 43])
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("a;1,5;", r"row {}, column 3 \(y\): the value is missing"),
+        ("a;1,5;nan", "row {}, column 3"),
+        ("a;1e101;2", "row {}, column 2"),
+        ("a;1.5;2", "row {}, column 2"),
+        ("a;1,5;2;3", "row {} has 4 cells"),
+        ('"a;1,5;2', "quotation mark in row {}"),
+    ],
+)
+def test_a_late_fault_is_named(row, message, position):
+    lines = ["n;x;y", *["a;1,5;2"] * 60]
+    lines[position - 1] = row
+    with pytest.raises(ClusteringError, match=message.format(position)):
+        read(lines)
+
+
+def test_a_late_cell_settles_or_questions_the_decimal_sign():
+    lines = ["x;y", *["1;2"] * 60]
+    assert read([*lines, "0,5;2"]).points[-1].tolist() == [0.5, 2]
+    with pytest.raises(ClusteringError, match="--decimal"):
+        read([*lines, "1.234;2"])
+
+
+def test_a_late_comment_is_no_point_and_a_late_total_is_seen():
+    lines = ["n,x,y", *["a,1.5,2"] * 60]
+    assert len(read([*lines, "# b,1.5,2"]).points) == 60
+    with pytest.raises(ClusteringError, match="row 62 looks like a total"):
+        read([*lines, "Total,90,120"])
