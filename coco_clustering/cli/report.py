@@ -8,7 +8,7 @@ import click
 
 from coco_clustering import defaults
 from coco_clustering.cli import options
-from coco_clustering.errors import InputError, unknown
+from coco_clustering.errors import InputError, unknown, warn
 
 
 @click.command()
@@ -69,11 +69,15 @@ def report(
     part = labelled.select(chosen, datasets, k, budget_multiplier, targets)
     colors = {current(name): c for name, c in _pairs(color, known, "--color NAME=COLOUR").items()}
     keywords |= {"colors": colors, "reference": reference and current(reference)}
-    page = report(Results(part), **keywords)
     if cocopp:
-        from coco_clustering.plugin.cocopp_report import add_to_report
+        from coco_clustering.plugin.cocopp_report import add_pages
+        from coco_clustering.reporting.output_folder import require_free
 
-        click.echo(f"cocopp's pages: {add_to_report(part, page.parent)}")
+        require_free(output := Path(keywords["output"]))
+        if targets is not None:
+            warn("--targets has no effect on cocopp's pages, which have its own targets.")
+        click.echo(f"cocopp's pages: {add_pages(part, output)}")
+    page = report(Results(part), **keywords)
     click.echo(f"Report: {page}")
 
 

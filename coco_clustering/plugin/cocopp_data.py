@@ -1,37 +1,41 @@
-"""Our trials as cocopp's data sets. Every private name of cocopp that we use is in this file."""
+"""Our trials as cocopp's data sets, and our suites as its testbed."""
 
-import tomllib
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, ClassVar
 
-import numpy as np
 from cocopp import pproc, testbedsettings
 
-from coco_clustering.logs import layout
 from coco_clustering.errors import ClusteringError
-from coco_clustering.files import shipped
-from coco_clustering.problems.specs import SUITE_NAME, ProblemSpec
-from coco_clustering.reporting.entrants import Entrant, Key
-from coco_clustering.reporting.runs import Run
+from coco_clustering.files import replace_file, shipped_suites
+from coco_clustering.logs import layout
+from coco_clustering.plugin.cocopp_wording import fullest_dimensions
+from coco_clustering.results.targets import STANDARD, for_tables
+from coco_clustering.problems.specs import ProblemSpec
+from coco_clustering.results.runs import Run
+from coco_clustering.results.solver_trials import SolverTrials
 
 
 class DataSet(pproc.DataSet):  # type: ignore[misc]
-    # All instances are the same function, so a repeated one is just another trial.
+    # Every trial counts once, as in our own tables, also where an instance is repeated.
     _need_balancing = False
 
 
 class ClusteringTestbed(testbedsettings.GECCOBBOBTestbed):  # type: ignore[misc]
     """Sum-of-squares clustering problems, with targets relative to f*."""
 
+    # cocopp makes its testbed afresh again and again, so what it is about is kept on the class.
+    particulars: ClassVar[dict[str, Any]] = {}
+    is_prepared = False  # whether the pipeline is patched for these problems
+
     def __init__(self, target_values: Any) -> None:
         super().__init__(target_values)
-        text = (shipped("postprocessing") / "testbed.toml").read_text(encoding="utf-8")
-        for setting, value in tomllib.loads(text).items():
-            setattr(self, setting, value)
         self.short_names: dict[int, str] = {}
+        self.reference_algorithm_filename = self.reference_algorithm_displayname = ""
+        self.flex_navigation_json_file = ""
+        vars(self).update(self.particulars)
 
     def info(self, fun_number: int | None = None) -> str | None:
         if fun_number is None:
@@ -39,45 +43,62 @@ class ClusteringTestbed(testbedsettings.GECCOBBOBTestbed):  # type: ignore[misc]
         return f"F{fun_number} {self.short_names.get(fun_number, 'clustering')}"
 
     def filter(self, dsl: Any) -> Any:
-        # Only cocopp's own report gets here, and that would label these problems as BBOB's.
-        raise ClusteringError(
-            "cocopp's own report mislabels clustering results. Call cocopp.main (not a `main` "
-            "imported before register()) or coco_clustering.report."
-        )
+        if not self.is_prepared:
+            raise ClusteringError(
+                "This `main` would label clustering results as bbob's. Call cocopp.main, and not a "
+                "`main` that was imported before register()."
+            )
+        return dsl
 
 
 def register_testbed() -> None:
     vars(testbedsettings)[ClusteringTestbed.__name__] = ClusteringTestbed
-    testbedsettings.suite_to_testbed[SUITE_NAME] = ClusteringTestbed.__name__
+    for name in shipped_suites():
+        testbedsettings.suite_to_testbed[name] = ClusteringTestbed.__name__
 
 
-def use_testbed(specs: Sequence[ProblemSpec]) -> None:
+def use_testbed(specs: Sequence[ProblemSpec], **more: Any) -> None:
+    titles = {spec.dataset.function: spec.dataset.title for spec in specs}
+    every, fullest = sorted({spec.dimension for spec in specs}), fullest_dimensions(specs)
+    table_targets = pproc.TargetValues(for_tables(STANDARD))
+    ClusteringTestbed.particulars = {
+        "name": specs[0].dataset.coco_name,
+        "short_names": titles,
+        "first_function_number": min(titles),
+        "last_function_number": max(titles),
+        "functions_with_legend": [min(titles)],
+        "dimensions_to_display": every,
+        "rldDimsOfInterest": fullest,
+        "tabDimsOfInterest": (fullest * 2)[:2],
+        "goto_dimension": fullest[0],
+        "plots_on_main_html_page": [f"pprldmany_{n:02d}D_noiselessall.svg" for n in every],
+        "pptable_targetsOfInterest": table_targets,
+        "pptablemany_targetsOfInterest": table_targets,
+        **more,
+    }
     register_testbed()
-    testbed = testbedsettings.load_current_testbed(SUITE_NAME, pproc.TargetValues)
-    testbed.short_names = {spec.dataset.function: spec.dataset.title for spec in specs}
+    testbedsettings.load_current_testbed(specs[0].dataset.coco_name, pproc.TargetValues)
 
 
-def data_sets(entrant: Entrant) -> Iterator[tuple[Key, DataSet]]:
-    """cocopp loads each problem's trials from clean files: checked, merged and cut."""
-    with TemporaryDirectory() as folder:
-        for key, runs in entrant.runs.items():
-            spec = runs[0].spec
-            for kind in ("dat", "tdat"):
-                rows = "".join(run.trial.rows[kind] for run in runs)
-                Path(folder, f"trials.{kind}").write_text(rows, encoding="utf-8")
-            entries = "".join(layout.info_entry(spec, run.trial) for run in runs)
-            block = (layout.info_block(spec, "trials", "solver") + entries).split("\n")
-            with warnings.catch_warnings(action="ignore"):  # about BBOB's sets of instances
-                loaded = DataSet(*block, str(Path(folder, "trials.info")))
-            loaded.algId = loaded._data_folder = entrant.label
-            yield key, loaded
+def write_clean(runs: Sequence[Run], folder: Path, name: str) -> Path:
+    """One problem's checked trials. cocopp hangs or crashes on files that are damaged."""
+    spec = runs[0].spec
+    stem = f"f{spec.dataset.function}_DIM{spec.dimension}"
+    for kind in ("dat", "tdat"):
+        replace_file(folder / f"{stem}.{kind}", "".join(run.trial.rows[kind] for run in runs))
+    entries = "".join(layout.info_entry(spec, run.trial) for run in runs)
+    replace_file(info := folder / f"{stem}.info", layout.info_block(spec, stem, name) + entries)
+    return info
 
 
-def add_targets(data_set: DataSet, runs: Sequence[Run], targets: Sequence[float]) -> None:
-    """cocopp keeps five targets a decade, and would read any other as the next harder one."""
-    rows = [[target, *(run.runtime(target) for run in runs)] for target in targets]
-    reached = [row for row in rows if np.isfinite(row[1:]).any()]
-    if reached:
-        table = np.vstack([data_set._evals, reached])
-        data_set._evals = table[np.argsort(-table[:, 0], kind="stable")]
-        data_set.computeERTfromEvals()
+def data_sets(solvers: Iterable[SolverTrials]) -> Any:
+    loaded = pproc.DataSetList()
+    with TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):  # on instances
+        for solver in solvers:
+            for runs in solver.runs.values():
+                info = write_clean(runs, Path(folder), "solver")
+                data_set = DataSet(*info.read_text().split("\n"), str(info))
+                data_set.algId = data_set._data_folder = solver.label
+                list.append(loaded, data_set)
+    loaded.sort()
+    return loaded

@@ -3,7 +3,6 @@
 import getopt
 import os
 import sys
-import warnings
 import webbrowser
 from collections.abc import Callable
 from functools import wraps
@@ -11,14 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from coco_clustering.errors import InputError, warn
-from coco_clustering.problems.specs import SUITE_NAME
-from coco_clustering.reporting import baselines, cocopp_data
-from coco_clustering.reporting.entrants import Entrant, collect, require_same_problems
-from coco_clustering.reporting.inputs import holds_results
-from coco_clustering.reporting.publish import free_place
-from coco_clustering.reporting.report import prepare, write_report
-
-_HARMLESS = ("-o", "--output-dir", "--no-interactive", "-v", "--verbose", "--in-a-hurry")
+from coco_clustering.plugin import cocopp_arguments, cocopp_data, cocopp_pipeline
+from coco_clustering.plugin.cocopp_arguments import Arguments, words
+from coco_clustering.reporting.output_folder import free_place
+from coco_clustering.reporting.report import report
+from coco_clustering.reporting.results import Results
+from coco_clustering.results.comparison import Comparison
+from coco_clustering.results.notes import notes_on_each
+from coco_clustering.results.solver_trials import SolverTrials, require_same_problems
 
 
 def patch(cocopp: Any) -> None:
@@ -29,61 +28,24 @@ def patch(cocopp: Any) -> None:
     cocopp.load2 = cocopp.cococommands.load2 = plugin.load2(cocopp.load2)
 
 
-def _words(given: Any) -> list[str]:
-    """cocopp splits a string at spaces; a path that exists is kept whole."""
-    if isinstance(given, str | os.PathLike):
-        return [os.fspath(given)] if os.path.exists(given) else os.fspath(given).split()
-    return [os.fspath(word) for word in given]
-
-
 class _Plugin:
     def __init__(self, cocopp: Any) -> None:
         self._cocopp = cocopp
         self._their_testbed = None
 
-    def _ours(self, words: list[str]) -> tuple[list[Path], list[str]] | None:
-        """The paths and the baselines among these arguments, if they concern this suite."""
-        paths, names, ours = [], [], False
-        for word in words:
-            name = word.removeprefix(f"{SUITE_NAME}/").removesuffix("!")
-            if name in baselines.NAMES and not os.path.exists(word):
-                names.append(name)
-                ours = ours or word.startswith(f"{SUITE_NAME}/")
-            else:
-                paths.append(Path(word))
-                ours = ours or holds_results(Path(word))
-        if not ours and names and not paths:  # unless COCO's own archive can answer
-            archive = self._cocopp.archives.all
-            ours = not any(word.endswith("!") or len(archive.find(word)) == 1 for word in words)
-        if ours and (absent := [path for path in paths if not path.exists()]):
-            raise InputError(
-                f"{absent[0]} is neither a path nor a clustering baseline "
-                f"({', '.join(baselines.NAMES)}). COCO's archived bbob results cannot be mixed "
-                "with clustering results."
-            )
-        return (paths, names) if ours else None
-
-    def _data_sets(self, entrants: list[Entrant]) -> Any:
-        specs = [(e.places[0], spec) for e in entrants for spec in e.specs.values()]
-        require_same_problems(specs)
+    def _data_sets(self, comparison: Comparison) -> Any:
         current = self._cocopp.testbedsettings.current_testbed
         if not isinstance(current, cocopp_data.ClusteringTestbed):
             self._their_testbed = current
-        cocopp_data.use_testbed([spec for _, spec in specs])
-        loaded = self._cocopp.pproc.DataSetList()
-        list.extend(loaded, (d for entrant in entrants for _, d in cocopp_data.data_sets(entrant)))
-        loaded.sort()
-        return loaded
+        cocopp_data.use_testbed(comparison.selected)
+        return cocopp_data.data_sets(comparison.whole)
 
     def _load(self, given: Any) -> Any:
         """Our data sets; or None, with cocopp as it was before it saw ours."""
-        if found := self._ours(_words(given)):
-            entrants, notes = collect(*found)
-            for note in notes + [
-                f"{e.label}: failed trials are left out." for e in entrants if e.failed()
-            ]:
-                warn(note)
-            return self._data_sets(entrants)
+        if found := cocopp_arguments.ours(words(given)):
+            for note in notes_on_each(comparison := found.load()):
+                warn(note.text)
+            return self._data_sets(comparison)
         settings = self._cocopp.testbedsettings
         if isinstance(settings.current_testbed, cocopp_data.ClusteringTestbed):
             settings.current_testbed = self._their_testbed
@@ -118,24 +80,46 @@ class _Plugin:
             theirs = self._cocopp.rungeneric
             long = [*theirs.long_options, "include-single", "in-a-hurry=", "input-path="]
             try:
-                words = _words(sys.argv[1:] if argv is None else argv)
-                options, words = getopt.getopt(words, theirs.short_options, long)
+                given = words(sys.argv[1:] if argv is None else argv)
+                options, given = getopt.getopt(given, theirs.short_options, long)
             except getopt.GetoptError:
                 return genuine(argv)
-            found = None if {"-h", "--help"} & set(dict(options)) else self._ours(words)
-            return genuine(argv) if found is None else self._report(*found, dict(options))
+            found = None if {"-h", "--help"} & set(dict(options)) else cocopp_arguments.ours(given)
+            return genuine(argv) if found is None else self._report(found, dict(options))
 
         return main
 
-    def _report(self, paths: list[Path], names: list[str], options: dict[str, str]) -> Any:
-        settings = self._cocopp.genericsettings
-        if ignored := [option for option in options if option not in _HARMLESS]:
-            warn(f"{', '.join(ignored)}: no effect on a clustering report.")
-        output = options.get("-o") or options.get("--output-dir") or settings.outputdir
-        comparison = prepare(paths, names)
-        page = write_report(comparison, free_place(Path(output.strip())))
-        print(f"Report: {page}")  # cocopp.main is a command, and says where its output is
+    def _report(self, arguments: Arguments, options: dict[str, str]) -> Any:
+        settings, comparison = self._cocopp.genericsettings, arguments.load(each_apart=True)
+        for path in arguments.paths:
+            inside = [s.name for s in comparison.whole if s.sources[0].place.is_relative_to(path)]
+            if len(inside) > 1:
+                warn(
+                    f"{path} holds {', '.join(inside)}, which are not pooled as one algorithm, since "
+                    "nothing shows that they are one. `report --cocopp --label` can merge them."
+                )
+        given = [options.pop(key) for key in ("-o", "--output-dir") if key in options]
+        output = Path([*given, settings.outputdir][0].strip())
+        behind = self._background(comparison, options.pop("--input-path", ""))
+        theirs = cocopp_pipeline.run(comparison, output, list(options.items()), behind)
+        page = report(Results(comparison), output=free_place(output))
+        cocopp_pipeline.list_in_index(output)
+        print(f"cocopp's pages: {theirs}\nReport: {page}")  # cocopp.main is a command
         if settings.interactive_mode and "--no-interactive" not in options:
             webbrowser.open(page.resolve().as_uri())
-        with warnings.catch_warnings(action="ignore"):
-            return self._data_sets(comparison.entrants).dictByAlg()
+        return self._data_sets(comparison).dictByAlg()
+
+    def _background(self, comparison: Comparison, folder: str) -> dict[Any, list[SolverTrials]]:
+        behind = {}
+        for style, names in self._cocopp.genericsettings.background.items():
+            placed = [p if os.path.exists(p := os.path.join(folder, n)) else n for n in words(names)]
+            found = cocopp_arguments.ours(placed, is_sure=True)
+            assert found is not None
+            found.suite = found.suite or comparison.suite.name
+            behind[style] = list(found.load(each_apart=True).whole)
+            for solver in behind[style]:
+                if any(spec.key not in solver.runs for spec in comparison.problems):
+                    raise InputError(f"The background's {solver.name} lacks some of these problems.")
+        everyone = [*comparison.whole, *(solver for each in behind.values() for solver in each)]
+        require_same_problems((s.places[0], spec) for s in everyone for spec in s.specs.values())
+        return behind

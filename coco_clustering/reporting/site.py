@@ -3,6 +3,7 @@
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from importlib.metadata import version
 from typing import Any
 
@@ -62,6 +63,23 @@ def build(study: Study, look: Look, links: Sequence[str]) -> dict[str, bytes]:
         for picture in section.pictures
         for extension, content in picture.files.items()
     }
+
+
+@cache
+def templates(is_html: bool = True) -> jinja2.Environment:
+    """`is_html` is about templates from strings; a file's ending decides for itself."""
+    found = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(shipped("postprocessing")),
+        autoescape=jinja2.select_autoescape(default_for_string=is_html),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    found.filters |= {"number": number, "latex": latex_text, "per_n": per_dimension, "counted": counted}
+    found.tests["bold"] = lambda cell: isinstance(cell, Bold)
+    found.tests["name"] = lambda cell: isinstance(cell, Name)
+    return found
 
 
 class _Site:
@@ -155,18 +173,6 @@ class _Site:
         self, pages: dict[str, list[Section]], tables: list[Table], look: Look, reference: str | None, links: Sequence[str]
     ) -> dict[str, str]:
         folder, study, c = shipped("postprocessing"), self._study, self._comparison
-        templates = jinja2.Environment(
-            loader=jinja2.FileSystemLoader(folder),
-            autoescape=jinja2.select_autoescape(),
-            undefined=jinja2.StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-            keep_trailing_newline=True,
-        )
-        templates.filters |= {"number": number, "latex": latex_text, "per_n": per_dimension}
-        templates.filters |= {"counted": counted}
-        templates.tests["bold"] = lambda cell: isinstance(cell, Bold)
-        templates.tests["name"] = lambda cell: isinstance(cell, Name)
         libraries = {name: version(name) for name in ("numpy", "scipy", "matplotlib")}
         plain = {s.name: unicode_math(s.name) if s.is_relabelled else s.name for s in c.solvers}
         facts = {
@@ -185,12 +191,12 @@ class _Site:
             "paper_verdict": verdict.on_the_paper(study) if "paper.html" in pages else "",
         }
         sources = tomllib.loads((folder / "captions.toml").read_text(encoding="utf-8"))
-        captions = {key: templates.from_string(text).render(facts) for key, text in sources.items()}
-        page = templates.get_template("page.html")
+        captions = {key: templates().from_string(text).render(facts) for key, text in sources.items()}
+        page = templates().get_template("page.html")
         texts = {
             name: page.render(facts, page=name, pages=pages, captions=captions) for name in pages
         }
-        texts["tables/all.tex"] = templates.get_template("tables.tex").render(tables=tables)
+        texts["tables/all.tex"] = templates().get_template("tables.tex").render(tables=tables)
         if look.pdf:
-            texts["article.tex"] = templates.get_template("article.tex").render(facts, pages=pages)
+            texts["article.tex"] = templates().get_template("article.tex").render(facts, pages=pages)
         return texts | {name: (folder / name).read_text("utf-8") for name in ("style.css", "page.js")}

@@ -128,8 +128,11 @@ class Comparison:
         return replace(self, whole=tuple(whole))
 
 
-def load(folders: Folders, baselines: Names | None = None, suite: StrPath | None = None) -> Comparison:
-    """The solvers in these folders and archives, in the order given, and then the baselines."""
+def load(folders: Folders, baselines: Names | None = None, suite: StrPath | None = None, *, each_apart: bool = False) -> Comparison:
+    """The solvers in these folders and archives, in the order given, and then the baselines.
+
+    With `each_apart`, what is found under two of the paths never merges.
+    """
     paths = [folders] if isinstance(folders, str | os.PathLike) else list(folders)
     if not paths and not baselines:
         raise InputError("Name at least one result folder or baseline.")
@@ -140,7 +143,7 @@ def load(folders: Folders, baselines: Names | None = None, suite: StrPath | None
         found, lines = read_sources(path)
         sources, left_out = sources + found, left_out + lines
         order |= dict.fromkeys(found, position)
-    solvers, doubtful = solvers_in(sources)
+    solvers, doubtful = solvers_in(sources, order if each_apart else {})
     solvers.sort(key=lambda solver: (order[solver.sources[0]], natural(solver.name)))
     if suite is None:
         logged = sources[0].suite.coco_name if sources else None

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
 
@@ -18,11 +18,14 @@ _COCOS_BATCH = re.compile(r"batch\d+of\d+$", re.IGNORECASE)
 _OTHER_BUDGET = 2  # the ratio of trials' lengths from which their budgets are taken to differ
 
 
-def solvers_in(sources: Sequence[Source]) -> tuple[list[SolverTrials], list[list[SolverTrials]]]:
-    """The solvers, under distinct names, and the sets of them that might have been one."""
-    families: dict[tuple[str, ...], dict[str, list[Source]]] = defaultdict(lambda: defaultdict(list))
+def solvers_in(sources: Sequence[Source], arguments: Mapping[Source, int]) -> tuple[list[SolverTrials], list[list[SolverTrials]]]:
+    """The solvers, under distinct names, and the sets of them that might have been one.
+
+    Sources that have different `arguments` stay apart.
+    """
+    families: dict[tuple[str, ...], dict[object, list[Source]]] = defaultdict(lambda: defaultdict(list))
     for source in sources:
-        families[_family(source)][configuration(source)].append(source)
+        families[_family(source)][configuration(source), arguments.get(source)].append(source)
     kin = []
     for family in families.values():
         groups = [group for alike in family.values() for group in _split(alike)]

@@ -1,0 +1,215 @@
+"""cocopp's own pipeline on clustering results. Every patch to it is here, and lasts for one call.
+
+cocopp works in a temporary folder on checked copies of the trials, under stand-in names that it
+cannot mangle. Its figures are mended as they are saved, and its pages once it has finished.
+"""
+
+import copy
+import inspect
+import io
+import shutil
+import sys
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from itertools import cycle
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from unittest import mock
+
+import matplotlib
+from cocopp import bestalg, captions, config, findfiles, genericsettings, ppfig, ppfigparam, pproc
+from cocopp.comp2 import ppscatter
+from cocopp import htmldesc, pprldistr, rungeneric, testbedsettings
+from matplotlib import pyplot
+
+from coco_clustering.errors import ClusteringError, ClusteringWarning, warn
+from coco_clustering.logs.writing import numbered
+from coco_clustering.plugin import cocopp_data, cocopp_figures, cocopp_pages
+from coco_clustering.plugin.cocopp_wording import Wording
+from coco_clustering.results import baselines
+from coco_clustering.results.comparison import Comparison
+from coco_clustering.results.solver_trials import SolverTrials
+
+Options = Sequence[tuple[str, str]]
+Background = Mapping[Any, Sequence[SolverTrials]]  # by cocopp's (colour, line style)
+
+_NEVER_APPLY = {
+    "--noisy": "these problems have no noise",
+    "--noise-free": "these problems have no noise",
+    "--cons-only": "these problems have no constraints",
+    "--pickle": "cocopp reads temporary copies of the trials",
+    "-p": "cocopp reads temporary copies of the trials",
+}
+_NEED_A_REFERENCE = ("--expensive", "--runlength-based", "--budget-based", "--los-only")
+_DIMENSION_COLOURS = list(matplotlib.colors.TABLEAU_COLORS.values())
+
+
+def run(
+    comparison: Comparison, output: Path, options: Options, background: Background | None = None
+) -> Path:
+    """Write a new sub-folder of `output` for each of cocopp's reports. Returns the last one's page."""
+    behind = {
+        style: [solver.reduced(comparison.problems, comparison.cut) for solver in solvers]
+        for style, solvers in (background or {}).items()
+    }
+    everyone = [*comparison.solvers, *(solver for solvers in behind.values() for solver in solvers)]
+    asked = [key for key, _ in options if key in _NEED_A_REFERENCE]
+    settings = ("isExpensive", "runlength_based_targets")
+    asked += [f"genericsettings.{key}" for key in settings if getattr(genericsettings, key)]
+    # As on COCO's newer suites, there is a reference only where a measure needs one.
+    reference = _reference_name(comparison, asked[0]) if asked else ""
+    by_budgets = bool(reference) and set(asked) != {"--los-only"}
+    wording = Wording(comparison, [s for s in everyone if s.runs], reference, by_budgets)
+    with TemporaryDirectory() as scratch, _as_it_was():
+        work = Path(scratch, "ppdata")
+
+        def folders(solvers: Sequence[SolverTrials]) -> list[str]:
+            names = {s: wording.stand_ins[s] for s in solvers if s.runs}
+            for solver, name in names.items():
+                for runs in solver.runs.values():
+                    cocopp_data.write_clean(runs, Path(scratch, name), name)
+            return [str(Path(scratch, name)) for name in names.values()]
+
+        words = [*_applicable(options, reference), "--no-interactive", "-o", str(work)]
+        genericsettings.background = {style: folders(solvers) for style, solvers in behind.items()}
+        with _patched(comparison, wording), _told(wording, work, output):
+            if inspect.unwrap(rungeneric.main)([*words, *folders(comparison.solvers)]) == 2:
+                raise ClusteringError("cocopp refused its options; see its message above.")
+        return _move(work, output, wording)
+
+
+def list_in_index(output: Path) -> None:
+    """Have cocopp's own `index.html`, from a report on bbob, list what is new in its folder."""
+    index = output / "index.html"
+    if index.is_file() and "COCO Post-Processing Results" in index.read_text(errors="replace"):
+        ppfig.save_index_html_file(str(output / "index"))
+
+
+def _reference_name(comparison: Comparison, asked: str) -> str:
+    suite = comparison.suite
+    if suite.baselines and all(baselines.virtual_best(suite, s) for s in comparison.problems):
+        return f"virtual best v{suite.baselines.version}"
+    warn(f"{asked} has no effect: it needs a virtual best solver, and these problems have none.")
+    return ""
+
+
+def _applicable(options: Options, reference: str) -> Iterator[str]:
+    for key, value in options:
+        if key in _NEVER_APPLY:
+            warn(f"{key} has no effect: {_NEVER_APPLY[key]}.")
+        elif reference or key not in _NEED_A_REFERENCE:
+            yield from [key, value] if value else [key]
+    if genericsettings.isNoisy or any(genericsettings.use_recommendations):
+        warn("genericsettings.isNoisy and use_recommendations have no effect on these results.")
+
+
+@contextmanager
+def _as_it_was() -> Iterator[None]:
+    """cocopp keeps its options and its state in its modules, where they would outlast the call."""
+    modules = [module for name, module in sys.modules.items() if name.startswith("cocopp.")]
+    with ExitStack() as stack:
+        for module in modules:
+            stack.callback(vars(module).update, dict(vars(module)))
+        stack.enter_context(matplotlib.rc_context())
+        genericsettings.line_styles = copy.deepcopy(genericsettings.line_styles)
+        yield
+
+
+@contextmanager
+def _patched(comparison: Comparison, wording: Wording) -> Iterator[None]:
+    problems, reference = comparison.problems, wording.reference
+    names = dict.fromkeys(("reference_algorithm_filename", "reference_algorithm_displayname"), reference)
+    cocopp_data.use_testbed(problems, is_prepared=True, **names)
+    titles = testbedsettings.current_testbed.short_names
+    cocopp_data.ClusteringTestbed.particulars["short_names"] = {f: f"Dataset{f}Q" for f in titles}
+    best = _virtual_best(comparison) if reference else None
+    sub_folder, line_styles = findfiles.get_output_directory_sub_folder, config.config_line_styles
+
+    def styles_by_true_names() -> None:
+        true_names = [solver.name for solver in comparison.solvers if solver.runs]
+        with mock.patch.object(genericsettings, "_current_args", true_names):
+            line_styles()
+
+    def save(path: str, **keywords: Any) -> None:
+        figure = pyplot.gcf()
+        kept = cocopp_figures.mend(figure, Path(path).stem, wording, marks)
+        figure.savefig(path, **keywords | {"bbox_inches": "tight", "bbox_extra_artists": kept})
+
+    looks = cycle(genericsettings.dim_related_markers), cycle(_DIMENSION_COLOURS)
+    marks = dict(zip(sorted({spec.dimension for spec in problems}), zip(*looks, strict=True), strict=False))
+    patches = [
+        (genericsettings, "balance_instances", False),
+        (genericsettings, "use_recommendations", [False]),
+        (genericsettings, "isNoisy", False),
+        (genericsettings, "isExpensive", genericsettings.isExpensive and bool(reference)),
+        (genericsettings, "runlength_based_targets", genericsettings.runlength_based_targets and bool(reference)),
+        (genericsettings, "scaling_plots_with_axis_labels", True),
+        (genericsettings, "dim_related_markers", [marker for marker, _ in marks.values()]),
+        (genericsettings, "dim_related_colors", [colour for _, colour in marks.values()]),
+        (config, "config_line_styles", styles_by_true_names),
+        (findfiles, "get_output_directory_sub_folder", lambda given: sub_folder(wording.for_folders(given))),
+        (ppfig, "save_index_html_file", lambda name: None),
+        (ppfigparam, "read_fun_infos", lambda: {f: f"{f} Dataset{f}Q" for f in titles}),
+        # There are no groups of functions, no noisy ones, and no algorithms of 2009.
+        (pproc.DataSetList, "dictByFuncGroup", lambda self: {}),
+        (pproc.DataSetList, "getFuncGroups", lambda self: {}),
+        (pproc.DataSetList, "dictByNoise", lambda self: {"noiselessall": self} if self else {}),
+        (pprldistr, "plot_previous_algorithms", lambda *given: None),
+        (pprldistr, "plotRLB_previous_algorithms", lambda *given: None),
+        (bestalg, "load_reference_algorithm", lambda *given, **more: best),
+        # Its captions are replaced by ours, and would only raise.
+        (captions, "get_reference_algorithm_text", lambda *given: ""),
+        (captions, "get_best_ert_text", lambda: ""),
+        (ppscatter, "prepare_figure_caption", lambda: ""),
+        (htmldesc, "getValue", lambda key: f"Caption{key}"),
+        (pyplot, "savefig", save),
+    ]
+    with ExitStack() as stack:
+        for owner, name, value in patches:
+            stack.enter_context(mock.patch.object(owner, name, value))
+        stack.callback(cocopp_data.ClusteringTestbed.particulars.update, is_prepared=False)
+        yield
+
+
+def _virtual_best(comparison: Comparison) -> dict[tuple[int, int], Any]:
+    suite, problems = comparison.suite, comparison.problems
+    assert suite.baselines is not None
+    rivals = (baselines.load(suite, name).reduced(problems, None) for name in suite.baselines.virtual_best)
+    by_name = cocopp_data.data_sets(rivals).dictByAlgName()
+    return dict(bestalg.generate(by_name, "virtual best"))
+
+
+@contextmanager
+def _told(wording: Wording, work: Path, output: Path) -> Iterator[None]:
+    """cocopp's progress, with the true names and places. Its warnings are about bbob's instances."""
+    stdout = sys.stdout
+
+    class Rewording(io.TextIOBase):
+        def write(self, text: str) -> int:
+            placed = text.replace(str(work), str(output)).replace(str(work.parent / "Solver"), "Solver")
+            stdout.write(wording.plain(placed))
+            return len(text)
+
+        def flush(self) -> None:
+            stdout.flush()
+
+    with redirect_stdout(Rewording()), warnings.catch_warnings(record=True) as caught:
+        yield
+    for warning in caught:
+        if genericsettings.verbose or issubclass(warning.category, ClusteringWarning):
+            warn(wording.plain(str(warning.message)))
+
+
+def _move(work: Path, output: Path, wording: Wording) -> Path:
+    commands = wording.latex((work / cocopp_pages.COMMANDS).read_text())
+    output.mkdir(parents=True, exist_ok=True)
+    made = sorted((path for path in work.iterdir() if path.is_dir()), key=lambda p: p.stat().st_mtime)
+    for folder in made:
+        place = next(p for name in numbered(folder.name) if not (p := output / name).exists())
+        commands = commands.replace(f"{{{folder.name}/}}", f"{{{place.name}/}}")
+        page = cocopp_pages.mend(folder, wording, commands)
+        shutil.move(folder, place)
+    cocopp_pages.prepend(output / cocopp_pages.COMMANDS, commands)
+    return place / page.name
