@@ -1,44 +1,43 @@
-"""Finding a certificate, splitting into cases where one set of multipliers is not enough."""
+"""An optimum with its proof, or with the best bound that can be proven in the time."""
 
 import json
 import math
 import time
 from collections.abc import Iterable, Mapping
-from typing import Any
 
-import numpy as np
 from threadpoolctl import threadpool_limits
 
 from coco_clustering.optima import checker
-from coco_clustering.optima.checker import Region
-from coco_clustering.optima.relaxation import Fractional, Relaxation
-from coco_clustering.optima.search import descend, search
+from coco_clustering.optima.allowance import WORK_PER_SECOND, Allowance
+from coco_clustering.optima.cases import Certificate, prove
+from coco_clustering.optima.search import search
 from coco_clustering.problems.definition import Floats
-from coco_clustering.problems.objective import Objective
 from coco_clustering.problems.specs import Optimum
 
-Certificate = dict[str, Any]
-MOST_POINTS = 2000  # a proof's time and memory grow with the square of the points, at least
+__all__ = ["Certificate", "certificates_text", "solve"]
 
-
-class _Better(Exception):
-    """The attempt at a proof has found better centres."""
+MOST_POINTS = 2000  # a proof's memory grows with the square of the points, its time with the cube
+_PACE = 0.7  # the share of the time that is planned, so that the clock seldom decides a result
+_BLOCK_POINTS = 400
+_BLOCK_COLUMNS = 3  # the checker's time grows exponentially with the columns
+_BLOCK_GAP = 0.02  # cutting a table into blocks loses more than this anyway
 
 
 def solve(
-    points: Floats, k: int, seconds: float, known: Iterable[Floats] = ()
+    points: Floats, k: int, seconds: float, known: Iterable[Floats] = (), *, seed: int = 0
 ) -> tuple[Optimum, Certificate | None]:
-    """Search for the optimum, then try for `seconds` to prove it."""
-    centres, certificate = search(points, k, known), None
-    deadline = time.monotonic() + seconds
-    while len(points) <= MOST_POINTS:
-        whole = [(points.min(axis=0), points.max(axis=0), k)]
-        try:
-            with threadpool_limits(1):
-                certificate = _prove(points, centres, whole, deadline)
-            break
-        except _Better as better:
-            centres = better.args[0]
+    """Search for the optimum and try to prove it, in about `seconds` for both.
+
+    The result is never worse than the `known` centres. Whatever the limit, the search gets about
+    a second and its last descent. A proof that does not close still gives its lower bound; the
+    certificate is None, and the bound 0, only if no positive bound was reached.
+    """
+    allowance = Allowance(_PACE * seconds * WORK_PER_SECOND, time.monotonic() + seconds)
+    with threadpool_limits(1):
+        with allowance.share(0.35 if len(points) <= MOST_POINTS else 0.6) as part:
+            part.least = WORK_PER_SECOND
+            centres = search(points, k, known, part, seed)
+        centres, certificate = _certify(points, centres, allowance, gap=0.0)
     value, bound = float(checker.exact_cost(points, centres)), 0.0
     if certificate is not None:
         bound = math.nextafter(float(checker.lower_bound(points, k, certificate)), 0)
@@ -50,38 +49,34 @@ def certificates_text(certificates: Mapping[int, Certificate | None]) -> str:
     return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
-def _prove(
-    points: Floats, centres: Floats, regions: list[Region], deadline: float
+def _certify(
+    points: Floats, centres: Floats, allowance: Allowance, gap: float
+) -> tuple[Floats, Certificate | None]:
+    """A proof on the whole table, or on blocks of it if it is too long or too wide."""
+    (n, d), k = points.shape, len(centres)
+    if n > MOST_POINTS:
+        rows = math.ceil(n / min(max(_BLOCK_POINTS, 10 * k), MOST_POINTS))
+        return centres, _by_blocks(points, k, rows, 1, allowance)
+    if d <= _BLOCK_COLUMNS:
+        return prove(points, centres, allowance, gap)
+    with allowance.share(0.9) as part:
+        centres, certificate = prove(points, centres, part, gap)
+    columns = math.ceil(d / _BLOCK_COLUMNS)
+    return centres, certificate or _by_blocks(points, k, 1, columns, allowance)
+
+
+def _by_blocks(
+    points: Floats, k: int, rows: int, columns: int, allowance: Allowance
 ) -> Certificate | None:
-    outcome = Relaxation(points, centres, regions).solve(deadline)
-    if not isinstance(outcome, Fractional):
-        return outcome
-    objective = Objective(points)
-    if len(outcome.weights) >= len(centres):
-        heaviest = outcome.centres[np.argsort(-outcome.weights)[: len(centres)]]
-        value, rounded = descend(objective, heaviest)
-        if value < objective.assign(centres).value * (1 - 1e-10):
-            raise _Better(rounded)
-    if (plane := _plane(outcome)) is None:
-        return None
-    cases = []
-    for case in checker.split(regions, *plane):
-        if (child := _prove(points, centres, case, deadline)) is None:
-            return None
-        cases.append(child)
-    return {**dict(zip(("region", "axis", "at"), plane, strict=True)), "cases": cases}
-
-
-def _plane(mixture: Fractional) -> tuple[int, int, float] | None:
-    """A plane with a fractional number of centres on each side, in as wide a gap as possible."""
-    best, plane = 0.0, None
-    for region in sorted(set(mixture.regions)):
-        inside = np.array(mixture.regions) == region
-        for axis, along in enumerate(mixture.centres[inside].T):
-            order = np.argsort(along)
-            below = mixture.weights[inside][order].cumsum()[:-1]
-            scores = np.abs(below - below.round()).round(6) * np.diff(along[order])
-            if len(scores) and scores.max() > best:
-                i = int(scores.argmax())
-                best, plane = scores[i], (region, axis, float(along[order][i : i + 2].mean()))
-    return plane
+    """Bounds on as many blocks as the allowance reaches. The others count as zero."""
+    tables = checker.blocks(points, rows, columns)
+    proofs: list[Certificate | None] = [None] * len(tables)
+    for i, table in enumerate(tables):
+        if allowance.spent:
+            break
+        with allowance.share(max(1 / (len(tables) - i), 0.5)) as part:
+            brief = Allowance(0.02 * WORK_PER_SECOND)
+            centres = search(table, k, allowance=brief)
+            part.done += brief.done
+            proofs[i] = _certify(table, centres, part, _BLOCK_GAP)[1]
+    return {"rows": rows, "columns": columns, "blocks": proofs} if any(proofs) else None

@@ -1,158 +1,194 @@
-"""Multipliers for one case of a proof, by projection onto violated constraints.
+"""The best multipliers for one case of a proof, by stabilised column generation."""
 
-The unknowns z are the multipliers λ and a depth σ = −floor for each region. For every set S of
-points and centre c in region r they must satisfy λ(S) − σᵣ ≤ Σ_S ‖x − c‖², and the bound that
-they give, Σλ − Σ countᵣ·σᵣ, must equal f*.
-"""
-
-import time
-from dataclasses import dataclass
+import math
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.optimize import linprog
 from scipy.spatial.distance import cdist
 
 from coco_clustering.optima import checker
-from coco_clustering.optima.checker import Region
+from coco_clustering.optima.allowance import WORK_PER_SECOND, Allowance, Exhausted
+from coco_clustering.optima.clusters import Clusters, Hunter, around
+from coco_clustering.optima.interior import Program, centred
 from coco_clustering.problems.definition import Floats
 
-SLACK = 2e-10  # of f*, given away so that the checker's boxes can clear the floor
-_OVER_RELAXATION = 1.9
-_STEPS = 2000  # projections between two searches for violated sets
-_ROUNDS_PER_LP = 15
-_RANDOM_STARTS = 300
+CLOSED = 2e-10  # a case is closed once its bound is this near f*, relatively
+SLACK = 3e-10  # of f*, given away so that the checker's boxes can clear the floor
+_SETTLED = 0.03  # a case stays open once it can gain only this share of its gap
+_DISCOUNTS = 0.04, 0.25  # of f*, given away in turn when a check takes too long
+_GRACE = 0.2 * WORK_PER_SECOND
+_MOST_ROUNDS = 150
+_POOL = 4  # clusters kept from round to round, for each point
+
+Leaf = dict[str, list[float]]
 
 
 @dataclass(frozen=True)
-class Fractional:
-    """A mixture of clusters that costs less than f*, so that no multipliers can exist."""
+class Case:
+    """Some limits on the centres, with the best z known for them (see clusters.py)."""
 
-    weights: Floats
-    centres: Floats
-    regions: list[int]
+    limits: list[checker.Limit]
+    z: Floats
+    clusters: Clusters
+    weights: Floats  # the cheapest mixture of the clusters that covers each point once
+
+    def under(self, limit: checker.Limit) -> "Case":
+        clusters = self.clusters.under(limit)
+        return Case([*self.limits, limit], np.append(self.z, 0.0), clusters, self.weights)
 
 
 class Relaxation:
-    def __init__(self, points: Floats, centres: Floats, regions: list[Region]) -> None:
-        self._points, self._regions, self._n = points, regions, len(points)
+    def __init__(self, points: Floats, centres: Floats) -> None:
+        self._points, self._centres = points, centres
+        self._n, self._k = len(points), len(centres)
         self._rng = np.random.default_rng(0)
         distances = cdist(centres, points, "sqeuclidean")
-        self._f_star = float(distances.min(axis=0).sum())
-        self._tolerance = self._f_star * SLACK / len(centres) / 100
-        self._counts = np.array([count for _, _, count in regions])
-        self._known: set[bytes] = set()
-        self._rows = np.empty((0, self._n + len(regions)))
-        self._costs, self._centres = np.empty(0), np.empty((0, points.shape[1]))
-        homes = [self._home(centre) for centre in centres]
-        if np.array_equal(np.bincount(homes, minlength=len(regions)), self._counts):
-            # The optimum belongs to this case, so each of its clusters must be exactly tight.
-            members = distances.argmin(axis=0) == np.arange(len(centres))[:, None]
-            equations = np.hstack([members, -np.eye(len(regions))[homes]])
-            values = (distances * members).sum(axis=1)
-            for j, home in enumerate(homes):
-                self._add(home, members[j : j + 1], centres[j : j + 1], values[j : j + 1])
-        else:
-            equations = np.append(np.ones(self._n), -self._counts)[None]
-            values = np.array([self._f_star])
-        self._equations, self._values = equations, values
-        self._inverse = np.linalg.pinv(equations)
-        self._z = np.append(distances.min(axis=0), np.zeros(len(regions)))
+        labels, least = distances.argmin(axis=0), distances.min(axis=0)
+        # f* falls about as k^(−2/d), and σ is what one more centre would gain.
+        depth = least.sum() / self._k * 2 / points.shape[1]
+        self._guess = np.append(least + depth / np.bincount(labels)[labels], depth)
 
-    def solve(self, deadline: float) -> dict[str, list[float]] | Fractional | None:
-        """A checked leaf of a certificate, or why there is none, or None if time runs out."""
-        rounds = 0
-        while time.monotonic() < deadline:
-            rounds += 1
-            settled = self._project()
-            if sum(self._separate(r, self._starts(r)) for r in self._occupied()) or not settled:
-                if rounds % _ROUNDS_PER_LP == 0 and (mixture := self._mixture(deadline)):
-                    return mixture
+    def root(self) -> Case:
+        clusters = around(self._points, self._centres)
+        return Case([], self._guess, clusters, np.ones(len(clusters)))
+
+    def solve(self, case: Case, f_star: float, allowance: Allowance) -> tuple[Case, Leaf, float]:
+        """The case improved, a leaf that the checker has accepted, and the bound that it proves.
+
+        Raises `Exhausted` if the allowance ends before there is one.
+        """
+        hunter, regions = Hunter(self._points, case.limits), checker.whole(self._points, self._k)
+        # The first case has no bound to fall back on, so it may overrun or settle for a low floor.
+        discounts, grace = ([0.0], 0.0) if case.limits else ([0.0, *_DISCOUNTS], _GRACE)
+        reached = None
+        while discounts:
+            # A cluster that the hunt had missed is worth more rounds only if it doubles the gap.
+            if reached is None or f_star - self._bound(case) > 2 * max(f_star - reached, 0):
+                with allowance.share(0.75) as part:  # the rest is for the check
+                    case = self._improved(case, hunter, f_star, part)
+                reached = self._bound(case)
+            leaf = self._leaf(case, f_star * (1 - discounts[0]))
+            try:
+                with allowance.share(0.7 if len(discounts) > 1 else 1) as part:
+                    part.least = grace
+                    witness = self._witness(case, leaf, part)
+            except Exhausted:
+                discounts.pop(0)
                 continue
-            multipliers = self._z[: self._n]
-            floors = -self._z[self._n :] - self._f_star * SLACK / self._counts.sum()
-            for r in self._occupied():
-                low, high, _ = self._regions[r]
-                try:
-                    checker.check_floor(self._points, multipliers, low, high, floors[r], deadline)
-                except checker.Rejected as rejection:
-                    if rejection.witness is None or not self._separate(r, rejection.witness[None]):
-                        return None
-                    break
-            else:
-                return {"multipliers": multipliers.tolist(), "floors": floors.tolist()}
+            finally:
+                grace -= part.done
+            if witness is None:
+                return case, leaf, float(checker.leaf_bound(regions, case.limits, leaf))
+            missed = hunter.hunt(case.z, witness[None], Allowance())
+            clusters, weights = (
+                case.clusters + missed,
+                np.append(case.weights, np.ones(len(missed))),
+            )
+            z = self._feasible(case.z, clusters)
+            if z[self._n] <= case.z[self._n]:  # the witness is an effect of rounding
+                discounts.pop(0)
+            case = Case(case.limits, z, clusters, weights)
+        raise Exhausted
+
+    def _witness(self, case: Case, leaf: Leaf, allowance: Allowance) -> Floats | None:
+        """A place where the checker finds φ below the leaf's floor, or None if it accepts."""
+
+        def progress(terms: int) -> None:
+            allowance.spend((terms + 3000) * 25 * (self._points.shape[1] + 2))
+
+        regions = checker.whole(self._points, self._k)
+        try:
+            checker.check_leaf(self._points, regions, case.limits, leaf, progress)
+        except checker.Rejected as rejection:
+            if rejection.witness is None:
+                raise Exhausted from None
+            return rejection.witness
         return None
 
-    def _occupied(self) -> list[int]:
-        return list(np.flatnonzero(self._counts).tolist())
+    def _improved(self, case: Case, hunter: Hunter, f_star: float, allowance: Allowance) -> Case:
+        """Alternate between the program on the known clusters and the hunt for more."""
+        gains, z = self._gains(case), case.z
+        best, ceiling = -math.inf, f_star
+        with suppress(Exhausted):
+            for _ in range(_MOST_ROUNDS):
+                found = hunter.hunt(z, self._starts(case), allowance)
+                trial = replace(case, z=self._feasible(z, case.clusters + found))
+                if self._bound(trial) > best:
+                    best, case = self._bound(trial), trial
+                gap = min(ceiling - best, 0.3 * f_star)
+                if best >= f_star * (1 - CLOSED) or gap < _SETTLED * min(f_star - best, f_star):
+                    break
+                clusters = self._renewed(case, found, z)
+                z, weights = self._solved(clusters, gains, case.z, gap, f_star, allowance)
+                case = replace(case, clusters=clusters, weights=weights)
+                spare = np.maximum(-clusters.violations(z), 0)
+                ceiling = min(float(gains @ z + weights @ spare), f_star)
+        return case
 
-    def _home(self, centre: Floats) -> int:
-        outside = [np.maximum(low - centre, centre - high).max() for low, high, _ in self._regions]
-        return int(np.argmin(outside))
+    def _bound(self, case: Case) -> float:
+        """What the case's z would prove if no violated cluster had been missed."""
+        return float(self._gains(case) @ case.z)
 
-    def _project(self) -> bool:
-        """Step past the most violated known constraint, again and again; True if none is left."""
-        z = self._z
-        z -= self._inverse @ (self._equations @ z - self._values)
-        directions = self._rows - self._rows @ self._inverse @ self._equations
-        lengths = np.linalg.norm(directions, axis=1)
-        free = lengths > 1e-6  # the others are fixed by the equations
-        if not free.any():
-            return True
-        directions, lengths = directions[free] / lengths[free, None], lengths[free]
-        excess = (self._rows[free] @ z - self._costs[free]) / lengths
-        effects: dict[int, Floats] = {}
-        for _ in range(_STEPS):
-            worst = int(excess.argmax())
-            if excess[worst] * np.sqrt(self._n + 1) <= self._tolerance:
-                return True
-            if worst not in effects:
-                effects[worst] = directions @ directions[worst]
-            step = _OVER_RELAXATION * excess[worst]
-            z -= step * directions[worst]
-            excess -= step * effects[worst]
-        return False
+    def _gains(self, case: Case) -> Floats:
+        counts = [-sign * count for _, _, count, sign in case.limits]
+        return np.concatenate([np.ones(self._n), [-self._k], counts])
 
-    def _starts(self, region: int) -> Floats:
-        pairs = self._points[self._rng.integers(self._n, size=(2, _RANDOM_STARTS))]
-        mine = np.flatnonzero(self._rows[:, self._n + region])
-        tightest = mine[np.argsort(self._costs[mine] - self._rows[mine] @ self._z)[:100]]
-        return np.vstack([self._points, pairs.mean(axis=0), self._centres[tightest]])
+    def _feasible(self, z: Floats, clusters: Clusters) -> Floats:
+        """z with the least depth that these clusters allow."""
+        z = z.copy()
+        z[self._n] += clusters.violations(z).max()
+        return z
 
-    def _separate(self, region: int, centres: Floats) -> int:
-        """Descend on φ from these centres and add the violated sets. Returns how many are new."""
-        low, high, _ = self._regions[region]
-        multipliers, depth = self._z[: self._n], self._z[self._n + region]
-        centres = np.clip(centres, low, high)
-        for _ in range(6):
-            members = cdist(centres, self._points, "sqeuclidean") < multipliers
-            packed = np.packbits(members, axis=1)
-            _, distinct = np.unique(packed.view(f"V{packed.shape[1]}"), return_index=True)
-            members = members[distinct]
-            means = members @ self._points / np.maximum(members.sum(axis=1, keepdims=True), 1)
-            centres = np.clip(means, low, high)
-        costs = (cdist(centres, self._points, "sqeuclidean") * members).sum(axis=1)
-        violated = members @ multipliers - depth - costs > self._tolerance
-        return self._add(region, members[violated], centres[violated], costs[violated])
+    def _starts(self, case: Case) -> Floats:
+        """The heaviest centres, and random places near the mixture's centres and the points."""
+        clusters, weights, rng = case.clusters, case.weights, self._rng
+        heaviest = np.argsort(-weights, kind="stable")[: 2 * self._k + 100]
+        drawn = clusters[rng.choice(len(weights), self._n, p=weights / weights.sum())]
+        radii = np.sqrt(drawn.costs / np.maximum(drawn.rows[:, : self._n].sum(axis=1), 1))
+        steps = rng.normal(size=drawn.centres.shape) * (0.3 * radii * rng.random(self._n))[:, None]
+        reach = np.sqrt(np.abs(case.z[: self._n]) / self._points.shape[1]) * rng.random(self._n)
+        near_points = self._points + rng.normal(size=self._points.shape) * reach[:, None]
+        return np.vstack([clusters.centres[heaviest], drawn.centres + steps, near_points])
 
-    def _add(self, region: int, members: np.ndarray, centres: Floats, costs: Floats) -> int:
-        keys = [b"%d:" % region + row.tobytes() for row in np.packbits(members, axis=1)]
-        new = np.array([key not in self._known for key in keys], bool)
-        self._known.update(keys)
-        depths = np.tile(-np.eye(len(self._regions))[region], (new.sum(), 1))
-        self._rows = np.vstack([self._rows, np.hstack([members[new], depths])])
-        self._costs = np.append(self._costs, costs[new])
-        self._centres = np.vstack([self._centres, centres[new]])
-        return int(new.sum())
+    def _renewed(self, case: Case, found: Clusters, z: Floats) -> Clusters:
+        """The heaviest known clusters, the worst violated ones, and a sample of the other ones."""
+        violations = found.violations(z)
+        worst = np.argsort(-violations, kind="stable")[: np.count_nonzero(violations > 0)]
+        self._rng.shuffle(worst[self._n // 4 :])
+        heaviest = np.argsort(-case.weights, kind="stable")[: _POOL * self._n]
+        return case.clusters[heaviest] + found[worst[: self._n]]
 
-    def _mixture(self, deadline: float) -> Fractional | None:
-        result = linprog(
-            self._costs / self._f_star * self._n,
-            A_eq=self._rows.T,
-            b_eq=np.append(np.ones(self._n), -self._counts),
-            options={"time_limit": min(max(deadline - time.monotonic(), 0.01), 1e6)},
+    def _solved(
+        self,
+        clusters: Clusters,
+        gains: Floats,
+        anchor: Floats,
+        gap: float,
+        f_star: float,
+        allowance: Allowance,
+    ) -> tuple[Floats, Floats]:
+        """A well-centred z for these clusters, held near the anchor, and their weights."""
+        unit, prices = f_star / self._n, len(gains) - self._n - 1
+        reach = np.append(self._guess[:-1], np.full(prices + 1, 100 * self._guess[-1]))
+        positive = -np.eye(prices, len(gains), self._n + 1, dtype=np.int8)  # no price is negative
+        homes = cdist(clusters.centres, self._centres).argmin(axis=1)
+        program = Program(
+            gains,
+            stiffness=math.sqrt(gap / f_star) * unit / reach,
+            anchor=anchor / unit,
+            rows=np.vstack([clusters.rows, positive]),
+            costs=np.append(clusters.costs / unit, np.zeros(prices)),
+            groups=np.append(homes, np.full(prices, -1)),
         )
-        if not result.success or result.fun > self._n * (1 - 1e-7):
-            return None
-        used = result.x > 1e-7
-        regions = self._rows[used, self._n :].argmin(axis=1).tolist()
-        return Fractional(result.x[used], self._centres[used], regions)
+        z, weights = centred(program, 0.3 * gap / unit, allowance)
+        z[self._n + 1 :] = np.maximum(z[self._n + 1 :], 0)
+        return z * unit, weights[: len(clusters)]
+
+    def _leaf(self, case: Case, f_star: float) -> Leaf:
+        """The case's z with a lower floor: the lower, the quicker the check."""
+        bound = self._bound(case)
+        claim = min(bound - 0.05 * (f_star - bound), f_star * (1 - CLOSED)) - SLACK * f_star
+        floor = -case.z[self._n] - (bound - claim) / self._k
+        prices = case.z[self._n + 1 :].tolist()
+        return {"multipliers": case.z[: self._n].tolist(), "floors": [floor], "prices": prices}

@@ -1,110 +1,136 @@
-"""The search for f*: many k-means++ runs, then random swaps of centres."""
+"""The search for f*: populations of local optima that exchange centres.
+
+The crossover and the mutation follow HG-means (Gribel and Vidal, 2019).
+"""
 
 import math
 from collections.abc import Iterable
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist
 
-from coco_clustering.problems.definition import Floats, squared_distances
+from coco_clustering.optima.allowance import WORK_PER_SECOND, Allowance
+from coco_clustering.optima.descent import (
+    SAME,
+    Candidate,
+    descend,
+    misses,
+    pass_work,
+    polish,
+    settled,
+)
+from coco_clustering.problems.definition import Floats
 from coco_clustering.problems.objective import Objective
 from coco_clustering.problems.seeding import spread_centres
 
-STARTS = 120
-CHAINS = 8  # the best starts, each improved by its own swaps
-MOST_SWAPS = 1500  # in a chain
-SWAP_WORK = 3e7  # swaps in a chain times n·k·d; large problems get fewer swaps
+SIZE = 16  # of a population
+PATIENCE = 100  # a population ends after this many children without a gain, and 10 more per centre
+AGREEMENT = 6  # the search ends when this many populations have reached its best value
 SCREENING = 1e-5  # a descent that gains less than this in a step is near enough to compare
-MOST_STEPS = 5000
+_SEEDING_SAMPLE = 5000  # points
+_USUAL_WORK = 2.5 * WORK_PER_SECOND
+_FINISHING_WORK = 4 * WORK_PER_SECOND
 
-Candidate = tuple[float, Floats]
 
+def search(
+    points: Floats,
+    k: int,
+    known: Iterable[Floats] = (),
+    allowance: Allowance | None = None,
+    seed: int = 0,
+) -> Floats:
+    """The best k centres found, in lexical order; never worse than any of the `known` ones.
 
-def search(points: Floats, k: int, known: Iterable[Floats] = ()) -> Floats:
-    """The best k centres found, in lexical order; never worse than any of the `known` ones."""
-    rng = np.random.default_rng(k)
+    A few seconds' work for a last descent comes on top of the `allowance`.
+    """
+    known = list(known)
     # Means of data far from the origin lose digits, so the search runs on centred data.
     middle = points.mean(axis=0)
-    objective = Objective(np.ascontiguousarray(points - middle))
-    by_column = np.asfortranarray(objective.points)
-    greedy = 2 + int(math.log(k))
-    starts = [
-        descend(objective, spread_centres(by_column, k, rng, greedy if i % 2 else 1), SCREENING)
-        for i in range(STARTS)
-    ]
-    known = list(known)
-    starts += [descend(objective, centres - middle) for centres in known]
-    swaps = int(np.clip(SWAP_WORK / (points.size * k), 3, MOST_SWAPS))
-    chains = [_swap(objective, c, swaps, rng) for _, c in sorted(starts, key=_value)[:CHAINS]]
-    labels = objective.assign(min(chains, key=_value)[1]).labels
-    means = np.array([_mean(points[labels == j]) for j in range(k)])
+    objective = Objective(points - middle)
+    allowance = allowance or Allowance(_USUAL_WORK)
+    breeder = _Breeder(objective, k, np.random.default_rng([k, seed]), allowance)
+    found = breeder.best([centres - middle for centres in known])
+    found = polish(objective, found, Allowance(_FINISHING_WORK))[1]
+    means = settled(points, objective.assign(found).labels, found + middle)
     original = Objective(points)
     best = min([means, *known], key=lambda centres: original.assign(centres).value)
     return best[np.lexsort(best.T[::-1])]
 
 
-def descend(objective: Objective, centres: Floats, tolerance: float = 0.0) -> Candidate:
-    """Lloyd's iteration until a step gains no more than `tolerance`, relatively."""
-    centres = np.ascontiguousarray(centres)
-    now = objective.assign(centres)
-    for _ in range(MOST_STEPS):
-        moved = now.means
-        if not now.sizes.all():  # an idle centre goes to the point that is served worst
-            misses = ((objective.points - centres[now.labels]) ** 2).sum(axis=1)
-            moved[now.sizes.argmin()] = objective.points[misses.argmax()]
-        before, centres, now = now.value, moved, objective.assign(moved)
-        if now.value >= before * (1 - tolerance) and now.sizes.all():
-            break
-    return now.value, centres
+class _Breeder:
+    def __init__(
+        self, objective: Objective, k: int, rng: np.random.Generator, allowance: Allowance
+    ) -> None:
+        self._objective, self._points, self._k = objective, objective.points, k
+        self._rng, self._allowance = rng, allowance
+
+    def best(self, known: list[Floats]) -> Floats:
+        """Evolve independent populations, and cross their winners whenever those differ."""
+        elite = [descend(self._objective, centres, self._allowance) for centres in known]
+        values: list[float] = []
+        while True:
+            winner = self._evolve(self._founders())
+            values.append(winner[0])
+            elite = _fittest([*elite, winner])
+            if len(elite) > 1 and len(values) % 3 == 0:
+                elite = _fittest([*elite, self._evolve(elite)])
+            agreeing = sum(value <= elite[0][0] * (1 + SAME) for value in values)
+            if agreeing >= AGREEMENT or self._allowance.spent:
+                return elite[0][1]
+
+    def _founders(self) -> list[Candidate]:
+        founders: list[Candidate] = []
+        while not founders or (len(founders) < SIZE and not self._allowance.spent):
+            sample = self._points
+            if len(sample) > _SEEDING_SAMPLE:
+                sample = self._rng.choice(sample, _SEEDING_SAMPLE, replace=False)
+            tries = 1 if len(founders) % 2 else 2 + int(math.log(self._k))
+            centres = spread_centres(np.asfortranarray(sample), self._k, self._rng, tries)
+            self._allowance.done += self._k * pass_work(sample, 4 * tries)
+            founders.append(descend(self._objective, centres, self._allowance, SCREENING))
+        return founders
+
+    def _evolve(self, population: list[Candidate]) -> Candidate:
+        population, idle = _fittest(population), 0
+        while idle < PATIENCE + 10 * self._k and not self._allowance.spent:
+            # Each parent is the better of two, and the population is sorted.
+            mother, father = self._rng.integers(len(population), size=(2, 2)).min(axis=0)
+            centres = self._mutated(self._crossed(population[mother][1], population[father][1]))
+            child = descend(self._objective, centres, self._allowance, SCREENING)
+            idle += 1
+            if len(population) < SIZE or child[0] < population[-1][0]:
+                child = polish(self._objective, child[1], self._allowance)
+                if child[0] < population[0][0] * (1 - SAME):
+                    idle = 0
+                population = _fittest([*population, child])
+        return population[0]
+
+    def _crossed(self, mother: Floats, father: Floats) -> Floats:
+        """Pair the parents' centres, and take one of each pair: at random, or by neighbourhood."""
+        _, partners = linear_sum_assignment(cdist(mother, father))
+        self._allowance.done += 6 * pass_work(mother, self._k)
+        if self._rng.random() < 0.5:
+            side = self._rng.random(self._k) < 0.5
+        else:
+            reach = ((mother - mother[self._rng.integers(self._k)]) ** 2).sum(axis=1)
+            side = reach <= reach[self._rng.integers(self._k)]
+        return np.where(side[:, None], father[partners], mother)
+
+    def _mutated(self, centres: Floats) -> Floats:
+        """Move one centre to a point, drawn by its distance from the others."""
+        moved = self._rng.integers(self._k)
+        centres[moved] = centres[moved - 1]
+        running = np.sqrt(misses(self._points, centres, self._objective.assign(centres))).cumsum()
+        self._allowance.done += 2 * pass_work(self._points, self._k)
+        centres[moved] = self._points[running.searchsorted(self._rng.random() * running[-1])]
+        return centres
 
 
-def _swap(objective: Objective, centres: Floats, swaps: int, rng: np.random.Generator) -> Candidate:
-    """Move one to three centres onto random points, descend, and keep what is better."""
-    best = _polish(objective, centres)
-    k = len(centres)
-    for _ in range(swaps):
-        trial = best[1].copy()
-        moved = rng.integers(k, size=rng.integers(1, 4))
-        trial[moved] = objective.points[rng.integers(len(objective.points), size=len(moved))]
-        value, trial = descend(objective, trial, SCREENING)
-        if value < best[0] * (1 - 1e-13):
-            best = _polish(objective, trial)
-    return best
-
-
-def _polish(objective: Objective, centres: Floats) -> Candidate:
-    """Descend, and move single points where that pays although Lloyd's iteration would not."""
-    best = descend(objective, centres)
-    for _ in range(50):
-        moved = _hartigan_move(objective, best[1])
-        if moved is None or (better := descend(objective, moved))[0] >= best[0]:
-            break
-        best = better
-    return best
-
-
-def _hartigan_move(objective: Objective, centres: Floats) -> Floats | None:
-    """The means after the best move of one point to another cluster, if any move gains."""
-    now, points = objective.assign(centres), objective.points
-    own_size = now.sizes[now.labels]
-    own = ((points - now.means[now.labels]) ** 2).sum(axis=1)
-    saved = np.where(own_size > 1, own * own_size / np.maximum(own_size - 1, 1), 0)
-    best_gain, move = 0.0, None
-    for j, size in enumerate(now.sizes):
-        gain = saved - squared_distances(points, now.means[j : j + 1])[0] * size / (size + 1)
-        gain[now.labels == j] = 0
-        if gain.max() > best_gain:
-            best_gain, move = gain.max(), (gain.argmax(), j)
-    if move is None:
-        return None
-    (i, to), means = move, now.means
-    means[now.labels[i]] -= (points[i] - means[now.labels[i]]) / (own_size[i] - 1)
-    means[to] += (points[i] - means[to]) / (now.sizes[to] + 1)
-    return means
-
-
-def _mean(points: Floats) -> list[float]:
-    return [math.fsum(column) / len(points) for column in points.T]
-
-
-def _value(candidate: Candidate) -> float:
-    return candidate[0]
+def _fittest(candidates: list[Candidate]) -> list[Candidate]:
+    """The best ones with distinct values, best first."""
+    kept: list[Candidate] = []
+    for candidate in sorted(candidates, key=lambda candidate: candidate[0]):
+        if not kept or candidate[0] > kept[-1][0] * (1 + SAME):
+            kept.append(candidate)
+    return kept[:SIZE]
