@@ -1,0 +1,69 @@
+import json
+
+import numpy as np
+import pytest
+from helpers import ROOT, read_csv
+
+from coco_clustering.optima import checker
+
+
+def stored(stem):
+    """The points, optima and certificates, which all refer to the sum of squares."""
+    optima, certificates = (
+        json.loads((ROOT / f"data/{stem}.{kind}.json").read_text())
+        for kind in ("optima", "certificates")
+    )
+    return np.loadtxt(ROOT / f"data/{stem}.csv", delimiter=",", skiprows=1), optima, certificates
+
+
+@pytest.mark.parametrize(("folder", "count"), [("ioh", 40), ("large", 12)])
+def test_every_optimum_is_reached_and_claimed_as_proven(folder, count):
+    tables = [stored(f"{folder}/{file.stem}") for file in (ROOT / "data" / folder).glob("*.csv")]
+    assert sum(len(optima) for _, optima, _ in tables) == count
+    for points, optima, certificates in tables:
+        assert optima.keys() == certificates.keys()
+        for entry in optima.values():
+            f = ((points[:, None] - entry["centres"]) ** 2).sum(axis=2).min(axis=1).sum()
+            assert f == pytest.approx(entry["value"], rel=1e-13)
+            assert f * (1 - 1e-9) < entry["lower_bound"] < f
+
+
+@pytest.mark.parametrize(
+    ("stem", "k"),
+    [
+        ("ioh/diabetes_pca", 10),
+        ("ioh/kc1_pca", 5),
+        ("ioh/wine_pca", 10),
+        ("large/gr202", 10),
+        ("large/gr666", 40),
+        ("large/u1060", 20),
+        ("large/u1060", 80),
+    ],
+)
+def test_a_sample_of_the_proofs(stem, k):
+    points, optima, certificates = stored(stem)
+    bound = checker.lower_bound(points, k, certificates[str(k)])
+    assert optima[str(k)]["lower_bound"] <= bound <= optima[str(k)]["value"]
+
+
+def test_the_stored_points_give_the_values_of_iohclustering():
+    rows = read_csv(ROOT / "tests/reference/iohclustering.csv")
+    assert len(rows) == 80
+    for row in rows:
+        points = stored(f"ioh/{row['dataset']}")[0]
+        centres = np.array(row["x"].split(), float).reshape(int(row["k"]), 2)
+        mean = ((points[:, None] - centres) ** 2).sum(axis=2).min(axis=1).mean()
+        assert mean == pytest.approx(float(row["f"]), rel=1e-13)
+
+
+def test_the_published_values_agree_but_for_one_below_its_proven_bound():
+    agreeing, below = [], []
+    for row in read_csv(ROOT / "tests/reference/published-optima.csv"):
+        if entry := stored(f"large/{row['dataset']}")[1].get(row["k"]):
+            published, digit = float(row["f_star"]), 10 ** -len(row["f_star"].partition(".")[2])
+            if abs(entry["value"] - published) < digit:  # some are cut off, not rounded
+                agreeing.append((row["dataset"], row["k"]))
+            elif published < entry["lower_bound"]:
+                below.append((row["dataset"], row["k"]))
+    assert agreeing == [("gr202", "20"), ("gr666", "10"), ("gr666", "20")]
+    assert below == [("gr202", "10")]
