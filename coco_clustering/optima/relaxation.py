@@ -81,14 +81,11 @@ class Relaxation:
             if witness is None:
                 return case, leaf, float(checker.leaf_bound(regions, case.limits, leaf))
             missed = hunter.hunt(case.z, witness[None], Allowance())
-            clusters, weights = (
-                case.clusters + missed,
-                np.append(case.weights, np.ones(len(missed))),
-            )
+            clusters = case.clusters + missed
             z = self._feasible(case.z, clusters)
             if z[self._n] <= case.z[self._n]:  # the witness is an effect of rounding
                 discounts.pop(0)
-            case = Case(case.limits, z, clusters, weights)
+            case = Case(case.limits, z, clusters, np.append(case.weights, np.ones(len(missed))))
         raise Exhausted
 
     def _witness(self, case: Case, leaf: Leaf, allowance: Allowance) -> Floats | None:
