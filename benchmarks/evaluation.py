@@ -15,8 +15,8 @@ from scipy.spatial.distance import cdist
 
 import coco_clustering as cc
 from coco_clustering.plugin import hook
-from coco_clustering.problems.objective import KERNEL_NAME
 from coco_clustering.problems.catalogue import load_suite
+from coco_clustering.problems.objective import KERNEL_NAME
 
 BATCH, CALLS, ROUNDS = 1000, 20_000, 9
 BBOB_DIMENSIONS = (2, 3, 5, 10, 20, 40)

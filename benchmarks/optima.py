@@ -10,7 +10,7 @@ from coco_clustering.optima.allowance import WORK_PER_SECOND, Allowance
 from coco_clustering.optima.checker import exact_cost
 from coco_clustering.optima.proof import solve
 from coco_clustering.optima.search import search
-from coco_clustering.problems.suite_files import load_suite
+from coco_clustering.problems.catalogue import load_suite
 
 ROOT = Path(__file__).parent.parent
 SEEDS = 1, 2, 3  # the shipped files were made with seed 0
@@ -23,7 +23,7 @@ def agreement(suite):
         for seed in SEEDS:
             start = perf_counter()
             centres = search(points, problem.k, allowance=Allowance(WORK), seed=seed)
-            excess = float(exact_cost(points, centres)) / problem.optimum.value - 1
+            excess = float(exact_cost(points, centres)) / problem.least_sum.value - 1
             cells.append(f"{excess:.1e} in {perf_counter() - start:.0f} s")
         print(f"{problem.title}, relative excess over f*: {', '.join(cells)}", flush=True)
 

@@ -9,11 +9,11 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
-
 from coco_clustering.experiments.published import paper_settings
-from coco_clustering.experiments.runner import carry_out, plan
 from coco_clustering.reporting.entrants import collect
 from coco_clustering.reporting.paper import difference
+
+from coco_clustering.experiments.runner import carry_out, plan
 from coco_clustering.solvers.built_in import BUILT_IN
 from coco_clustering.solvers.users import PythonSolver
 

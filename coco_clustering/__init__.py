@@ -7,11 +7,11 @@ from coco_clustering.errors import BudgetExhausted, ClusteringError, ClusteringW
 from coco_clustering.version import VERSION
 
 if TYPE_CHECKING:
+    from coco_clustering.authoring.new_suite import new_suite
     from coco_clustering.coco.observer import Observer
     from coco_clustering.coco.problem import Problem
     from coco_clustering.coco.suite import Suite
     from coco_clustering.experiments.runner import run
-    from coco_clustering.authoring.new_suite import new_suite
     from coco_clustering.plugin.registration import register
     from coco_clustering.problems.catalogue import optimum
     from coco_clustering.reporting.report import report

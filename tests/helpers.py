@@ -7,8 +7,12 @@ import subprocess
 import sys
 import textwrap
 import time
+from collections import Counter
+from contextlib import contextmanager
 from fractions import Fraction
 from pathlib import Path
+from urllib.parse import urlparse
+from urllib.request import url2pathname
 
 import psutil
 import pytest
@@ -33,13 +37,14 @@ F_STAR = {
 }
 
 
-def execute(command, status=0, env=None):
+def execute(command, status=0, env=None, cwd=None):
     done = subprocess.run(
         list(map(str, command)),
         capture_output=True,
         encoding="utf-8",
         env={**os.environ, **(env or {})},
         timeout=240,
+        cwd=cwd,
     )
     assert status is None or done.returncode == status, done.stdout + done.stderr
     return done
@@ -75,7 +80,8 @@ def records(folder):
 
 def contents(folder, *patterns):
     paths = (path for pattern in patterns or ["*"] for path in Path(folder).rglob(pattern))
-    return {p.relative_to(folder).as_posix(): p.read_bytes() for p in paths if p.is_file()}
+    files = (path for path in paths if path.is_file() and path.name != "timing.csv")
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
 
 def coco_files(folder):
@@ -99,3 +105,53 @@ def is_gone(pid):
         return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
+
+
+def exact_p(one, other):
+    """Of the two-sided rank-sum test, by counting the subsets of ranks in whole numbers."""
+    from scipy.stats import rankdata
+
+    ranks = [int(2 * rank) for rank in rankdata([*one, *other])]
+    ways = Counter({(0, 0): 1})
+    for rank in ranks:
+        ways += Counter({(size + 1, total + rank): count for (size, total), count in ways.items()})
+    mean = len(one) * (len(ranks) + 1)
+    sums = {total: count for (size, total), count in ways.items() if size == len(one)}
+    seen = abs(sum(ranks[: len(one)]) - mean)
+    return sum(count for total, count in sums.items() if abs(total - mean) >= seen) / sum(
+        sums.values()
+    )
+
+
+@contextmanager
+def browser():
+    """Chromium, which can resolve no name."""
+    from playwright.sync_api import sync_playwright
+
+    flags = ["--disable-quic", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND"]
+    path = shutil.which(program("chromium"))
+    with sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=path, args=flags)
+
+
+def crawl(chromium, first):
+    """Every page that links lead to. Returns their texts, and all that is broken."""
+    page, texts, broken, anchors = chromium.new_page(), {}, [], {}
+    page.on("pageerror", broken.append)
+    page.on("requestfailed", lambda request: broken.append(request.url))
+    waiting, links = [Path(first).resolve()], set()
+    while waiting:
+        if (path := waiting.pop()) not in texts:
+            page.goto(path.as_uri())
+            texts[path] = page.evaluate("document.body.textContent")
+            anchors[path] = page.evaluate(
+                "[...document.querySelectorAll('[id], a[name]')].map(e => e.id || e.name)"
+            )
+            broken += page.evaluate(
+                "[...document.images].filter(i => !i.naturalWidth).map(i => i.src)"
+            )
+            for link in map(urlparse, page.evaluate("[...document.links].map(a => a.href)")):
+                links.add((target := Path(url2pathname(link.path)), link.fragment))
+                waiting += [target] * (target.suffix == ".html" and target.exists())
+    broken += [(t, a) for t, a in links if not t.exists() or (a and a not in anchors[t])]
+    return texts, broken

@@ -28,7 +28,9 @@ class Distributions:
         solvers = dict(self._table.by_solver)
         if virtual_best and self._table.virtual_best:
             solvers[self._table.virtual_best_name] = self._table.virtual_best
-        curves = [np.mean([self._curve(s[spec]) for spec in specs], axis=0) for s in solvers.values()]
+        curves = [
+            np.mean([self._curve(s[spec]) for spec in specs], axis=0) for s in solvers.values()
+        ]
         return pd.DataFrame(
             {
                 "solver": np.repeat(np.array(list(solvers), object), len(self._budgets)),

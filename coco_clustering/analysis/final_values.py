@@ -77,7 +77,9 @@ def finals_frame(comparison: Comparison) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=[*_WHICH, *columns.split()]).astype({"idle_in_best": "Int64"})
 
 
-def convergence_frame(solvers: Sequence[SolverTrials], specs: Sequence[ProblemSpec]) -> pd.DataFrame:
+def convergence_frame(
+    solvers: Sequence[SolverTrials], specs: Sequence[ProblemSpec]
+) -> pd.DataFrame:
     """The quartiles of the best gap so far. A trial that has ended keeps its last value."""
     which, parts = [], [np.empty((4, 0))]
     for solver, spec in ((solver, spec) for solver in solvers for spec in specs):
@@ -111,12 +113,14 @@ def _solutions(spec: ProblemSpec, runs: Sequence[Run]) -> list[tuple[float, Floa
     for record in (run.trial.record for run in runs if run.trial.record.best_x is not None):
         centres = record.centres(spec)
         assigned = spec.dataset.objective.assign(centres)
-        found.append((spec.gap(spec.dataset.f_of_sum(assigned.value)), centres, assigned.sizes == 0))
+        found.append(
+            (spec.gap(spec.dataset.f_of_sum(assigned.value)), centres, assigned.sizes == 0)
+        )
     return sorted(found, key=lambda solution: solution[0])
 
 
 def timing_frame(comparison: Comparison) -> pd.DataFrame:
-    """CPU time by dimension, of solver and objective together, over whole trials that were timed."""
+    """CPU time by dimension, of solver and objective together, over the trials that were timed."""
     rows = []
     for solver in comparison.solvers:
         timed = defaultdict(list)

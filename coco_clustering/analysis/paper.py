@@ -74,7 +74,9 @@ def difference(solver: str, spec: ProblemSpec, what: str, values: list[float]) -
 
 def paper_frame(comparison: Comparison) -> pd.DataFrame:
     rows, solvers = [], repeats_of_the_paper(comparison)
-    for spec, (solver, name) in ((p, pair) for p in comparison.problems for pair in solvers.items()):
+    for spec, (solver, name) in (
+        (p, pair) for p in comparison.problems for pair in solvers.items()
+    ):
         runs = solver.runs_on(spec)
         f = difference(name, spec, "f", [run.best_f for run in runs])
         cost = difference(name, spec, "evaluations", [run.evaluations for run in runs])

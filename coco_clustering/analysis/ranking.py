@@ -30,7 +30,9 @@ class _Area:
     @classmethod
     def of(cls, problems: Iterable[Runtimes], horizon: float, count: int) -> "_Area":
         rng = np.random.default_rng(0)
-        values, replicates, trials = zip(*(_on(r, horizon, count, rng) for r in problems), strict=True)
+        values, replicates, trials = zip(
+            *(_on(r, horizon, count, rng) for r in problems), strict=True
+        )
         return cls(float(np.mean(values)), np.array(replicates), np.array(trials))
 
     def p_against(self, other: "_Area") -> float:
@@ -86,7 +88,7 @@ def _standings(
     ranks: list[int] = []
     for i, name in enumerate(order):  # never better than that of a larger area
         ranks.append(max([1 + sum(p[above, name] < LEVEL for above in order[:i]), *ranks]))
-    found = {}
+    found: dict[str, dict[str, object]] = {}
     for name, rank in zip(order, ranks, strict=True):
         area, interval = areas[name], [math.nan] * 2
         if area.trials.max() > 1:
@@ -98,7 +100,8 @@ def _standings(
 
 def ranking_frame(table: RuntimeTable) -> pd.DataFrame:
     """Black-box solvers, then the others, ranked apart. One with failed trials has no rank."""
-    comparison, standings = table.comparison, {}
+    comparison = table.comparison
+    standings: dict[str, dict[str, object]] = {}
     for black_box in (True, False):
         kind = [s for s in comparison.solvers if s.black_box == black_box and not s.failures]
         standings |= _standings(table, kind, comparison.horizon, REPLICATES)
@@ -123,7 +126,7 @@ def ranking_frame(table: RuntimeTable) -> pd.DataFrame:
         "rank solver area low high solved_by_horizon solved problems budget horizon black_box "
         "failed_trials tied p_behind_first"
     )
-    kinds = {"rank": "Int64", "area": float, "low": float, "high": float, "p_behind_first": float}
+    kinds = dict.fromkeys(("area", "low", "high", "p_behind_first"), "float64") | {"rank": "Int64"}
     return pd.DataFrame(rows, columns=columns.split()).astype(kinds)
 
 

@@ -127,8 +127,10 @@ def ert_frame(table: RuntimeTable) -> pd.DataFrame:
     pairs = [(solver, spec) for solver in comparison.solvers for spec in comparison.problems]
     for solver, spec in pairs:
         found = table.by_solver[solver.name][spec]
-        parts.append([comparison.targets, found.ert, found.successes, *found.ert_interval()])
-    target, ert, successes, low, high = np.concatenate(parts, axis=1)
+        parts.append(
+            np.vstack([comparison.targets, found.ert, found.successes, found.ert_interval()])
+        )
+    target, ert, successes, low, high = np.hstack(parts)
     rows = [
         (s.name, *p.key, p.dimension, len(s.runs_on(p)), s.black_box, s.failed(p)) for s, p in pairs
     ]
@@ -136,7 +138,9 @@ def ert_frame(table: RuntimeTable) -> pd.DataFrame:
     counts = ["trials", "black_box", "failed_trials"]
     frame = pd.DataFrame(rows, columns=which + counts)
     frame = frame.loc[frame.index.repeat(len(comparison.targets))].reset_index(drop=True)
-    frame = frame.assign(target=target, ert=ert, successes=successes.astype(int), low=low, high=high)
+    frame = frame.assign(
+        target=target, ert=ert, successes=successes.astype(int), low=low, high=high
+    )
     return frame[[*which, "target", "ert", "successes", *counts, "low", "high"]]
 
 

@@ -1,4 +1,4 @@
-"""Rank-sum tests between two solvers on one problem, exact for small samples, and Holm's correction."""
+"""Rank-sum tests between two solvers on one problem, and Holm's correction."""
 
 import math
 from collections.abc import Sequence
@@ -23,7 +23,9 @@ MOST_EXACT = 60  # trials of both solvers; above it, the normal approximation is
 def rank_sum(one: Floats, other: Floats) -> tuple[float, float]:
     """Wilcoxon's two-sided p, and how far the ranks of `one` lie above what chance would give."""
     n, total = len(one), len(one) + len(other)
-    _, which, ties = np.unique(np.concatenate([one, other]), return_inverse=True, return_counts=True)
+    _, which, ties = np.unique(
+        np.concatenate([one, other]), return_inverse=True, return_counts=True
+    )
     ranks = 2 * ties.cumsum() - ties + 1  # twice the mid-ranks, which makes them whole
     excess = int(ranks[which[:n]].sum()) - n * (total + 1)
     if not excess:
@@ -37,13 +39,15 @@ def rank_sum(one: Floats, other: Floats) -> tuple[float, float]:
 
 @lru_cache(maxsize=4096)
 def _tail(ranks: tuple[int, ...], n: int) -> Floats:
-    """For each distance from the mean, the share of sets of n ranks whose sum is at least so far."""
+    """By distance from the mean, the share of sets of n ranks whose sum is so far or more."""
     ways = np.zeros((n + 1, sum(ranks[-n:]) + 1))  # by the size of a set, and its sum
     ways[0, 0] = 1
     for rank in ranks:
         ways[1:, rank:] += ways[:-1, :-rank].copy()
     distances = np.abs(np.arange(ways.shape[1]) - n * (len(ranks) + 1))
-    return np.asarray(np.bincount(distances, ways[n])[::-1].cumsum()[::-1] / ways[n].sum()).clip(0, 1)
+    return np.asarray(np.bincount(distances, ways[n])[::-1].cumsum()[::-1] / ways[n].sum()).clip(
+        0, 1
+    )
 
 
 def least_p(one: int, other: int) -> float:
@@ -69,7 +73,9 @@ def scores(runs: Sequence[Run], target: float, budget: float) -> Floats:
 
 
 def is_testable(solver: SolverTrials, spec: ProblemSpec) -> bool:
-    return len(solver.runs_on(spec)) > 1 and not (solver.failures or solver.is_deterministic_on(spec))
+    return len(solver.runs_on(spec)) > 1 and not (
+        solver.failures or solver.is_deterministic_on(spec)
+    )
 
 
 def pairwise_frame(comparison: Comparison) -> pd.DataFrame:
@@ -104,7 +110,7 @@ def pairwise_frame(comparison: Comparison) -> pd.DataFrame:
 
 
 def trials_needed(comparison: Comparison) -> int | None:
-    """How many trials on each problem a test needs to find anything, if no two solvers have them."""
+    """The trials that a test needs to find anything, if no two solvers have so many."""
     counts = sorted(max(map(len, s.runs.values()), default=0) for s in comparison.solvers)[-2:]
     count = len(comparison.problems)
     if len(counts) < 2 or (counts[0] > 1 and least_p(*counts) * count < LEVEL):

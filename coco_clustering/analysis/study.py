@@ -52,7 +52,7 @@ class Study:
 
     @cached_property
     def pairwise_totals(self) -> pd.DataFrame:
-        """For each pair, the problems won, tied and lost. One that was not tested is none of them."""
+        """For each pair, the problems won, tied and lost. An untested one is none of them."""
         tests = self.pairwise
         counts = tests[["solver", "rival", "horizon"]].assign(
             wins=tests["better"] == tests["solver"],
@@ -63,7 +63,7 @@ class Study:
 
     @cached_property
     def progress(self) -> pd.DataFrame:
-        """On each problem: the trials that reached the last target, and the share of all targets."""
+        """On each problem: the successes at the last target, and the share of all targets."""
         erts, which = self.ert, ["solver", "dataset", "k"]
         reached = erts.assign(share=erts["successes"] / erts["trials"].clip(lower=1))
         last = erts[erts["target"] == self.comparison.targets[-1]]

@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from coco_clustering.logs.reading import ResultFolder
 from coco_clustering import defaults
-from coco_clustering.errors import InputError, unknown, warn
-from coco_clustering.problems import rotation
-from coco_clustering.files import StrPath, file_name, replace_file
-from coco_clustering.optima.proof import Certificate, certificates_text, solve
-from coco_clustering.problems.definition import Floats
 from coco_clustering.authoring.point_tables import PointTable, from_array, read_table
+from coco_clustering.errors import InputError, unknown, warn
+from coco_clustering.files import StrPath, file_name, replace_file
+from coco_clustering.logs.reading import ResultFolder
+from coco_clustering.optima.proof import Certificate, certificates_text, solve
+from coco_clustering.problems import rotation
+from coco_clustering.problems.definition import Floats
 from coco_clustering.problems.selection import Names, Numbers, numbers
 from coco_clustering.problems.specs import ROUNDING, Dataset, ProblemSpec, SuiteSpec, points_hash
 from coco_clustering.problems.suite_files import write_suite
@@ -180,7 +180,7 @@ def _require_usable(spec: ProblemSpec) -> None:
             f = spec.dataset.instance(instance).objective.many(centres)[0]
             if not abs(f / spec.f_star - 1) < ROUNDING / 4:
                 raise InputError(
-                    f"The clusters of {spec.title} are so tight, beside the distances between them, "
+                    f"The clusters of {spec.title} are so tight, beside their distances, "
                     "that the rounding in a rotation would change f*. Drop --rotated."
                 )
 

@@ -38,7 +38,9 @@ trials_help = "Trials on each problem."
     "--output", default=defaults.RESULTS, show_default=True, help="Results go to OUTPUT/NAME."
 )
 @click.option("--name", help="The solver's name in folders and reports.")
-@click.option("--version", help="Your word for which solver this is, in place of a check of its code.")
+@click.option(
+    "--version", help="Your word for which solver this is, in place of a check of its code."
+)
 @click.option(
     "--exec-timeout",
     default=defaults.EXEC_TIMEOUT,
@@ -148,7 +150,15 @@ def _close(
     comparison = load([e.folder for e in experiments], baselines if output else None, suite)
     own = [solver.name for solver in comparison.whole if solver.baseline is None]
     summary = summary_frame(comparison.select(own))
-    header = "Solver, Results, Trials, Failed, Reached f*, Problems solved, Median gap".split(", ")
+    header = [
+        "Solver",
+        "Results",
+        "Trials",
+        "Failed",
+        "Reached f*",
+        "Problems solved",
+        "Median gap",
+    ]
     rows = [
         [*map(str, counts), f"{solved} of {problems}", number(gap, 2)]
         for *counts, solved, problems, gap in summary.itertuples(index=False)

@@ -27,10 +27,12 @@ def maintenance() -> None:
 @click.argument("suites", nargs=-1)
 @click.option("--seconds", default=600.0, help="For each optimum.")
 def optima(suites: tuple[str, ...], seconds: float) -> None:
-    """Search for the optima from nothing, and prove them."""
+    """Search from nothing for the optima that have no file, and prove them."""
     files = (shipped("suites") / f"{name}.toml" for name in suites or shipped_suites())
     entries = {entry.optima.resolve(): entry for file in files for entry in read_entries(file)[1]}
     for entry in entries.values():  # suites may share them
+        if entry.optima.exists():
+            continue
         problems, certificates = [], {}
         for k in entry.ks:
             found, certificates[k] = solve(entry.dataset.points, k, seconds)
@@ -49,7 +51,9 @@ def baselines(work: Path, suites: tuple[str, ...], jobs: int | None) -> int:
     """Run the baselines in WORK, resuming, and pack those that have no archive."""
     for name in suites or shipped_suites():
         if (shipping := (suite := load_suite(name)).baselines) is not None:
-            experiments = baseline_experiments(Scope(name, None, None, shipping.trials, work / name))
+            experiments = baseline_experiments(
+                Scope(name, None, None, shipping.trials, work / name)
+            )
             wanted = [e for e in experiments if not shipping.archive(e.recipe.name).exists()]
             if wanted and (failures := carry_out(wanted, jobs)):
                 return console.fail(" ".join(failures))

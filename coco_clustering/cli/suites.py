@@ -38,7 +38,10 @@ def list_(suite: str, centres: bool) -> None:
     click.echo(f"scipy:METHOD takes {', '.join(scipy_methods())}.\n")
     if shipped := loaded.baselines:
         budgets = [
-            [marked(label(name), name not in BUILT_IN or BUILT_IN[name].black_box), per_dimension(b)]
+            [
+                marked(label(name), name not in BUILT_IN or BUILT_IN[name].black_box),
+                per_dimension(b),
+            ]
             for name, b in shipped.budgets.items()
         ]
         heading = f"Baselines, version {shipped.version}, {shipped.trials} trials"
@@ -77,8 +80,16 @@ def verify(suite: str) -> int:
 @click.option("--columns", metavar="A,B", help="Names, or numbers from 1.  [default: the numeric]")
 @click.option("--decimal", type=click.Choice([".", ","]), help="For a file that leaves it open.")
 @click.option("--header/--no-header", default=None, help="For a file that leaves it open.")
-@click.option("--time-limit", default=defaults.TIME_LIMIT, show_default=True, help="Seconds for each optimum.")
-@click.option("--scale", type=click.Choice(["none", "minmax", "standard"]), default="none", show_default=True, help="Of each column: to [0, 1], or to mean 0 and deviation 1.")
+@click.option(
+    "--time-limit", default=defaults.TIME_LIMIT, show_default=True, help="Seconds for each optimum."
+)
+@click.option(
+    "--scale",
+    type=click.Choice(["none", "minmax", "standard"]),
+    default="none",
+    show_default=True,
+    help="Of each column: to [0, 1], or to mean 0 and deviation 1.",
+)
 @click.option("--rotated", is_flag=True, help="Instances as in clustering-rotated, in [-5, 5].")
 @click.option("--adopt", multiple=True, metavar="FOLDER", help="Take better solutions from it.")
 @click.option("--output", default=".", show_default=True, metavar="DIR")

@@ -43,7 +43,9 @@ def filtered(
     offered = sorted({problem.dimension for problem in problems})
     oddities: list[str] = []  # signs of a filter that was written for another suite
     positions = _positions(given, "function_indices", len(functions), oddities)
-    candidates = [i for i, p in enumerate(problems) if functions.index(p.dataset.function) in positions]
+    candidates = [
+        i for i, p in enumerate(problems) if functions.index(p.dataset.function) in positions
+    ]
     if "dimensions" in given:
         if "-" in given["dimensions"]:
             raise NoSuchSuite("dimensions takes a list such as 8,12; ranges are for the indices.")

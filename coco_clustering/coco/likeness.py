@@ -19,8 +19,11 @@ class PassesFor:
     _genuine: type
 
     @property  # type: ignore[misc]
-    def __class__(self) -> type:  # type: ignore[override]
+    def __class__(self) -> type:
         return self._genuine if "_genuine" in vars(type(self)) else type(self)
+
+    def __dir__(self) -> list[str]:
+        return [*dir(type(self)), *vars(self)]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return object.__new__, (type(self),), self.__getstate__()

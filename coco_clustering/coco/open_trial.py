@@ -60,7 +60,7 @@ class _Observation:
 
 
 class OpenTrial:
-    """With a `budget` it belongs to the runner, and a solver that frees its problem cannot end it."""
+    """With a `budget` it belongs to the runner, and freeing its problem does not end it."""
 
     def __init__(
         self,
@@ -229,7 +229,7 @@ class OpenTrial:
                     observation.log.restart(self.evaluations - observation.start)
 
     def restart(self) -> None:
-        """Log a restart, and renew the start, to a proposal that the solver has not drawn itself."""
+        """Log a restart, and renew the start, to a proposal that the solver has not drawn."""
         self.log_restart()
         self._start = self._proposals = max(self._start + 1, self._proposals)
 

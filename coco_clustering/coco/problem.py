@@ -167,7 +167,7 @@ class Problem(PassesFor):
 
     @property
     def points(self) -> Floats:
-        """The instance's data, a row for each point. Reading it marks the trial as not black-box."""
+        """The instance's data, a row for each point. Reading it makes the trial not black-box."""
         self._trial.black_box = False
         view = self._trial.objective.points.view()
         view.flags.writeable = False

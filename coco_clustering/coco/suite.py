@@ -17,8 +17,8 @@ from coco_clustering.coco.options import Options, as_text
 from coco_clustering.coco.problem import Problem, abandon, problem_id, problem_name
 from coco_clustering.errors import InputError
 from coco_clustering.files import StrPath
-from coco_clustering.problems.specs import ProblemSpec
 from coco_clustering.problems.catalogue import load_suite
+from coco_clustering.problems.specs import ProblemSpec
 
 
 class Suite(PassesFor):

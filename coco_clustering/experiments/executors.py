@@ -76,7 +76,8 @@ def on_cluster(tasks: Iterator[Task], client: Any, task_bytes: int) -> Outcomes:
         nonlocal had_workers
         has_workers = client.status != "running" or bool(client.nthreads())
         if had_workers and not has_workers:
-            warn(f"The scheduler has no workers. Waiting for `dask worker {client.scheduler.address}`.")
+            address = client.scheduler.address
+            warn(f"The scheduler has no workers. Waiting for `dask worker {address}`.")
         had_workers = has_workers
 
     return on_executor(tasks, client.get_executor(pure=False), task_bytes, sent, look_for_workers)

@@ -1,8 +1,6 @@
 """Whether a solver is the one that a result folder was begun with. In doubt it is not assumed."""
 
 import json
-import weakref
-from contextlib import suppress
 from pathlib import Path
 
 from coco_clustering.experiments.settings import Experiment
@@ -10,31 +8,40 @@ from coco_clustering.files import digest
 from coco_clustering.logs.layout import STATE, UNKNOWN, VERSION_PART
 from coco_clustering.solvers.protocol import Fingerprint
 
-# By folder: the object that last ran there in this process, as it began and as the run left it.
-_last_runs: dict[Path, tuple[weakref.ref[object], Fingerprint, Fingerprint]] = {}
+# What a solver's own running changes, such as a counter, does not make it another solver. So this
+# process remembers, by folder, the parts that a run began with, those it ended with, and their
+# holders; and, by holder and part, the value that the latest run of any folder left there.
+_runs: dict[Path, tuple[Fingerprint, Fingerprint, list[object]]] = {}
+_left: dict[tuple[int, str], str] = {}
 
 
 class Identity:
     def __init__(self, experiment: Experiment) -> None:
         self._solver, self._version = experiment.recipe.solver, experiment.version
         self._folder = experiment.folder.absolute()
-        self._object = getattr(self._solver.given, "__self__", self._solver.given)
         if self._version is not None:
             self.parts = {VERSION_PART: self._version}
             return
-        self.parts = self._solver.fingerprint()
-        if self._folder in _last_runs and self._folder.exists():
-            # What its own running changed, such as a counter, does not make it another solver.
-            ran, began_as, left_as = _last_runs[self._folder]
-            if ran() is self._object and left_as == self.parts:
-                self.parts = began_as
+        self.parts = self._found = self._solver.fingerprint()
+        if self._folder in _runs and self._folder.exists():
+            began, ended, held = _runs[self._folder]
+            holders, same = self._solver.holders(), set(map(id, held))
+            kept = {
+                part: value
+                for part, value in self._found.items()
+                if id(holder := holders.get(part)) not in same
+                or _left.get((id(holder), part)) != value
+            }
+            lost = ended.keys() - self._found.keys()
+            self.parts = {part: value for part, value in began.items() if part not in lost} | kept
 
     def remember(self) -> None:
         """Call when the run has ended."""
-        if self._object is not None and self._version is None:
-            with suppress(TypeError):  # it cannot be referred to weakly, and will be refused
-                left_as = self._solver.fingerprint()
-                _last_runs[self._folder] = weakref.ref(self._object), self.parts, left_as
+        if self._version is None and (holders := self._solver.holders()):
+            ended = self._solver.fingerprint()
+            _runs[self._folder] = self.parts, ended, list(holders.values())
+            changed = ended.items() - self._found.items()
+            _left.update({(id(holders[part]), part): value for part, value in changed})
 
     def difference(self, recorded: Fingerprint) -> str | None:
         theirs = version_of(recorded)
@@ -61,7 +68,9 @@ class Identity:
 
     def _unseen(self, recorded: Fingerprint) -> list[str]:
         states = (part for part in self.parts if part.startswith(STATE))
-        return [part for part in states if UNKNOWN in (self.parts[part], recorded.get(part, UNKNOWN))]
+        return [
+            part for part in states if UNKNOWN in (self.parts[part], recorded.get(part, UNKNOWN))
+        ]
 
 
 def version_of(parts: Fingerprint) -> str:

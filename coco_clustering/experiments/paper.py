@@ -11,7 +11,9 @@ _PARAMETERS = {name: {"start": "middle"} for name in ("cma", "cma-50-100")}
 
 
 def paper_settings(solver: str, seed: int = defaults.SEED) -> Settings:
-    return Settings(None, defaults.PAPER_BUDGETS[solver], seed, restarts=False, stop_at_target=False)
+    return Settings(
+        None, defaults.PAPER_BUDGETS[solver], seed, restarts=False, stop_at_target=False
+    )
 
 
 def paper_experiments(
@@ -21,4 +23,7 @@ def paper_experiments(
     trials: int = defaults.PAPER_TRIALS,
 ) -> list[Experiment]:
     scope = Scope(defaults.SUITE, datasets, k, trials, output)
-    return [plan(s, paper_settings(s), scope, _PARAMETERS.get(s), s)[0][0] for s in defaults.PAPER_BUDGETS]
+    return [
+        plan(s, paper_settings(s), scope, _PARAMETERS.get(s), s)[0][0]
+        for s in defaults.PAPER_BUDGETS
+    ]

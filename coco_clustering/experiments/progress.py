@@ -13,7 +13,7 @@ from coco_clustering.experiments.schedule import Schedule
 
 @contextmanager
 def progress_bar(schedule: Schedule, shown: bool) -> Iterator[None]:
-    """The count of trials, and those that have run longest. Only a terminal or a notebook gets it."""
+    """The count of trials, and those that have run longest. For a terminal or a notebook."""
     console = Console(stderr=True)
     if not (shown and (console.is_terminal or console.is_jupyter)):
         yield

@@ -164,7 +164,9 @@ def carry_out(
         pickle.dumps(solvers)  # raises before any write
     task_bytes = max(p.dataset.points.nbytes for e in experiments for p in e.problems)
     with ExitStack() as stack:
-        client = None if scheduler is None else stack.enter_context(executors.dask_client(scheduler))
+        client = (
+            None if scheduler is None else stack.enter_context(executors.dask_client(scheduler))
+        )
         for store in stores:
             stack.enter_context(store)
         schedule = Schedule(stores)

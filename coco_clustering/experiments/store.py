@@ -74,7 +74,10 @@ class Store:
         ]
         if old.manifest.name != self.experiment.recipe.name:
             found.append(f"the name {old.manifest.name!r}")
-        others = self._identity.difference(before["solver"]), old.suite.difference(self.experiment.suite)
+        others = (
+            self._identity.difference(before["solver"]),
+            old.suite.difference(self.experiment.suite),
+        )
         return "; ".join([*found, *filter(None, others)])
 
     def __enter__(self) -> Self:

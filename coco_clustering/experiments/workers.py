@@ -32,7 +32,8 @@ def in_workers(
     tasks: Iterator[Task], jobs: int, timeout: float | None, prepare: Preparation
 ) -> Outcomes:
     workers = [_Worker(timeout or math.inf, prepare) for _ in range(jobs)]
-    guardian, news = None, None
+    guardian: Any = None
+    news: Any = None
     try:
         outcomes: list[tuple[Task, Trial]] = []
         while True:

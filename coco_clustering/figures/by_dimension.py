@@ -13,7 +13,8 @@ from coco_clustering.figures import drawing
 from coco_clustering.figures.curves import HIGHEST, MOST_BANDS
 from coco_clustering.figures.drawing import Drawn, Readout
 from coco_clustering.figures.layout import wrap
-from coco_clustering.figures.styles import MARKERS, Style, Styles
+from coco_clustering.figures.styles import MARKERS, Look, Style, Styles
+from coco_clustering.problems.definition import Floats
 from coco_clustering.problems.specs import ProblemSpec
 from coco_clustering.wording import number
 
@@ -39,7 +40,7 @@ def scaling(axes: Axes, frame: pd.DataFrame, styles: Styles, specs: Sequence[Pro
         axes.plot(shifted, np.where(reached, ert, np.nan), gid=style.gid, **style.line)
         if len(curves) <= MOST_BANDS + 1:
             bars = np.column_stack([least, np.minimum(most, high + strip / 2), x * np.nan])[reached]
-            thin = {"color": style.colour, "linewidth": 0.7, "alpha": 0.6, "gid": style.gid}
+            thin: Look = {"color": style.colour, "linewidth": 0.7, "alpha": 0.6, "gid": style.gid}
             axes.plot(np.repeat(shifted[reached], 3), bars.ravel(), **thin)
         never = shifted[np.isposinf(ert)]
         axes.plot(never, np.full(len(never), high + strip), **style.marker_only)
@@ -61,7 +62,9 @@ def scatter(axes: Axes, frame: pd.DataFrame, styles: Styles, specs: Sequence[Pro
     for i, (spec, name) in enumerate(zip(specs, drawing.problem_names(specs), strict=True)):
         look = {"color": colours[i], "marker": MARKERS[i % len(MARKERS)], "linestyle": ""}
         legend.append(Style(name, look | {"markersize": 3.5, "markerfacecolor": "none"}))
-        axes.plot(*np.minimum(logs[:, ks == spec.k], never), clip_on=False, zorder=3, **legend[i].line)
+        axes.plot(
+            *np.minimum(logs[:, ks == spec.k], never), clip_on=False, zorder=3, **legend[i].line
+        )
     axes.plot([low, never], [low, never], color="0.3", linewidth=0.8)
     for axis, (_, style, _) in zip((axes.xaxis, axes.yaxis), solvers, strict=True):
         _ticks_and_never(axis, low, high, never)
@@ -80,8 +83,9 @@ def ratio(axes: Axes, frame: pd.DataFrame, styles: Styles, specs: Sequence[Probl
     """The mean final f over f*, and the paper's if the frame has it."""
     x, f_star = drawing.dimension_axis(axes, specs), np.array([spec.f_star for spec in specs])
     readout, legend = Readout(x.tolist(), drawing.problem_names(specs), "mean f / f*"), []
-    columns, curves = [c for c in ("f_mean", "f_paper_mean") if c in frame], []
-    dotted = {"linestyle": ":", "marker": ".", "linewidth": 1}
+    columns = [c for c in ("f_mean", "f_paper_mean") if c in frame]
+    curves: list[tuple[Floats, Look]] = []
+    dotted: Look = {"linestyle": ":", "marker": ".", "linewidth": 1}
     for name, style, (k, *means) in drawing.by_solver(frame, styles, "k", *columns):
         ours, *theirs = (drawing.along(specs, k, each) / f_star for each in means)
         readout.values[name] = ours

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from coco_clustering.figures import drawing
 from coco_clustering.figures.drawing import Drawn
 from coco_clustering.figures.layout import wrap
-from coco_clustering.figures.styles import Style, Styles
+from coco_clustering.figures.styles import Look, Style, Styles
 from coco_clustering.problems.definition import Floats
 from coco_clustering.problems.specs import ProblemSpec
 from coco_clustering.wording import number
@@ -19,7 +19,7 @@ MOST_POINTS = 1100
 
 
 def centres(axes: Axes, frame: pd.DataFrame, styles: Styles, spec: ProblemSpec) -> Drawn:
-    """On the data's two columns of widest spread. A centre beyond the frame is counted, not drawn."""
+    """On the two columns of widest spread. A centre beyond the frame is counted, not drawn."""
     points = spec.dataset.points
     columns = sorted(np.argsort(-points.std(axis=0), kind="stable")[:2])
 
@@ -31,30 +31,34 @@ def centres(axes: Axes, frame: pd.DataFrame, styles: Styles, spec: ProblemSpec) 
     low, high = plane.min(axis=0) - margin, plane.max(axis=0) + margin
     sample = plane[np.random.default_rng(0).permutation(len(plane))[:MOST_POINTS]]
     _dots(axes, sample)
-    best = {"color": "black", "marker": "+", "markersize": 6, "linestyle": ""}
+    best: Look = {"color": "black", "marker": "+", "markersize": 6, "linestyle": ""}
     axes.plot(*projected(spec.least_sum.centres).T, zorder=4, **best)
     legend = [Style("optimal" if spec.least_sum.proven else "best known", best)]
     coordinates = [f"x{c + 1}" for c in range(points.shape[1])]
     solvers = list(drawing.by_solver(frame, styles, "gap", "idle", *coordinates))
     # Nested sizes, so that solvers which find the same centre all show.
     sizes = np.linspace(min(6 + 2 * len(solvers), 14), 6, len(solvers))
-    for size, (_, style, (gap, idle, *x)) in zip(sizes * min(1, (20 / spec.k) ** 0.4), solvers, strict=True):
+    for size, (_, style, (gap, idle, *x)) in zip(
+        sizes * min(1, (20 / spec.k) ** 0.4), solvers, strict=True
+    ):
         places = projected(np.transpose(x))
         inside = ((low <= places) & (places <= high)).all(axis=1)
         look = style.marker_only | {"markersize": size}
         axes.plot(*places[inside & (idle == 0)].T, **look)
         if (lost := places[inside & (idle > 0)]).size:
-            axes.plot(*lost.T, **look | {"markerfacecolor": style.colour, "alpha": 0.3})
+            look["markerfacecolor"] = style.colour
+            axes.plot(*lost.T, **look, alpha=0.3)
         remarks = {"idle": int(idle.sum()), "off scale": int((~inside).sum())}
         label = f"{style.label}: gap {number(gap[0], 2)}"
         label += "".join(f", {count} {what}" for what, count in remarks.items() if count)
         legend.append(replace(style, label=label, line=style.line | {"linestyle": ""}))
     axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
     for i, axis in enumerate((axes.xaxis, axes.yaxis)):
-        is_column = i < len(columns)
-        places = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(low[i], high[i]) if is_column else []
-        drawing.ticks(axis, list(places), _labels(np.array(places)))
-        name = spec.dataset.columns[columns[i]] if is_column else ""
+        marks, name = [], ""
+        if i < len(columns):
+            marks = list(MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(low[i], high[i]))
+            name = spec.dataset.columns[columns[i]]
+        drawing.ticks(axis, marks, _labels(marks))
         axis.set_label_text(wrap(name, 32), parse_math=False)
     return Drawn(legend)
 
@@ -67,7 +71,7 @@ def _dots(axes: Axes, places: Floats) -> None:
     line.get_path().should_simplify = False
 
 
-def _labels(places: Floats) -> list[str]:
+def _labels(places: list[float]) -> list[str]:
     """With the fewest digits that tell them apart."""
     for digits in range(3, 17):
         if len(set(labels := [number(place, digits) for place in places])) == len(places):

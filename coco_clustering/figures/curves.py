@@ -9,7 +9,7 @@ from matplotlib.patches import Polygon
 
 from coco_clustering.figures import drawing
 from coco_clustering.figures.drawing import Drawn, Readout
-from coco_clustering.figures.styles import Style, Styles
+from coco_clustering.figures.styles import Look, Style, Styles
 from coco_clustering.problems.specs import FINAL_TARGET
 from coco_clustering.wording import number, per_dimension
 
@@ -19,7 +19,11 @@ _READINGS = 10  # in a decade
 
 
 def ecdf(
-    axes: Axes, frame: pd.DataFrame, styles: Styles, restarts_from: Mapping[str, float], horizon: float
+    axes: Axes,
+    frame: pd.DataFrame,
+    styles: Styles,
+    restarts_from: Mapping[str, float],
+    horizon: float,
 ) -> Drawn:
     curves = list(drawing.by_solver(frame, styles, "evaluations_per_dimension", "fraction"))
     budgets = curves[0][2][0]
@@ -28,16 +32,20 @@ def ecdf(
     names = [f"{number(budget)}·n evaluations" for budget in budgets[read]]
     readout, legend = Readout(x[read].tolist(), names, "fraction reached"), []
     for position, (name, style, (_, y)) in enumerate(curves):
-        look = {"gid": style.gid, "clip_on": False, "markevery": drawing.spaced(len(x), position)}
+        look: Look = {
+            "gid": style.gid,
+            "clip_on": False,
+            "markevery": drawing.spaced(len(x), position),
+        }
         axes.plot(x, y, **style.line, **look)
         if name in restarts_from:
             place = np.log10(max(restarts_from[name], 1))
-            cross = {"marker": "x", "markersize": 8, "markeredgewidth": 1.5, "clip_on": False}
+            cross: Look = {"marker": "x", "markersize": 8, "markeredgewidth": 1.5, "clip_on": False}
             axes.plot(place, np.interp(place, x, y), **style.marker_only | cross)
         readout.values[name] = y[read]
         legend.append(style)
     if horizon >= 1:
-        line = {"color": "0.35", "linestyle": ":", "linewidth": 0.9}
+        line: Look = {"color": "0.35", "linestyle": ":", "linewidth": 0.9}
         axes.plot([np.log10(horizon)] * 2, [0, 1], **line)
         legend.append(Style(f"horizon, {per_dimension(horizon)}", line))
     axes.set(xlim=(0, last), ylim=(0, 1), xlabel=drawing.PER_DIMENSION)
@@ -50,7 +58,9 @@ def ecdf(
 def convergence(axes: Axes, frame: pd.DataFrame, styles: Styles, dimension: int) -> Drawn:
     curves = list(drawing.by_solver(frame, styles, "evaluations", "q25", "median", "q75"))
     counts = np.unique(frame["evaluations"])
-    counts = np.unique([*counts[np.unique(np.floor(np.log10(counts) * _READINGS), True)[1]], counts[-1]])
+    counts = np.unique(
+        [*counts[np.unique(np.floor(np.log10(counts) * _READINGS), True)[1]], counts[-1]]
+    )
     places = np.log10(counts / dimension)
     readout = Readout(places.tolist(), [f"{n:,} evaluations" for n in counts], "median gap")
     heights: list[float] = []

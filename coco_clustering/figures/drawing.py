@@ -33,7 +33,9 @@ class Drawn:
     readout: Readout | None = None
 
 
-def by_solver(frame: pd.DataFrame, styles: Styles, *columns: str) -> Iterator[tuple[str, Style, Floats]]:
+def by_solver(
+    frame: pd.DataFrame, styles: Styles, *columns: str
+) -> Iterator[tuple[str, Style, Floats]]:
     """Each solver in the frame, its style, and a row of numbers for each of these columns."""
     names, numbers = frame["solver"].to_numpy(object), np.array([frame[c] for c in columns], float)
     for name, style in styles.items():

@@ -45,9 +45,14 @@ def arrange(axes: Axes, entries: Sequence[Style], width: float) -> None:
     assert isinstance(figure, Figure)
     em, room = size / 72, width - 0.1
     entries = [_wrapped(entry, room - _HANDLE * em, size) for entry in entries]
-    columns = max(n for n in range(1, len(entries) + 1) if n == 1 or _wide(entries, n, size) <= room)
+    columns = max(
+        n for n in range(1, len(entries) + 1) if n == 1 or _wide(entries, n, size) <= room
+    )
     rows = max(
-        sum((entry.label.count("\n") + 1) * _LEADING + _SPACING + 0.2 * entry.is_math for entry in column)
+        sum(
+            (entry.label.count("\n") + 1) * _LEADING + _SPACING + 0.2 * entry.is_math
+            for entry in column
+        )
         for column in _columns(entries, columns)
     )
     extra = [axis.label.get_text().count("\n") * _LEADING * em for axis in (axes.xaxis, axes.yaxis)]

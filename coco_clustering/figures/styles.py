@@ -1,7 +1,7 @@
 """How each solver looks. Marker and dashes tell solvers apart too, for grey print and any eyes."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from matplotlib.colors import is_color_like, to_hex
@@ -10,6 +10,8 @@ from matplotlib.mathtext import MathTextParser
 from coco_clustering.errors import InputError
 from coco_clustering.files import digest
 from coco_clustering.results.solver_trials import SolverTrials
+
+Look = dict[str, Any]  # keywords of a Line2D
 
 # Okabe and Ito's colours for users' solvers, and Paul Tol's muted ones for the baselines.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
@@ -33,7 +35,7 @@ _BASELINES = {
 @dataclass(frozen=True)
 class Style:
     label: str
-    line: dict[str, Any] = field(default_factory=dict)  # keywords of a Line2D
+    line: Look
     is_math: bool = False  # whether dollar signs in the label mean math
     gid: str | None = None  # marks what is drawn for it, so that a page can hide it
 
@@ -42,7 +44,7 @@ class Style:
         return str(self.line["color"])
 
     @property
-    def marker_only(self) -> dict[str, Any]:
+    def marker_only(self) -> Look:
         return {**self.line, "linestyle": "", "gid": self.gid}
 
 

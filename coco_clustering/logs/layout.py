@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from coco_clustering.logs.records import Trial
 from coco_clustering.errors import InputError
 from coco_clustering.files import digest, replace_file
+from coco_clustering.logs.records import Trial
 from coco_clustering.problems.specs import ProblemSpec, SuiteSpec
 from coco_clustering.problems.suite_files import write_suite
 from coco_clustering.version import VERSION
@@ -118,7 +118,8 @@ def info_block(
     return (
         f"suite = '{suite}', funcId = {spec.dataset.function}, DIM = {spec.dimension}, "
         f"Precision = 1.000e-08, algId = '{quoted(algorithm)}', coco_version = '{COCO_VERSION}', "
-        f"logger = '{logger or suite}', data_format = 'bbob-new2', settings = '{quoted(settings)}'\n"
+        f"logger = '{logger or suite}', data_format = 'bbob-new2', "
+        f"settings = '{quoted(settings)}'\n"
         f"% {' '.join(comment.splitlines())}\n{stem}.dat"
     )
 

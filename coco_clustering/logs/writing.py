@@ -18,7 +18,9 @@ from coco_clustering.problems.specs import Key, ProblemSpec, SuiteSpec
 class Appender:
     """Takes trials in the order in which they end, as COCO's observer does."""
 
-    def __init__(self, folder: Path, options: Mapping[str, str], triggers: Triggers, logger: str | None) -> None:
+    def __init__(
+        self, folder: Path, options: Mapping[str, str], triggers: Triggers, logger: str | None
+    ) -> None:
         self.folder, self.triggers, self._options, self._logger = folder, triggers, options, logger
         self._lock = threading.RLock()
         self._suite: SuiteSpec | None = None

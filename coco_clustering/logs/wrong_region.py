@@ -10,7 +10,9 @@ from coco_clustering.logs.records import Trial
 from coco_clustering.logs.rows import NAN_STAND_IN
 from coco_clustering.problems.specs import Dataset, ProblemSpec
 
-_EARLY_ROWS = 15  # of the .tdat file, which span 20 evaluations; a trial with fewer has hardly searched
+_EARLY_ROWS = (
+    15  # of the .tdat file, which span 20 evaluations; a trial with fewer has hardly searched
+)
 
 
 def searched_elsewhere(spec: ProblemSpec, trial: Trial) -> bool:

@@ -1,4 +1,4 @@
-"""What the arguments of `cocopp.main` and `cocopp.load` name: paths, baselines, or archived results."""
+"""What the arguments of cocopp's functions name: paths, baselines, or archived results."""
 
 import os
 import warnings
@@ -32,7 +32,11 @@ class Arguments:
     foreign: list[str] = field(default_factory=list)  # names that are none of ours
 
     def load(self, each_apart: bool = False) -> Comparison:
-        found = load(self.paths, self.baselines, self.suite, each_apart=each_apart) if self.paths or self.baselines else None
+        found = (
+            load(self.paths, self.baselines, self.suite, each_apart=each_apart)
+            if self.paths or self.baselines
+            else None
+        )
         known = ", ".join(found.suite.baselines.budgets) if found and found.suite.baselines else ""
         for word in self.foreign:
             if found is None or not (word.endswith(("!", "*")) or _in_cocos_archive(word)):
@@ -80,7 +84,7 @@ def _in_cocos_archive(word: str) -> bool:
 
 def _in_local_archives(word: str) -> list[Path]:
     """Among those that `cocopp.archiving.create` has made. The word may start with one's name."""
-    found = []
+    found: list[tuple[Any, str]] = []
     for folder in archiving.ArchivesLocal():
         with suppress(OSError), warnings.catch_warnings(action="ignore"):
             archive = archiving.COCODataArchive(folder) if os.path.isdir(folder) else None
@@ -91,4 +95,7 @@ def _in_local_archives(word: str) -> list[Path]:
     if len(found) > 1 and not word.endswith("!") and "*" not in word:
         names = ", ".join(entry for _, entry in found)
         raise InputError(f"{word} matches {names}. End it in ! for the first, or in * for all.")
-    return [Path(archive.get(entry, remote=False)) for archive, entry in found[: 1 if word.endswith("!") else None]]
+    return [
+        Path(archive.get(entry, remote=False))
+        for archive, entry in found[: 1 if word.endswith("!") else None]
+    ]

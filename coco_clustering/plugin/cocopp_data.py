@@ -12,10 +12,10 @@ from coco_clustering.errors import ClusteringError
 from coco_clustering.files import replace_file, shipped_suites
 from coco_clustering.logs import layout
 from coco_clustering.plugin.cocopp_wording import fullest_dimensions
-from coco_clustering.results.targets import STANDARD, for_tables
 from coco_clustering.problems.specs import ProblemSpec
 from coco_clustering.results.runs import Run
 from coco_clustering.results.solver_trials import SolverTrials
+from coco_clustering.results.targets import STANDARD, for_tables
 
 
 class DataSet(pproc.DataSet):  # type: ignore[misc]
@@ -35,7 +35,8 @@ class ClusteringTestbed(testbedsettings.GECCOBBOBTestbed):  # type: ignore[misc]
         self.short_names: dict[int, str] = {}
         self.reference_algorithm_filename = self.reference_algorithm_displayname = ""
         self.flex_navigation_json_file = ""
-        vars(self).update(self.particulars)
+        for name, value in self.particulars.items():
+            setattr(self, name, value)
 
     def info(self, fun_number: int | None = None) -> str | None:
         if fun_number is None:

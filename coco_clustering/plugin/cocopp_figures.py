@@ -31,7 +31,12 @@ def mend(figure: Figure, name: str, wording: Wording, marks: Mapping[int, Any]) 
     elif kind in ("ppfigdim", "ppfigs"):
         _mend_dimensions(axes, own)
     elif kind == "ppscatter":
-        look = {"linestyle": "", "markerfacecolor": "none", "markeredgewidth": 2, "markersize": 9}
+        look: dict[str, Any] = {
+            "linestyle": "",
+            "markerfacecolor": "none",
+            "markeredgewidth": 2,
+            "markersize": 9,
+        }
         handles = [Line2D([], [], marker=marks[n][0], color=marks[n][1], **look) for n in own]
         labels = [f"{n}-D" for n in own]
         axes.legend(handles, labels, loc="upper left", bbox_to_anchor=(1.02, 1), fontsize=13)
@@ -47,6 +52,7 @@ def mend(figure: Figure, name: str, wording: Wording, marks: Mapping[int, Any]) 
         if (true := wording.mathtext(said)) != said:
             named.append(text)
         text.set_text(true)
+    named += axes.texts if kind == "pprldmany" else []  # the labels of its curves
     return [*named, *filter(None, [axes.get_legend()])]
 
 
@@ -57,7 +63,9 @@ def _mend_ecdf(axes: Axes, is_over_everything: bool) -> None:
     if is_over_everything:  # cocopp describes it by its last dimension alone
         axes.set_title("")
         for text in (text for text in axes.texts if "instances" in text.get_text()):
-            text.set_text("\n".join(["Dataset0Q, all datasets", *text.get_text().split("\n")[1:-1]]))
+            text.set_text(
+                "\n".join(["Dataset0Q, all datasets", *text.get_text().split("\n")[1:-1]])
+            )
 
 
 def _mend_dimensions(axes: Axes, dimensions: list[int]) -> None:
@@ -72,3 +80,6 @@ def _mend_dimensions(axes: Axes, dimensions: list[int]) -> None:
     axes.set_xlim(dimensions[0] * 0.9, dimensions[-1] * 1.125)
     for text in (text for text in axes.texts if text.get_position()[0] == left):
         text.set_x(dimensions[0] * 0.9)
+    if legend := axes.get_legend():  # off the curves, which span the axes here
+        legend.set_loc("center left")
+        legend.set_bbox_to_anchor((1.01, 0.5))

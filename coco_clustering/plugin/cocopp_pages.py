@@ -70,9 +70,16 @@ def _article(folder: Path, wording: Wording) -> str:
     several = not (folder / "index1.html").exists()
     stem = "pptables" if several else "pptable"
     dimensions = sorted({spec.dimension for spec in wording.comparison.problems})
-    return templates().get_template("cocopp-article.tex").render(
-        suite=wording.latex("Dataset0Q"),
-        groups=[(names(f"{pattern}.pdf"), caption) for pattern, caption in _FIGURES],
-        tables={n: names(f"{stem}_f*_{n:02d}D.tex") for n in dimensions if n in wording.fullest},
-        table_caption=r"\bbobpptablesmanylegend" if several else r"\bbobpptablecaption",
+    return (
+        templates()
+        .get_template("cocopp-article.tex")
+        .render(
+            suite=wording.latex("Dataset0Q"),
+            groups=[(names(f"{pattern}.pdf"), caption) for pattern, caption in _FIGURES],
+            tables={
+                n: names(f"{stem}_f*_{n:02d}D.tex") for n in dimensions if n in wording.fullest
+            },
+            table_header=f"\\{stem}header",
+            table_caption=r"\bbobpptablesmanylegend" if several else r"\bbobpptablecaption",
+        )
     )

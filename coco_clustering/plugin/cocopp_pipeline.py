@@ -19,15 +19,27 @@ from typing import Any
 from unittest import mock
 
 import matplotlib
-from cocopp import bestalg, captions, config, findfiles, genericsettings, ppfig, ppfigparam, pproc
+from cocopp import (
+    bestalg,
+    captions,
+    config,
+    findfiles,
+    genericsettings,
+    htmldesc,
+    ppfig,
+    ppfigparam,
+    pprldistr,
+    pproc,
+    rungeneric,
+    testbedsettings,
+)
 from cocopp.comp2 import ppscatter
-from cocopp import htmldesc, pprldistr, rungeneric, testbedsettings
 from matplotlib import pyplot
 
 from coco_clustering.errors import ClusteringError, ClusteringWarning, warn
 from coco_clustering.logs.writing import numbered
 from coco_clustering.plugin import cocopp_data, cocopp_figures, cocopp_pages
-from coco_clustering.plugin.cocopp_wording import Wording
+from coco_clustering.plugin.cocopp_wording import REFERENCE, Wording
 from coco_clustering.results import baselines
 from coco_clustering.results.comparison import Comparison
 from coco_clustering.results.solver_trials import SolverTrials
@@ -49,7 +61,7 @@ _DIMENSION_COLOURS = list(matplotlib.colors.TABLEAU_COLORS.values())
 def run(
     comparison: Comparison, output: Path, options: Options, background: Background | None = None
 ) -> Path:
-    """Write a new sub-folder of `output` for each of cocopp's reports. Returns the last one's page."""
+    """Write a new sub-folder of `output` for each report. Returns the last one's first page."""
     behind = {
         style: [solver.reduced(comparison.problems, comparison.cut) for solver in solvers]
         for style, solvers in (background or {}).items()
@@ -77,7 +89,9 @@ def run(
         with _patched(comparison, wording), _told(wording, work, output):
             if inspect.unwrap(rungeneric.main)([*words, *folders(comparison.solvers)]) == 2:
                 raise ClusteringError("cocopp refused its options; see its message above.")
-        return _move(work, output, wording)
+            targets = testbedsettings.current_testbed.pptablemany_targetsOfInterest.labels()
+        commands = wording.latex((work / cocopp_pages.COMMANDS).read_text())
+        return _move(work, output, wording, commands + wording.table_header(targets))
 
 
 def list_in_index(output: Path) -> None:
@@ -120,7 +134,8 @@ def _as_it_was() -> Iterator[None]:
 @contextmanager
 def _patched(comparison: Comparison, wording: Wording) -> Iterator[None]:
     problems, reference = comparison.problems, wording.reference
-    names = dict.fromkeys(("reference_algorithm_filename", "reference_algorithm_displayname"), reference)
+    keys = "reference_algorithm_filename", "reference_algorithm_displayname"
+    names = dict.fromkeys(keys, reference and REFERENCE)
     cocopp_data.use_testbed(problems, is_prepared=True, **names)
     titles = testbedsettings.current_testbed.short_names
     cocopp_data.ClusteringTestbed.particulars["short_names"] = {f: f"Dataset{f}Q" for f in titles}
@@ -135,21 +150,32 @@ def _patched(comparison: Comparison, wording: Wording) -> Iterator[None]:
     def save(path: str, **keywords: Any) -> None:
         figure = pyplot.gcf()
         kept = cocopp_figures.mend(figure, Path(path).stem, wording, marks)
-        figure.savefig(path, **keywords | {"bbox_inches": "tight", "bbox_extra_artists": kept})
+        keywords |= {"bbox_inches": "tight", "bbox_extra_artists": kept}
+        figure.savefig(path, **keywords)
 
     looks = cycle(genericsettings.dim_related_markers), cycle(_DIMENSION_COLOURS)
-    marks = dict(zip(sorted({spec.dimension for spec in problems}), zip(*looks, strict=True), strict=False))
+    marks = dict(
+        zip(sorted({spec.dimension for spec in problems}), zip(*looks, strict=True), strict=False)
+    )
     patches = [
         (genericsettings, "balance_instances", False),
         (genericsettings, "use_recommendations", [False]),
         (genericsettings, "isNoisy", False),
         (genericsettings, "isExpensive", genericsettings.isExpensive and bool(reference)),
-        (genericsettings, "runlength_based_targets", genericsettings.runlength_based_targets and bool(reference)),
+        (
+            genericsettings,
+            "runlength_based_targets",
+            genericsettings.runlength_based_targets and bool(reference),
+        ),
         (genericsettings, "scaling_plots_with_axis_labels", True),
         (genericsettings, "dim_related_markers", [marker for marker, _ in marks.values()]),
         (genericsettings, "dim_related_colors", [colour for _, colour in marks.values()]),
         (config, "config_line_styles", styles_by_true_names),
-        (findfiles, "get_output_directory_sub_folder", lambda given: sub_folder(wording.for_folders(given))),
+        (
+            findfiles,
+            "get_output_directory_sub_folder",
+            lambda given: sub_folder(wording.for_folders(given)),
+        ),
         (ppfig, "save_index_html_file", lambda name: None),
         (ppfigparam, "read_fun_infos", lambda: {f: f"{f} Dataset{f}Q" for f in titles}),
         # There are no groups of functions, no noisy ones, and no algorithms of 2009.
@@ -176,19 +202,23 @@ def _patched(comparison: Comparison, wording: Wording) -> Iterator[None]:
 def _virtual_best(comparison: Comparison) -> dict[tuple[int, int], Any]:
     suite, problems = comparison.suite, comparison.problems
     assert suite.baselines is not None
-    rivals = (baselines.load(suite, name).reduced(problems, None) for name in suite.baselines.virtual_best)
+    rivals = (
+        baselines.load(suite, name).reduced(problems, None) for name in suite.baselines.virtual_best
+    )
     by_name = cocopp_data.data_sets(rivals).dictByAlgName()
     return dict(bestalg.generate(by_name, "virtual best"))
 
 
 @contextmanager
 def _told(wording: Wording, work: Path, output: Path) -> Iterator[None]:
-    """cocopp's progress, with the true names and places. Its warnings are about bbob's instances."""
+    """cocopp's progress, with the true names and places. Its warnings are about instances."""
     stdout = sys.stdout
 
     class Rewording(io.TextIOBase):
         def write(self, text: str) -> int:
-            placed = text.replace(str(work), str(output)).replace(str(work.parent / "Solver"), "Solver")
+            placed = text.replace(str(work), str(output)).replace(
+                str(work.parent / "Solver"), "Solver"
+            )
             stdout.write(wording.plain(placed))
             return len(text)
 
@@ -202,10 +232,11 @@ def _told(wording: Wording, work: Path, output: Path) -> Iterator[None]:
             warn(wording.plain(str(warning.message)))
 
 
-def _move(work: Path, output: Path, wording: Wording) -> Path:
-    commands = wording.latex((work / cocopp_pages.COMMANDS).read_text())
+def _move(work: Path, output: Path, wording: Wording, commands: str) -> Path:
     output.mkdir(parents=True, exist_ok=True)
-    made = sorted((path for path in work.iterdir() if path.is_dir()), key=lambda p: p.stat().st_mtime)
+    made = sorted(
+        (path for path in work.iterdir() if path.is_dir()), key=lambda p: p.stat().st_mtime
+    )
     for folder in made:
         place = next(p for name in numbered(folder.name) if not (p := output / name).exists())
         commands = commands.replace(f"{{{folder.name}/}}", f"{{{place.name}/}}")

@@ -22,7 +22,7 @@ def add_pages(comparison: Comparison, output: Path) -> Path:
 
 @contextmanager
 def without_archives() -> Iterator[None]:
-    """cocopp fetches lists of archives on import. Empty ones stand in, apart from the user's cache."""
+    """cocopp fetches lists of archives on import. Empty ones stand in, in a cache of ours."""
 
     def fetch_nothing(url: str, filename: str) -> None:
         Path(filename).write_text("[]")

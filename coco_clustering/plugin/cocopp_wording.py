@@ -1,4 +1,4 @@
-"""The true names and terms, in place of the stand-ins and of bbob's, in each of cocopp's languages."""
+"""The true names and terms, in place of the stand-ins and of bbob's."""
 
 import html
 import re
@@ -13,8 +13,11 @@ from coco_clustering.reporting.tables import Name, latex_text
 from coco_clustering.results.comparison import Comparison
 from coco_clustering.results.solver_trials import SolverTrials
 
+REFERENCE = "Solver0Q"
 _STAND_IN = re.compile(r"(?:Solver|Dataset)\d+Q")  # Dataset0Q is the suite
-_MACRO = re.compile(r"(?ms)^\\providecommand\{\\bbob(\w+)\}(\[\d\]).*?(?=^\\providecommand|^% define|\Z)")
+_MACRO = re.compile(
+    r"(?ms)^\\providecommand\{\\bbob(\w+)\}(\[\d\]).*?(?=^\\providecommand|^% define|\Z)"
+)
 
 
 def fullest_dimensions(specs: Sequence[ProblemSpec]) -> list[int]:
@@ -27,7 +30,7 @@ class Wording:
     def __init__(
         self, comparison: Comparison, solvers: Sequence[SolverTrials], reference: str, budgets: bool
     ) -> None:
-        """`reference` names the virtual best if it is used, and `budgets` says that it sets the targets."""
+        """`reference` names the virtual best if it is used; with `budgets` it sets the targets."""
         self.comparison, self.reference, self._budgets = comparison, reference, budgets
         self.stand_ins = {solver: f"Solver{i:03d}Q" for i, solver in enumerate(solvers)}
         self.first_two = [*self.stand_ins.values(), ""][:2]
@@ -36,8 +39,11 @@ class Wording:
         self._names: dict[str, str] = {
             stand_in: Name.all([solver])[solver.name] for solver, stand_in in self.stand_ins.items()
         }
-        self._names |= {f"Dataset{s.dataset.function}Q": s.dataset.title for s in comparison.problems}
+        self._names |= {
+            f"Dataset{s.dataset.function}Q": s.dataset.title for s in comparison.problems
+        }
         self._names["Dataset0Q"] = comparison.whole[0].sources[0].suite.name
+        self._names[REFERENCE] = reference
         source = shipped("postprocessing") / "cocopp-captions.toml"
         self._captions = tomllib.loads(source.read_text(encoding="utf-8"))
 
@@ -47,7 +53,9 @@ class Wording:
         facts |= {"first": self.first_two[0], "second": self.first_two[1]}
         facts["functions"] = ", ".join(f"f{f} is Dataset{f}Q" for f in numbers) + "."
         for part in ("targets", key):
-            facts[part] = " ".join(templates(False).from_string(self._captions[part]).render(facts).split())
+            facts[part] = " ".join(
+                templates(False).from_string(self._captions[part]).render(facts).split()
+            )
         return str(facts[key])
 
     def _named(self, text: str, escape: Callable[[str], str]) -> str:
@@ -73,12 +81,16 @@ class Wording:
         """In ASCII, since cocopp's pages declare another encoding than they are written in."""
 
         def caption(found: re.Match[str]) -> str:
-            return html.escape(self._caption(found[1].removesuffix("fixed").removesuffix("rlbased"), False))
+            return html.escape(
+                self._caption(found[1].removesuffix("fixed").removesuffix("rlbased"), False)
+            )
 
         text = re.sub(r"Caption##bbob(\w+)##", caption, text)
         text = re.sub(r"&#916; f(<sub>opt</sub>)?", "gap", text)
         text = re.sub(r" (summary and function groups|per function group)", " by dimension", text)
-        text = text.replace(f"<TT>{self.logged_suite}</TT>", "Dataset0Q").replace("f-distr", "gap distr")
+        text = text.replace(f"<TT>{self.logged_suite}</TT>", "Dataset0Q").replace(
+            "f-distr", "gap distr"
+        )
         named = self._named(text, lambda n: html.escape(n.plain if isinstance(n, Name) else n))
         return named.encode("ascii", "xmlcharrefreplace").decode()
 
@@ -88,10 +100,23 @@ class Wording:
             return f"\\providecommand{{\\bbob{found[1]}}}{found[2]}{{{body}}}\n"
 
         text = _MACRO.sub(caption, text).replace(r"$\Delta f$", "gap")
-        text = re.sub(r"\\StrLeft\{(.*?)\}\{\\n\w+\}", r"\1", text)  # it would cut names at 7 letters
+        text = re.sub(
+            r"\\StrLeft\{(.*?)\}\{\\n\w+\}", r"\1", text
+        )  # it would cut names at 7 letters
         text = re.sub(r"(?<=\}:)\S*(?=Solver\d+Q)", " ", text)  # a temporary folder
         text = re.sub(r"\\definecolor\{(\w+)\}\{HTML\}\{(\w+)\}", _as_rgb, text)
         return self._named(text, latex_text)
+
+    def table_header(self, targets: Sequence[str]) -> str:
+        """For the tables of several solvers. cocopp defines it only where a dimension is tiny."""
+        cells = "".join(rf" & \multicolumn{{2}}{{c}}{{{target}}}" for target in targets)
+        columns = f"@{{}}l|*{{{len(targets)}}}{{@{{ }}r@{{}}l@{{}}}}|@{{ }}r@{{}}l@{{}}"
+        corner = "budget/$n$" if self._budgets else "gap"
+        return (
+            f"\\providecommand{{\\pptablesheader}}{{\\begin{{tabular}}{{{columns}}}\n"
+            f"{corner}{cells} & \\multicolumn{{2}}{{r}}{{\\#succ}}\\\\\\hline}}\n"
+            "\\providecommand{\\pptablesfooter}{\\end{tabular}}\n"
+        )
 
 
 def _as_rgb(colour: re.Match[str]) -> str:

@@ -19,7 +19,6 @@ def patch(cocoex: Any) -> None:
     cocoex.default_observers({name: name for name in names})
     _divert(cocoex.Suite, "suite_name", "suite")
     _divert(cocoex.Observer, "name", "observer")
-    _divert(cocoex.BareProblem, "suite_name", "bare_problem")
 
 
 def _divert(genuine: Any, keyword: str, module: str) -> None:

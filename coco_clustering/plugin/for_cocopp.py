@@ -95,8 +95,8 @@ class _Plugin:
             inside = [s.name for s in comparison.whole if s.sources[0].place.is_relative_to(path)]
             if len(inside) > 1:
                 warn(
-                    f"{path} holds {', '.join(inside)}, which are not pooled as one algorithm, since "
-                    "nothing shows that they are one. `report --cocopp --label` can merge them."
+                    f"{path} holds {', '.join(inside)}, which are not pooled, since nothing "
+                    "shows that they are one. `report --cocopp --label` can merge them."
                 )
         given = [options.pop(key) for key in ("-o", "--output-dir") if key in options]
         output = Path([*given, settings.outputdir][0].strip())
@@ -112,14 +112,18 @@ class _Plugin:
     def _background(self, comparison: Comparison, folder: str) -> dict[Any, list[SolverTrials]]:
         behind = {}
         for style, names in self._cocopp.genericsettings.background.items():
-            placed = [p if os.path.exists(p := os.path.join(folder, n)) else n for n in words(names)]
+            placed = [
+                p if os.path.exists(p := os.path.join(folder, n)) else n for n in words(names)
+            ]
             found = cocopp_arguments.ours(placed, is_sure=True)
             assert found is not None
             found.suite = found.suite or comparison.suite.name
             behind[style] = list(found.load(each_apart=True).whole)
             for solver in behind[style]:
                 if any(spec.key not in solver.runs for spec in comparison.problems):
-                    raise InputError(f"The background's {solver.name} lacks some of these problems.")
+                    raise InputError(
+                        f"The background's {solver.name} lacks some of these problems."
+                    )
         everyone = [*comparison.whole, *(solver for each in behind.values() for solver in each)]
         require_same_problems((s.places[0], spec) for s in everyone for spec in s.specs.values())
         return behind

@@ -1,6 +1,6 @@
 """Instances under BBOB's conventions: the data scaled, rotated and shifted into [−4, 4].
 
-Every sum is taken in a fixed order, without BLAS or LAPACK, so that all platforms get the same bits.
+Every sum is taken in a fixed order, without BLAS or LAPACK, so all platforms get the same bits.
 """
 
 import math
@@ -30,7 +30,7 @@ class Rotation:
     @classmethod
     def of(cls, points: Floats, function: int, instance: int) -> "Rotation":
         rng, d = np.random.default_rng([function, instance]), points.shape[1]
-        return cls(_middle(points), shrinkage(points), _orthogonal(rng, d), rng.random(d) - 0.5)
+        return cls(_middle(points), shrinkage(points), _orthogonal(rng, d), rng.random((d,)) - 0.5)
 
     def apply(self, points: Floats) -> Floats:
         return _times(points - self.middle, self.matrix.T) * self.scale + self.shift

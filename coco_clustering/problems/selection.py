@@ -1,7 +1,7 @@
 """Choosing problems of a suite: lists of names, and ranges such as `2-5,8`."""
 
-import operator
 import math
+import operator
 import re
 from collections.abc import Iterable
 from numbers import Real
@@ -66,7 +66,7 @@ def evaluations(multiplier: float, dimension: int) -> float:
 
 
 def names(given: Names, known: Iterable[str] = ()) -> list[str]:
-    """Distinct names from a collection or a comma-separated string. A `known` one may hold commas."""
+    """Distinct names from a collection or a string with commas. A `known` one may hold some."""
     if not isinstance(given, str):
         return list(dict.fromkeys(str(item).strip() for item in given))
     whole_names = "".join(f"{re.escape(name)}|" for name in sorted(known, key=len, reverse=True))
@@ -100,6 +100,6 @@ def select(
 def listed(specs: Iterable[ProblemSpec]) -> str:
     """Problems in few words, such as "Iris k=2, 3; Ruspini k=4"."""
     ks: dict[str, list[int]] = {}
-    for spec in specs:
+    for spec in sorted(specs, key=lambda spec: spec.dataset.function):
         ks.setdefault(spec.dataset.title, []).append(spec.k)
     return "; ".join(f"{title} k={', '.join(map(str, sorted(k)))}" for title, k in ks.items())

@@ -174,7 +174,7 @@ def write_suite(suite: SuiteSpec, path: Path, prefix: str = "", *, is_copy: bool
     for position, dataset in enumerate(suite.datasets, start=1):
         problems = suite.problems_of(dataset)
         stem = f"{prefix}{dataset.function}"
-        entry = {
+        entry: dict[str, object] = {
             "name": dataset.name,
             "title": dataset.title,
             "columns": dataset.columns,

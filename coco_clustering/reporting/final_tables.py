@@ -81,7 +81,9 @@ def provenance_table(study: Study, names: Names) -> Table:
             for name, version in {"coco-clustering": m.package_version, **m.libraries}.items()
         )
         settings = [f"{key}={value}" for key, value in parameters(solver).items()]
-        settings += [text for s in solver.sources for text in (s.observer_settings, s.manifest.info)]
+        settings += [
+            text for s in solver.sources for text in (s.observer_settings, s.manifest.info)
+        ]
         body.append(
             [
                 names[solver.name],
@@ -103,7 +105,9 @@ def provenance_table(study: Study, names: Names) -> Table:
 def paper_table(study: Study, names: Names, which: int) -> Table:
     data = study.paper[study.paper["table"] == which].drop(columns="table")
     titles = {spec.key: spec.title for spec in study.comparison.problems}
-    shown = [["Problem", "Solver", "n", "f", "f, paper", "z", "Evaluations", "Evaluations, paper", "z"]]
+    shown = [
+        ["Problem", "Solver", "n", "f", "f, paper", "z", "Evaluations", "Evaluations, paper", "z"]
+    ]
     for r in rows(data):
         z = _z(r.f_z)
         if r.f_paper_std == 0 and math.isnan(r.f_z) and r.f_agrees is not None:

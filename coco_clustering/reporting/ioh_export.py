@@ -40,7 +40,9 @@ def _write(solver: SolverTrials, specs: list[ProblemSpec], folder: Path) -> None
         path = f"data_{stem}/IOHprofiler_f{dataset.function}_DIM{spec.dimension}.dat"
         runs = solver.runs_on(spec)
         replace_file(folder / path, "".join(map(_rows, runs)))
-        scenarios.append({"dimension": spec.dimension, "path": path, "runs": list(map(_entry, runs))})
+        scenarios.append(
+            {"dimension": spec.dimension, "path": path, "runs": list(map(_entry, runs))}
+        )
     description = {
         "version": _FORMAT,
         "suite": dataset.coco_name,
@@ -59,7 +61,10 @@ def _rows(run: Run) -> str:
     counts, gaps = run.progress
     kept = np.diff(gaps, prepend=np.inf) < 0
     kept[-1] = True
-    rows = (f"{count:.0f} {gap!r}\n" for count, gap in zip(counts[kept], gaps[kept].tolist(), strict=True))
+    rows = (
+        f"{count:.0f} {gap!r}\n"
+        for count, gap in zip(counts[kept], gaps[kept].tolist(), strict=True)
+    )
     return "evaluations raw_y\n" + "".join(rows)
 
 

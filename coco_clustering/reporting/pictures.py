@@ -85,7 +85,10 @@ class Easel:
 @contextmanager
 def easel(styles: Styles, width: float, pdf: bool) -> Iterator[Easel]:
     """Under our own settings, whatever the caller's are."""
-    with matplotlib.style.context(["default", _SETTINGS]), warnings.catch_warnings(record=True) as seen:
+    with (
+        matplotlib.style.context(["default", _SETTINGS]),
+        warnings.catch_warnings(record=True) as seen,
+    ):
         warnings.simplefilter("default")
         was_collecting = gc.isenabled()
         gc.disable()  # drawing makes many objects, and little garbage that only a search would find
@@ -107,8 +110,14 @@ def _element(svg: str) -> str:
     svg = re.sub(r"(?s)<metadata>.*?</metadata>|<style.*?</style>", "", svg[svg.index("<svg") :])
     svg = re.sub(r'<g id="solver-(\w+)"', r'<g data-solver="\1"', svg)
     svg = re.sub(r'<g id="[^"]*"', "<g", svg)
-    svg = re.sub(r"""font-family: [^;"]*;? ?|(?<=<svg) xmlns:xlink="[^"]*" width="\S*" height="\S*\"""", "", svg)
-    svg = re.sub(r' (?:d|x|y)="[^"<>]*"(?=[^<]*>)', lambda found: _PRECISE.sub(r"\1", found[0]), svg)
+    svg = re.sub(
+        r"""font-family: [^;"]*;? ?|(?<=<svg) xmlns:xlink="[^"]*" width="\S*" height="\S*\"""",
+        "",
+        svg,
+    )
+    svg = re.sub(
+        r' (?:d|x|y)="[^"<>]*"(?=[^<]*>)', lambda found: _PRECISE.sub(r"\1", found[0]), svg
+    )
     return re.sub(r"\s*\n\s*", " ", svg)
 
 

@@ -39,7 +39,7 @@ def report(
         output: The report's folder. Only files that an earlier report wrote are replaced.
         baselines: Shipped results to add, such as ["cma", "kmeans"], or "all".
         suite: The suite whose baselines are meant. By default it is that of the folders.
-        labels: New names for solvers, by their old ones. `$…$` is math; one name for two merges them.
+        labels: New names by old ones. `$…$` is math, and one name for two solvers merges them.
         solvers: Only these, in this order.
         datasets: Only these, in this order.
         k: Only these numbers of centres, as a list or as "2-5,8".
@@ -54,7 +54,11 @@ def report(
         >>> report([], baselines="cma", datasets="ruspini", k=2).as_posix()
         'ppdata/index.html'
     """
-    if not NARROWEST <= (inches := positive(WIDTH if width is None else width, "The width")) <= WIDEST:
+    if (
+        not NARROWEST
+        <= (inches := positive(WIDTH if width is None else width, "The width"))
+        <= WIDEST
+    ):
         raise InputError(f"The width must be {NARROWEST:g} to {WIDEST:g} inches, not {width}.")
     if not isinstance(folders, Results):
         results = load_results(folders, baselines, suite)

@@ -83,7 +83,9 @@ class Results:
             budget_multiplier: Cuts every trial at this many evaluations per dimension.
             targets: Relative gaps, in place of BBOB's 51.
         """
-        return Results(self._study.comparison.select(solvers, datasets, k, budget_multiplier, targets))
+        return Results(
+            self._study.comparison.select(solvers, datasets, k, budget_multiplier, targets)
+        )
 
     def relabel(self, labels: Mapping[str, str]) -> "Results":
         """Rename solvers, from old names to new. `$…$` is math. One name for two merges them."""
@@ -134,12 +136,16 @@ class Results:
     ) -> "Axes":
         """ERT to the hardest selected target against dimension, on the one selected dataset."""
         target = self._study.comparison.targets[-1]
-        return self._plot(ax, colors, lambda p: p.scaling(self._one_dataset(), target, virtual_best))
+        return self._plot(
+            ax, colors, lambda p: p.scaling(self._one_dataset(), target, virtual_best)
+        )
 
     def plot_scatter(self, ax: "Axes | None" = None, colors: Colors = None) -> "Axes":
         """The ERTs of the two selected solvers against each other, on the one selected dataset."""
         if len(self.solvers) != 2:
-            raise InputError(f"This plot takes two solvers: select(solvers=...) from {self.solvers}.")
+            raise InputError(
+                f"This plot takes two solvers: select(solvers=...) from {self.solvers}."
+            )
         return self._plot(ax, colors, lambda plots: plots.scatter(self._one_dataset()))
 
     def plot_centres(self, ax: "Axes | None" = None, colors: Colors = None) -> "Axes":

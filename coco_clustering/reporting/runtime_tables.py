@@ -70,7 +70,9 @@ def _matrix(corner: str, names: Names, cells: dict[tuple[str, str], str]) -> lis
     return [[corner, *names.values()], *body]
 
 
-def ert_table(study: Study, erts: pd.DataFrame, spec: ProblemSpec, names: Names, name: str) -> Table:
+def ert_table(
+    study: Study, erts: pd.DataFrame, spec: ProblemSpec, names: Names, name: str
+) -> Table:
     comparison, reference = study.comparison, erts["reference"].iloc[0]
     targets = for_tables(comparison.targets)
     shown = [["Solver", *(f"gap {number(target, 6)}" for target in targets)]]
@@ -86,7 +88,9 @@ def ert_table(study: Study, erts: pd.DataFrame, spec: ProblemSpec, names: Names,
         text += f" {successes(row.successes, row.trials, row.failed_trials)}"
         cells[row.solver].append(text if math.isnan(row.p_best) else Bold(f"{text} ★"))
     shown += [[names[solver], *each] for solver, each in cells.items()]
-    columns = "solver target ert ratio_to_virtual_best successes trials p_best black_box failed_trials"
+    columns = (
+        "solver target ert ratio_to_virtual_best successes trials p_best black_box failed_trials"
+    )
     data = erts[[*columns.split(), "low", "high", "ratio", "reference"]]
     return Table(name, f"ERT on {spec.title} ({spec.dimension}-D)", shown, data)
 

@@ -17,7 +17,15 @@ from coco_clustering.problems.specs import ProblemSpec
 from coco_clustering.reporting import final_tables, runtime_tables, verdict
 from coco_clustering.reporting.pictures import Easel, Picture, easel
 from coco_clustering.reporting.plots import Plots
-from coco_clustering.reporting.tables import Bold, Name, Table, as_csv, as_latex, latex_text, unicode_math
+from coco_clustering.reporting.tables import (
+    Bold,
+    Name,
+    Table,
+    as_csv,
+    as_latex,
+    latex_text,
+    unicode_math,
+)
 from coco_clustering.results import targets
 from coco_clustering.version import VERSION
 from coco_clustering.wording import counted, number, per_dimension
@@ -41,7 +49,7 @@ class Section:
 
 
 def build(study: Study, look: Look, links: Sequence[str]) -> dict[str, bytes]:
-    """Every file of the report, by its path in the output folder. `links` lead to cocopp's pages."""
+    """Every file of the report, by its path in its folder. `links` lead to cocopp's pages."""
     reference = look.reference and study.comparison.solver(look.reference).name
     plots = Plots(study, look.colors)
     with easel(plots.styles, look.width, look.pdf) as surface:
@@ -76,7 +84,12 @@ def templates(is_html: bool = True) -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    found.filters |= {"number": number, "latex": latex_text, "per_n": per_dimension, "counted": counted}
+    found.filters |= {
+        "number": number,
+        "latex": latex_text,
+        "per_n": per_dimension,
+        "counted": counted,
+    }
     found.tests["bold"] = lambda cell: isinstance(cell, Bold)
     found.tests["name"] = lambda cell: isinstance(cell, Name)
     return found
@@ -108,7 +121,9 @@ class _Site:
         per_dataset = [self._pooled(specs, f"of-{name}", title) for name, specs, title in sets]
         per_k = [self._pooled(specs, f"k{k}", f"k={k}") for k, specs in by_k.items()]
         scaling = [
-            self._picture(plots.scaling(s, t), f"ert-{name}-{i}", f"{title}: ERT to a gap of {number(t)}")
+            self._picture(
+                plots.scaling(s, t), f"ert-{name}-{i}", f"{title}: ERT to a gap of {number(t)}"
+            )
             for name, s, title in sets
             for i, t in enumerate(targets.for_scaling(c.targets), start=1)
         ]
@@ -122,7 +137,10 @@ class _Site:
         ]
         ranking = [runtime_tables.ranking_table(study, names)]
         pairs = [runtime_tables.pairwise_table(study, names)] if len(names) > 1 else []
-        finals = [final_tables.final_f_table(study, names), final_tables.evaluations_table(study, names)]
+        finals = [
+            final_tables.final_f_table(study, names),
+            final_tables.evaluations_table(study, names),
+        ]
         about = [final_tables.provenance_table(study, names)]
         sections = [
             Section("ranking", "Ranking", ["ranking"], [], ranking),
@@ -151,8 +169,12 @@ class _Site:
             ]
             tables = [runtime_tables.ert_table(study, erts[spec.key], spec, names, f"ert-{stem}")]
             if tests:
-                tables.append(runtime_tables.tests_table(tests[spec.key], spec, names, f"tests-{stem}"))
-            title = f"{spec.title} ({spec.dimension}-D): f* = {number(spec.f_star, 9)}, {spec.status}"
+                tables.append(
+                    runtime_tables.tests_table(tests[spec.key], spec, names, f"tests-{stem}")
+                )
+            title = (
+                f"{spec.title} ({spec.dimension}-D): f* = {number(spec.f_star, 9)}, {spec.status}"
+            )
             sections.append(Section(stem, title, [], pictures, tables))
         captions = ["ecdf", "reference", "convergence", "centres", "ert_table", "pairwise"]
         return [*sections, Section("reading", "How to read this page", captions)]
@@ -170,7 +192,12 @@ class _Site:
         ]
 
     def render(
-        self, pages: dict[str, list[Section]], tables: list[Table], look: Look, reference: str | None, links: Sequence[str]
+        self,
+        pages: dict[str, list[Section]],
+        tables: list[Table],
+        look: Look,
+        reference: str | None,
+        links: Sequence[str],
     ) -> dict[str, str]:
         folder, study, c = shipped("postprocessing"), self._study, self._comparison
         libraries = {name: version(name) for name in ("numpy", "scipy", "matplotlib")}
@@ -182,7 +209,9 @@ class _Site:
             "names": self._names,
             "styles": self._plots.styles,
             "stems": self._stems,
-            "progress": {(r.solver, r.dataset, r.k): r for r in runtime_tables.rows(study.progress)},
+            "progress": {
+                (r.solver, r.dataset, r.k): r for r in runtime_tables.rows(study.progress)
+            },
             "notes": study.notes,
             "standard_targets": c.targets == targets.STANDARD,
             "virtual_best": study.runtimes.virtual_best and study.runtimes.virtual_best_name,
@@ -191,12 +220,18 @@ class _Site:
             "paper_verdict": verdict.on_the_paper(study) if "paper.html" in pages else "",
         }
         sources = tomllib.loads((folder / "captions.toml").read_text(encoding="utf-8"))
-        captions = {key: templates().from_string(text).render(facts) for key, text in sources.items()}
+        captions = {
+            key: templates().from_string(text).render(facts) for key, text in sources.items()
+        }
         page = templates().get_template("page.html")
         texts = {
             name: page.render(facts, page=name, pages=pages, captions=captions) for name in pages
         }
         texts["tables/all.tex"] = templates().get_template("tables.tex").render(tables=tables)
         if look.pdf:
-            texts["article.tex"] = templates().get_template("article.tex").render(facts, pages=pages)
-        return texts | {name: (folder / name).read_text("utf-8") for name in ("style.css", "page.js")}
+            texts["article.tex"] = (
+                templates().get_template("article.tex").render(facts, pages=pages)
+            )
+        return texts | {
+            name: (folder / name).read_text("utf-8") for name in ("style.css", "page.js")
+        }

@@ -21,9 +21,13 @@ def verdict(study: Study, names: dict[str, str]) -> list[str]:
         lines.insert(1, _at_other_budgets(leaders, len(kinds[0])))
     most = ranked[ranked["black_box"] & (ranked["solved"] > ranked["solved_by_horizon"].max())]
     if len(most := most[most["solved"] == most["solved"].max()]):
-        budgets = joined([f"{s} ({b})" for s, b in zip(most["solver"], most["budget"], strict=True)])
+        budgets = joined(
+            [f"{s} ({b})" for s, b in zip(most["solver"], most["budget"], strict=True)]
+        )
         count = f"{most['solved'].iloc[0]} of {len(comparison.problems)}"
-        lines.append(f"With their whole budgets, the most problems, {count}, are solved by {budgets}.")
+        lines.append(
+            f"With their whole budgets, the most problems, {count}, are solved by {budgets}."
+        )
     if unranked := list(ranking.loc[ranking["rank"].isna(), "solver"]):
         lines.append(f"Not ranked, because trials failed: {joined(unranked)}.")
     if needed := significance.trials_needed(comparison):
@@ -46,8 +50,8 @@ def _lead(kind: pd.DataFrame, within: str, is_only: bool) -> str:
     second, p = kind["solver"].iloc[1], kind["p_behind_first"].iloc[1]
     if pd.isna(p):
         return (
-            f"{within}, {first['solver']} has the largest area{' of' * bool(among)}{among}, but with "
-            "a single trial on a problem no lead can be tested."
+            f"{within}, {first['solver']} has the largest area{' of' * bool(among)}{among}, "
+            "but with a single trial on a problem no lead can be tested."
         )
     if len(tied) > 1:
         return f"{within}, {joined(tied)} lead{among}. They cannot be told apart, and are tied."
@@ -63,8 +67,8 @@ def _at_other_budgets(leaders: pd.DataFrame, solvers: int) -> str:
         first = list(there.loc[there["rank"] == 1, "solver"])
         if len(there) == 1:
             return f"only {first[0]} ran so long"
-        among = f" the {len(there)} that ran so long" * (len(there) < solvers)
-        return f"{joined(first, 3)} {'leads' if len(first) == 1 else 'tie at the head of' if among else 'tie'}{among}"
+        among = f" of the {len(there)} that ran so long," * (len(there) < solvers)
+        return f"{among} {joined(first, 3)} {'leads' if len(first) == 1 else 'tie'}".strip()
 
     parts = (
         f"at {joined([per_dimension(horizon) for horizon in horizons])}, {text}"

@@ -116,7 +116,9 @@ class Comparison:
         new = {self.solver(old): str(label).strip() for old, label in labels.items()}
         groups = defaultdict(list)
         for solver in self.whole:
-            if not (label := new.get(solver, solver.name)) or (solver in new and not label.isprintable()):
+            if not (label := new.get(solver, solver.name)) or (
+                solver in new and not label.isprintable()
+            ):
                 raise InputError(f"The label {label!r} must be printable text on one line.")
             groups[label].append(solver)
         whole = []
@@ -128,7 +130,13 @@ class Comparison:
         return replace(self, whole=tuple(whole))
 
 
-def load(folders: Folders, baselines: Names | None = None, suite: StrPath | None = None, *, each_apart: bool = False) -> Comparison:
+def load(
+    folders: Folders,
+    baselines: Names | None = None,
+    suite: StrPath | None = None,
+    *,
+    each_apart: bool = False,
+) -> Comparison:
     """The solvers in these folders and archives, in the order given, and then the baselines.
 
     With `each_apart`, what is found under two of the paths never merges.
@@ -138,7 +146,7 @@ def load(folders: Folders, baselines: Names | None = None, suite: StrPath | None
         raise InputError("Name at least one result folder or baseline.")
     sources: list[Source] = []
     left_out: list[str] = []
-    order = {}
+    order: dict[Source, int] = {}
     for position, path in enumerate(dict.fromkeys(map(Path, paths))):
         found, lines = read_sources(path)
         sources, left_out = sources + found, left_out + lines

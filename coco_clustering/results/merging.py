@@ -18,12 +18,16 @@ _COCOS_BATCH = re.compile(r"batch\d+of\d+$", re.IGNORECASE)
 _OTHER_BUDGET = 2  # the ratio of trials' lengths from which their budgets are taken to differ
 
 
-def solvers_in(sources: Sequence[Source], arguments: Mapping[Source, int]) -> tuple[list[SolverTrials], list[list[SolverTrials]]]:
+def solvers_in(
+    sources: Sequence[Source], arguments: Mapping[Source, int]
+) -> tuple[list[SolverTrials], list[list[SolverTrials]]]:
     """The solvers, under distinct names, and the sets of them that might have been one.
 
     Sources that have different `arguments` stay apart.
     """
-    families: dict[tuple[str, ...], dict[object, list[Source]]] = defaultdict(lambda: defaultdict(list))
+    families: dict[tuple[str, ...], dict[object, list[Source]]] = defaultdict(
+        lambda: defaultdict(list)
+    )
     for source in sources:
         families[_family(source)][configuration(source), arguments.get(source)].append(source)
     kin = []
@@ -103,7 +107,7 @@ def _longest_misses(source: Source) -> dict[Key, int]:
 
 
 def _budgets_differ(one: dict[Key, int], other: dict[Key, int]) -> bool:
-    """An observer knows no budget, but on every problem that both missed, one gave up far sooner."""
+    """An observer knows no budget, but on every problem that both missed, one quit far sooner."""
     ratios = [one[key] / other[key] for key in one.keys() & other.keys()] or [1]
     return min(ratios) >= _OTHER_BUDGET or max(ratios) <= 1 / _OTHER_BUDGET
 

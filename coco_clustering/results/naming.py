@@ -34,7 +34,9 @@ def distinct(kin: Sequence[Sequence[SolverTrials]]) -> dict[SolverTrials, str]:
 def natural(name: str) -> list[tuple[float, str]]:
     """The order in which popsize=8 comes before popsize=16."""
     pairs = re.findall(r"((?<==)-?[\d.]*\d(?:e-?\d+)?|\d+(?:\.\d+)?)?(\D*)", name.casefold())
-    return [(float(number) if number.count(".") < 2 and number else 0, rest) for number, rest in pairs]
+    return [
+        (float(number) if number.count(".") < 2 and number else 0, rest) for number, rest in pairs
+    ]
 
 
 def parameters(solver: SolverTrials) -> dict[str, str]:
@@ -56,7 +58,9 @@ def _grouped(pairs: Iterable[tuple[str, SolverTrials]]) -> dict[str, list[Solver
 
 
 def _tell_apart(
-    names: dict[SolverTrials, str], solvers: Sequence[SolverTrials], descriptions: Sequence[Description]
+    names: dict[SolverTrials, str],
+    solvers: Sequence[SolverTrials],
+    descriptions: Sequence[Description],
 ) -> None:
     """Add the words in which they differ, by the first description that tells all of them apart."""
     for describe in descriptions if len(solvers) > 1 else ():

@@ -101,26 +101,27 @@ def _on_trials(comparison: Comparison, solver: SolverTrials) -> Iterator[Note]:
         )
         yield Note(Weight.LACKING, text)
     if beaten := [s for s in problems if any(s.beaten_by(r.best_f) for r in solver.runs_on(s))]:
-        yield Note(Weight.DOUBTFUL, f"{name} beat f* on {listed(beaten)}; those gaps are shown as 0.")
+        yield Note(
+            Weight.DOUBTFUL, f"{name} beat f* on {listed(beaten)}; those gaps are shown as 0."
+        )
     if solver.budget < comparison.horizon:
         text = (
             f"{name} had only {per_dimension(solver.budget)} evaluations, less than the "
-            f"{per_dimension(comparison.horizon)} asked for; beyond that, it is simulated by restarts."
+            f"{per_dimension(comparison.horizon)} asked for; the rest is simulated by restarts."
         )
         yield Note(Weight.DOUBTFUL, text)
     if same := [spec for spec in problems if solver.is_deterministic_on(spec)]:
-        text = f"The trials of {name} are all identical on {listed(same)}, so it is not tested there."
+        text = f"The trials of {name} are all identical on {listed(same)}, and are not tested."
         yield Note(Weight.INFORMATIVE, text)
 
 
 def _reasons(solver: SolverTrials) -> str:
-    reasons = list(dict.fromkeys(record.reason for record in solver.failures))
-    lines = [
-        f"{reason}: on {_trials([(*r.key, r.instance) for r in solver.failures if r.reason == reason], solver)}."
-        for reason in reasons[:_MOST_REASONS]
-    ]
-    more = f"{len(reasons) - len(lines)} other reason(s) and the" if len(reasons) > len(lines) else "The"
-    return f"{' '.join(lines)} {more} tracebacks are in {solver.places[0]}, under failed/."
+    where: dict[str, list[tuple[str, int, int]]] = {}
+    for record in solver.failures:
+        where.setdefault(record.reason, []).append((*record.key, record.instance))
+    lines = [f"{why}: on {_trials(where[why], solver)}." for why in list(where)[:_MOST_REASONS]]
+    more = f" There are {len(where)} reasons in all." * (len(where) > len(lines))
+    return f"{' '.join(lines)}{more} The tracebacks are in {solver.places[0]}, under failed/."
 
 
 def _on_absences(comparison: Comparison, whole: SolverTrials) -> Iterator[Note]:

@@ -107,7 +107,9 @@ class SolverTrials:
         for source in self.sources:
             if (settings := source.manifest.experiment) is not None:
                 largest = max((spec.dimension for spec in self.specs.values()), default=1)
-                budgets.append(settings["budget_multiplier"] or settings["max_evaluations"] / largest)
+                budgets.append(
+                    settings["budget_multiplier"] or settings["max_evaluations"] / largest
+                )
         observed = [r for r in self.all_runs if r.trial.record.budget is None]
         missed = [r.whole_evaluations / r.spec.dimension for r in observed if r.gap > FINAL_TARGET]
         return float(min([*budgets, max(missed, default=math.inf)]))

@@ -53,31 +53,39 @@ BUILT_IN = {
         BuiltIn(
             "cma-50-100",
             "CMA-ES with μ=50, λ=100",
-            "cma_es", "cma_es",
+            "cma_es",
+            "cma_es",
             options={"popsize": 100, "CMA_mu": 50},
         ),
         BuiltIn(
             "ipop-cma",
             "CMA-ES that doubles its population at each restart",
-            "cma_es", "cma_es",
+            "cma_es",
+            "cma_es",
             50,
             {"restarts": 9},
         ),
         BuiltIn(
             "bipop-cma",
             "CMA-ES that restarts with large and small populations in turn",
-            "cma_es", "cma_es",
+            "cma_es",
+            "cma_es",
             60,
             {"restarts": 9, "bipop": True},
         ),
-        BuiltIn("nelder-mead", "Nelder-Mead, to tolerances of 1e-10", "scipy_methods", "nelder_mead"),
+        BuiltIn(
+            "nelder-mead", "Nelder-Mead, to tolerances of 1e-10", "scipy_methods", "nelder_mead"
+        ),
         BuiltIn("random-search", "Uniform points of the box", "random_search", "random_search", 1),
         BuiltIn("swap", "Made for this problem: knows that x is k centres", "swap", "swap", 2),
-        BuiltIn("kmeans", "k-means from random data points", "kmeans", "kmeans", 10, black_box=False),
+        BuiltIn(
+            "kmeans", "k-means from random data points", "kmeans", "kmeans", 10, black_box=False
+        ),
         BuiltIn(
             "kmeans++",
             "k-means from k-means++ seeds",
-            "kmeans", "kmeans_plus_plus",
+            "kmeans",
+            "kmeans_plus_plus",
             15,
             black_box=False,
         ),

@@ -28,7 +28,9 @@ def check(name: str, given: Parameters, **preset: object) -> None:
         raise unknown("start", given["start"], _STARTS)
     for key in given.keys() & options:
         if isinstance(given[key], str):  # pycma would run it as code
-            raise InputError(f"pycma's option {key} takes a number here, not the text {given[key]!r}.")
+            raise InputError(
+                f"pycma's option {key} takes a number here, not the text {given[key]!r}."
+            )
 
 
 def cma_es(

@@ -17,8 +17,8 @@ import numpy as np
 from coco_clustering.coco.problem import Problem
 from coco_clustering.errors import InputError
 from coco_clustering.files import digest
-from coco_clustering.solvers.line_protocol import ProtocolError, answer, opening
 from coco_clustering.processes import GRACE, kill_descendants
+from coco_clustering.solvers.line_protocol import ProtocolError, answer, opening
 from coco_clustering.solvers.protocol import Fingerprint, Function, Solver
 
 

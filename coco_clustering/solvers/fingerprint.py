@@ -40,32 +40,37 @@ _DEEPEST, _MOST_KEYS = 20, 100
 class Inspection:
     def __init__(self, solver: object) -> None:
         self.modules: set[str] = set()  # those that the solver refers to
+        self.holders: dict[str, object] = {}  # for each part, the object in which it could change
         self._states: dict[str, list[str]] = {}
-        texts = self._leaves(solver, "", "", {}, 0)
+        texts = self._leaves(solver, "", "", {}, ())
         self.fingerprint: Fingerprint = {path or "solver": digest(text) for path, text in texts}
         for path, states in self._states.items():
-            known = UNKNOWN if UNKNOWN in states else digest(repr(sorted(states)))
-            self.fingerprint[STATE + (path or "solver")] = known
+            part = STATE + (path or "solver")
+            self.fingerprint[part] = UNKNOWN if UNKNOWN in states else digest(repr(sorted(states)))
+            self.holders[part] = self.holders[path or "solver"]
 
     def _leaves(
-        self, value: object, path: str, within: str, seen: dict[int, object], depth: int
+        self, value: object, path: str, within: str, seen: dict[int, object], above: tuple[Any, ...]
     ) -> Iterator[tuple[str, str]]:
         """`within` is the path of the list or set that holds the value, if one does."""
+        chain, is_shallow = (*above, value), len(above) <= _DEEPEST
+        if not within:
+            self.holders[path or "solver"] = _holder(chain)
         if isinstance(value, _PLAIN):
             yield path, repr(value)
         elif isinstance(value, np.ndarray) and not value.dtype.hasobject:
             yield path, f"{value.shape}{digest(value.tobytes())}"
         elif id(value) in seen:
             yield path, _name(value)
-        elif depth <= _DEEPEST and (parts := self._parts(value)) is not None:
+        elif is_shallow and (parts := self._parts(value)) is not None:
             seen[id(value)] = value  # held, so that no other object takes its id
             for name, part in parts:
-                yield from self._leaves(part, f"{path}.{name}".lstrip("."), within, seen, depth + 1)
-        elif depth <= _DEEPEST and isinstance(value, list | tuple | set | frozenset | Mapping | CodeType):
+                yield from self._leaves(part, f"{path}.{name}".lstrip("."), within, seen, chain)
+        elif is_shallow and isinstance(value, list | tuple | set | frozenset | Mapping | CodeType):
             if isinstance(value, CodeType):
                 value = value.co_code, value.co_consts, value.co_names
             items = value.items() if isinstance(value, Mapping) else value
-            inside = within or path, {**seen, id(value): value}, depth + 1
+            inside = within or path or "solver", {**seen, id(value): value}, chain
             texts = [repr(list(self._leaves(item, "", *inside))) for item in items]
             yield path, digest(repr(texts if isinstance(value, list | tuple) else sorted(texts)))
         else:
@@ -103,8 +108,8 @@ class Inspection:
         yield "code", _source(code)
         yield "defaults", (function.__defaults__, function.__kwdefaults__)
         yield from imported_sources(imported).items()
-        if attributes := {n: v for n, v in vars(function).items() if not n.startswith("_")}:
-            yield "attributes", attributes
+        if attributes := [name for name in vars(function) if not name.startswith("_")]:
+            yield "attributes", _Excerpt(function, attributes)
         outer = {
             name: function.__globals__[name]
             for how, name in uses
@@ -120,7 +125,26 @@ class Inspection:
                 isinstance(value, ModuleType) and is_users(value.__name__)
             )
             used = sorted({used for _, used in uses} & set(vars(value))) if is_bag else []
-            yield name, {attribute: vars(value)[attribute] for attribute in used} or value
+            yield name, _Excerpt(value, used) or value
+
+
+class _Excerpt(dict[str, object]):
+    """Some attributes of an object."""
+
+    def __init__(self, whole: object, names: list[str]) -> None:
+        super().__init__({name: vars(whole)[name] for name in names})
+        self.whole = whole
+
+
+def _holder(chain: tuple[Any, ...]) -> object:
+    """The outermost value below the last function or class that can change; else that one."""
+    holder, is_settled = None, False
+    for value in chain:
+        if isinstance(value, FunctionType | type):
+            holder, is_settled = value, isinstance(value, type)
+        elif not (is_settled or isinstance(value, (*_PLAIN, partial, MethodType, tuple))):
+            holder, is_settled = value.whole if isinstance(value, _Excerpt) else value, True
+    return holder
 
 
 def _name(value: object) -> str:

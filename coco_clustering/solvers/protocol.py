@@ -19,7 +19,6 @@ class Solver(ABC):
     name: str
     cost = 30.0  # rough microseconds an evaluation, to start the longest trials first
     own_process = False  # whether it gets a worker even with one job, so that it may crash
-    given: object = None  # the user's own object, if the solver is one
 
     @abstractmethod
     def load(self) -> Function: ...
@@ -27,6 +26,10 @@ class Solver(ABC):
     @abstractmethod
     def fingerprint(self) -> Fingerprint:
         """Named parts that stay the same for as long as it is the same solver."""
+
+    def holders(self) -> dict[str, object]:
+        """For each part that running it in this process could change, the object that holds it."""
+        return {}
 
     def check(self, parameters: Parameters) -> None:
         """Refuse parameters that it does not take."""

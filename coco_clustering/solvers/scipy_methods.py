@@ -39,13 +39,15 @@ def nelder_mead(problem: Problem, budget: int, rng: np.random.Generator, **given
     def f(x: Floats) -> float:
         return paid_for.pop() if paid_for and (x == start).all() else problem(x)
 
-    _minimize(f, start, "Nelder-Mead", {"maxfev": budget} | ({} if "tol" in given else options) | given)
+    _minimize(
+        f, start, "Nelder-Mead", {"maxfev": budget} | ({} if "tol" in given else options) | given
+    )
 
 
 def scipy_method(
     problem: Problem, budget: int, rng: np.random.Generator, method: str, **given: Any
 ) -> None:
-    """SciPy's defaults, but that limits on effort give way to the budget, and steps are relative."""
+    """SciPy's defaults, but that its limits give way to the budget, and steps are relative."""
     start = problem.initial_solution
     box = optimize.Bounds(problem.lower_bounds, problem.upper_bounds)
     local = {"method": "L-BFGS-B", "jac": _RELATIVE_STEP, "bounds": box}

@@ -25,7 +25,7 @@ class PythonSolver(Solver):
     def __init__(self, function: Any, name: str | None = None) -> None:
         inner = function.func if isinstance(function, partial) else function
         self.name = name or getattr(inner, "__name__", type(inner).__name__).strip("<>")
-        self.given, self._pickled = function, b""
+        self._function, self._pickled = function, b""
         self._module = getattr(inner, "__module__", None)
 
     def check(self, parameters: Parameters) -> None:
@@ -49,18 +49,23 @@ class PythonSolver(Solver):
 
     def load(self) -> Function:
         """In a worker, a fresh copy for each trial."""
-        function: Any = cloudpickle.loads(self._pickled) if self.given is None else self.given
+        function: Any = (
+            cloudpickle.loads(self._pickled) if self._function is None else self._function
+        )
         return function  # type: ignore[no-any-return]
 
     def fingerprint(self) -> Fingerprint:
-        return Inspection(self.given).fingerprint
+        return Inspection(self._function).fingerprint
+
+    def holders(self) -> dict[str, object]:
+        return Inspection(self._function).holders
 
     def libraries(self) -> set[str]:
-        return Inspection(self.given).modules
+        return Inspection(self._function).modules
 
     def __getstate__(self) -> dict[str, Any]:
         self._pickled = self._pickled or self._pickle()
-        return {**vars(self), "given": None}
+        return {**vars(self), "_function": None}
 
     def _pickle(self) -> bytes:
         module = sys.modules.get(self._module or "") if is_users(self._module) else None
@@ -68,7 +73,7 @@ class PythonSolver(Solver):
         if register:
             cloudpickle.register_pickle_by_value(module)
         try:
-            return bytes(cloudpickle.dumps(self.given))
+            return bytes(cloudpickle.dumps(self._function))
         except Exception as error:
             raise InputError(
                 f"The solver {self.name!r} cannot be sent to other processes: {error}. "

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import numpy as np
@@ -63,7 +64,7 @@ def test_refusals_write_nothing():
 def test_beating_and_adopting_a_best_known_optimum(monkeypatch):
     Path("p.csv").write_text(SIX)
     with monkeypatch.context() as weak:
-        weak.setattr(proof, "search", lambda points, k, known: points[[0, 3]])
+        weak.setattr(proof, "search", lambda points, k, *_: points[[0, 3]])
         old = cc.new_suite("p.csv", "old", k=2, time_limit=0)
     assert cc.optimum("p", 2, old).value == 4
     with pytest.warns(cc.ClusteringWarning, match=r"beat f\*"):
@@ -75,10 +76,41 @@ def test_beating_and_adopting_a_best_known_optimum(monkeypatch):
     assert "only best known" in page and "beat f*" in page
 
     with monkeypatch.context() as weak:  # so that only the adoption can bring the better value
-        weak.setattr("coco_clustering.optima.search.STARTS", 0)
-        new = cc.new_suite("p.csv", "new", k=2, adopt=[folder])
+        weak.setattr(proof, "search", lambda points, k, known, *_: known[-1])
+        new = cc.new_suite("p.csv", "new", k=2, adopt=[folder], time_limit=0)
     assert cc.optimum("p", 2, new).value == pytest.approx(8 / 3)
     with pytest.raises(ValueError, match=r"different f\*"):
         cc.run("kmeans", suite=new, trials=2, jobs=1, stop_at_target=False, output="a")
     with pytest.raises(ValueError, match=r"different f\*"):
         cc.report([folder, cc.run("kmeans", suite=new, trials=1, jobs=1, output="b")])
+
+
+@pytest.mark.parametrize(
+    ("scale", "by_hand"), [("none", 1e12 + 1.5), ("minmax", 1), ("standard", 6)]
+)
+def test_scaling(scale, by_hand):
+    """Rows that lie 1 apart, of three points that lie a million apart, and a constant column."""
+    points = [[x * 1e6, y, 5] for x in range(3) for y in range(2)]
+    found = cc.optimum("a", 2, cc.new_suite({"a": points}, "s", k=2, columns="1-3", scale=scale))
+    assert found.value == pytest.approx(by_hand)
+
+
+def test_a_rotated_suite_of_ones_own():
+    Path("a,b.csv").write_text(SIX)
+    cli("new-suite", "a,b.csv", "--name", "turned", "--k", "2", "--rotated")
+    problem = cc.Suite("turned.toml", "instances: 7")[0]
+    assert problem.id == "clustering_f001_i07_d04" and problem.upper_bounds.tolist() == [5] * 4
+    centres = cc.optimum("a,b", 2, "turned.toml", 7).centres.ravel()
+    assert problem(centres) == pytest.approx(8 / 3 * 3.5**2 / 60.5) and problem.final_target_hit
+    cli("run", "swap", "--suite", "turned.toml", "--datasets", "a,b", "--trials", "2")
+    assert [float(row["gap"]) <= 1e-8 for row in read_csv("ppdata/trials.csv")] == [True] * 2
+    with pytest.raises(ValueError, match="Drop --rotated"):
+        cc.new_suite([[0, 0], [1e-6, 0], [1e6, 1e6], [1e6, 1e6 + 1e-6]], "tight", k=2, rotated=True)
+
+
+def test_an_unproven_optimum_states_its_gap():
+    points = np.random.default_rng(0).normal(size=(200, 12))
+    path = cc.new_suite({"cloud": points}, "s", k=4, time_limit=3, log=(lines := []).append)
+    found = cc.optimum("cloud", 4, path)
+    stated = float(re.search(r"best known, within ([\d.]+)%", lines[-1])[1])
+    assert 1 <= stated / (100 * (1 - found.lower_bound / found.value)) < 1.1

@@ -80,8 +80,14 @@ def test_a_bad_filter_raises(instance, options, message):
 
 
 def test_bbobs_habits_warn():
-    with pytest.warns(cc.ClusteringWarning, match=r"only 4 of its 27.*Iris, k=10 \(40-D\)"):
+    with pytest.warns(
+        cc.ClusteringWarning, match=r"only 4 of the 27.*Iris k=5, 10; Ruspini k=5, 10"
+    ):
         assert len(triples("", "dimensions: 2,3,5,10,20,40 instance_indices: 1")) == 4
+    for options, left in [("dimensions: 10,20,40", 4), ("dimension_indices: 1-6", 10)]:
+        with pytest.warns(cc.ClusteringWarning, match=f"only {left} of the 27"):
+            assert len(triples("instances: 1", options)) == left
+    assert len(cc.Suite("clustering-large", "instances: 1", "dimensions: 80,160")) == 6
     with pytest.warns(cc.ClusteringWarning, match="cut to 1-3"):
         assert len(triples("", "function_indices: 1-24")) == 405
 

@@ -1,6 +1,7 @@
 import json
 import os
 import signal
+import socket
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
@@ -10,7 +11,17 @@ from pathlib import Path
 
 import psutil
 import pytest
-from helpers import COMMAND, cli, coco_files, contents, is_gone, posix_only, records, wait_for
+from helpers import (
+    COMMAND,
+    cli,
+    coco_files,
+    contents,
+    is_gone,
+    posix_only,
+    python,
+    records,
+    wait_for,
+)
 
 import coco_clustering as cc
 
@@ -92,6 +103,8 @@ def test_a_stopped_run_keeps_its_trials_and_no_workers(serial, how, k, instance)
         said = run.stderr.read()
     if how == "ctrl-c":
         assert run.returncode == 130 and "same command again" in said and "Traceback" not in said
+        assert f"solve on Ruspini, k={k}, instance {instance}" in said
+    assert "leaked" not in said
     kept = len(records("exdata/solve"))
     assert (4 - k) * 4 + instance - 3 <= kept < 12
     for mark in [held, *Path().glob("started-*")]:
@@ -162,3 +175,111 @@ def test_workers_end_together_and_in_good_order_before_the_run_returns():
     cc.run("mine.py:solve", datasets="ruspini", k=2, trials=2, restarts=False, jobs=2)
     workers = [int(path.name.rpartition("-")[2]) for path in Path().glob("met-exit-*")]
     assert len(workers) == 2 and all(map(is_gone, workers))
+
+
+MISBEHAVING = """
+import ctypes, os, threading, time
+
+leak = []
+
+def solve(problem, budget, rng, how):
+    problem(problem.initial_solution)
+    open(f"worker-{os.getpid()}", "w").close()
+    if how == "hang" and problem.id_instance == 2:
+        time.sleep(1000)
+    if how == "hold_the_gil":
+        ctypes.PyDLL(None).sleep(1000)
+    if how == "leave_a_thread":
+        threading.Thread(target=time.sleep, args=[1000]).start()
+    if how == "leak":
+        leak.append(1)
+        if len(leak) > 2:
+            raise MemoryError
+"""
+
+
+def misbehave(how, *more):
+    Path("mine.py").write_text(MISBEHAVING)
+    flags = ["--datasets", "ruspini", "--k", "2", "--no-restarts", "--no-report", "--name", "a"]
+    return ["run", f"mine.py:solve[how={how}]", *flags, *map(str, more)]
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_timeout_fails_one_trial(jobs):
+    said = cli(*misbehave("hang", "--trials", 4, "--jobs", jobs, "--trial-timeout", 1.5), status=1)
+    assert "the trial timeout (Ruspini, k=2, instance 2)" in said.stderr
+    assert [r.instance for r in records("exdata/a") if r.status == "complete"] == [1, 3, 4]
+
+
+def test_a_leftover_thread_holds_nothing():
+    cli(*misbehave("leave_a_thread", "--trials", 2))
+    assert all(is_gone(int(mark.name[7:])) for mark in Path().glob("worker-*"))
+
+
+def test_a_worker_that_ran_out_of_memory_is_replaced():
+    cli(*misbehave("leak", "--trials", 7, "--jobs", 1), status=1)
+    assert [r.instance for r in records("exdata/a") if r.status == "failed"] == [3, 6]
+
+
+@posix_only
+def test_a_worker_that_holds_the_gil_ends_with_its_parent():
+    with subprocess.Popen([*COMMAND, *misbehave("hold_the_gil", "--trials", 1)]) as run:
+        wait_for(lambda: list(Path().glob("worker-*")))
+        children = [child.pid for child in psutil.Process(run.pid).children(recursive=True)]
+        run.kill()
+    wait_for(lambda: all(map(is_gone, children)))
+
+
+@posix_only
+def test_ctrl_c_while_the_workers_start_prints_no_traceback():
+    command = [*COMMAND, *misbehave("hang", "--jobs", 2)]
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, start_new_session=True
+    ) as run:
+        wait_for(lambda: len(psutil.Process(run.pid).children()) >= 4)
+        os.killpg(run.pid, signal.SIGINT)
+        assert "Traceback" not in run.stderr.read()
+    assert run.returncode == 130
+
+
+def test_a_listener_that_never_answers():
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        done = python(
+            f"""
+            import sys
+            from coco_clustering.cli.main import main
+            from coco_clustering.experiments import executors
+            executors._PATIENCE = 0.5
+            sys.argv += ["run", "kmeans", "--scheduler", "tcp://127.0.0.1:{silent.getsockname()[1]}"]
+            main()
+            """,
+            status=2,
+        )
+    assert "Cannot reach a Dask scheduler" in done.stderr and not Path("exdata").exists()
+
+
+def test_a_cluster_without_workers_is_named_and_gets_the_solver_once():
+    script = """
+        import threading, warnings, numpy as np, coco_clustering as cc
+        from distributed import LocalCluster
+        from coco_clustering.experiments import executors
+        executors._QUIET, ballast = 0.5, np.random.rand(250_000)
+
+        def solve(problem, budget, rng):
+            problem(problem.initial_solution + ballast[:4])
+
+        def when_told(message, *rest):
+            print(message)
+            if "no workers" in str(message):
+                tasks = cluster.scheduler.tasks.values()
+                print("large tasks:", sum(len(dumps(task.run_spec)) > 1e6 for task in tasks))
+                cluster.scale(1)
+
+        from cloudpickle import dumps
+        warnings.showwarning = when_told
+        local = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
+        with LocalCluster(n_workers=0, processes=False, threads_per_worker=1, **local) as cluster:
+            address = cluster.scheduler_address
+            cc.run(solve, datasets="ruspini", k=2, trials=20, max_evaluations=2, scheduler=address)
+    """
+    assert "large tasks: 1\n" in python(script).stdout and len(records("exdata/solve")) == 20

@@ -1,5 +1,6 @@
 import errno
 import itertools
+import time
 from pathlib import Path
 
 import pytest
@@ -133,3 +134,41 @@ def test_writes_that_stop_at_every_point_lose_nothing_finished(monkeypatch):
         assert len(Path("calls").read_text()) == 3 - sum(r.status == "complete" for r in kept)
         assert contents(folder) == expected
     assert moment > 50 and coco_files(output) == coco_files("whole")
+
+
+def test_a_lost_file_is_named_and_nothing_more_is_removed():
+    folder = cc.run("random-search", **TINY | {"k": "2-3"})
+    (folder / "data_f2/bbobexp_f2_DIM6.jsonl").unlink()
+    before = contents(folder)
+    with pytest.raises(ValueError, match=r"DIM6\.jsonl is damaged"):
+        cc.run("random-search", **TINY | {"k": 4})
+    assert contents(folder) == before
+
+
+def test_a_stopped_run_says_which_trials_are_missing():
+    def stopping(problem, budget, rng):
+        if problem.id_triple == (2, 4, 2) and not Path("go on").exists():
+            raise KeyboardInterrupt
+        sample(problem, budget, rng)
+
+    with pytest.raises(KeyboardInterrupt) as stop:
+        cc.run(stopping, **TINY | {"k": "2-3"})
+    assert "stopping on Ruspini, k=2, instance 2" in stop.value.__notes__[0]
+    cc.run(stopping, **TINY | {"k": 4})  # another problem's run does not erase the plan
+    (note,) = cc.load_results("exdata").notes
+    assert "2 planned trial(s) are missing, on Ruspini k=2 (instances 2-3)" in note
+    Path("go on").touch()
+    assert cc.load_results(cc.run(stopping, **TINY)).notes == []
+
+
+def test_cpu_time_is_recorded_for_each_trial():
+    def busy(problem, budget, rng):
+        began = time.process_time()
+        while time.process_time() < began + 0.02:
+            pass
+        time.sleep(0.1)
+        sample(problem, budget, rng)
+
+    (row,) = cc.load_results(cc.run(busy, **TINY)).timing().itertuples()
+    assert (row.dimension, row.trials, row.evaluations) == (4, 3, 120)
+    assert 0.06 <= row.cpu_seconds < 0.3 and row.seconds_per_evaluation == row.cpu_seconds / 120

@@ -1,10 +1,12 @@
 import math
+import pickle
 import random
 from contextlib import suppress
 
 import numpy as np
 import pytest
 from helpers import TINY, coco_files, records, rows
+from scipy.optimize import differential_evolution
 from threadpoolctl import threadpool_info
 
 import coco_clustering as cc
@@ -92,3 +94,28 @@ def test_global_generators_are_seeded_and_restored():
         assert random.random() == random.Random(outer).random()
     assert coco_files(folders[0]) == coco_files(folders[1]) != coco_files(folders[2])
     assert len({record.best_f for record in records(folders[0])}) == 3
+
+
+def test_a_spent_budget_is_complete_whatever_a_library_makes_of_it():
+    def library(problem, budget, rng):
+        with suppress(Exception):
+            while True:
+                problem(OPTIMAL + 1)
+        raise RuntimeError("the objective failed")
+
+    assert outcome(library) == ("complete", 40)
+
+
+def test_our_error_is_shown_where_a_library_hides_it():
+    def parallel(problem, budget, rng):
+        def in_other_processes(function, rows):
+            return map(pickle.loads(pickle.dumps(function)), rows)
+
+        differential_evolution(
+            problem, [(4, 156)] * 4, workers=in_other_processes, updating="deferred"
+        )
+
+    with pytest.warns(
+        cc.ClusteringWarning, match="The first: ClusteringError: An observed problem"
+    ):
+        assert outcome(parallel) == ("failed", 0)

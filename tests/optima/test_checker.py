@@ -15,8 +15,8 @@ from coco_clustering.optima import checker
 from coco_clustering.optima.allowance import Allowance
 from coco_clustering.optima.descent import descend
 from coco_clustering.optima.verification import check
-from coco_clustering.problems.specs import Optimum
 from coco_clustering.problems.catalogue import load_suite
+from coco_clustering.problems.specs import Optimum
 
 
 def shipped(dataset, k):
@@ -26,7 +26,7 @@ def shipped(dataset, k):
 
 def claiming(spec, centres):
     value = float(exact_f(spec.dataset.points, centres))
-    return replace(spec, optimum=Optimum(value, centres, value * (1 - 1e-9)))
+    return replace(spec, least_sum=Optimum(value, centres, value * (1 - 1e-9)))
 
 
 def test_all_27_are_proven():
@@ -41,7 +41,8 @@ def test_a_changed_point_fails_even_with_a_matching_value():
     moved = replace(spec, dataset=replace(spec.dataset, points=points))
     assert "its centres give" in check(moved, certificate).fault
     assert (
-        "below its stated floor" in check(claiming(moved, spec.optimum.centres), certificate).fault
+        "below its stated floor"
+        in check(claiming(moved, spec.least_sum.centres), certificate).fault
     )
 
 

@@ -64,7 +64,7 @@ def test_cocopp_main_and_load(results, archive_cache):
 
         before = bbob_tables("before")
         cc.register()
-        returned = cocopp.main(["--no-interactive", "-o", "before", "my results", "kmeans"])
+        returned = cocopp.main([*"--tab-only -o before".split(), "my results", "kmeans"])
         assert type(returned) is before[0]
         assert sorted(name for name, _ in returned) == [BASELINE, "nelder-mead"]
         loaded = cocopp.load("my results")
@@ -76,9 +76,12 @@ def test_cocopp_main_and_load(results, archive_cache):
             problem.observe_with(observer)(problem.initial_solution)
         assert cocopp.load("exdata/uneven")[0].nbRuns() == 4
         print("ERT", loaded[0].detERT([1.0])[0])
-        for mixed in (["my results", "exdata/sphere"], ["my results", "bfgs!"]):
-            with pytest.raises(cc.ClusteringError, match="cannot be mixed"):
-                cocopp.main(mixed)
+        with pytest.raises(cc.ClusteringError, match="cannot be mixed"):
+            cocopp.main(["my results", "exdata/sphere"])
+        with pytest.warns(cc.ClusteringWarning, match="bfgs! is left out.*ipop-cma"):
+            assert len(cocopp.main("--tab-only --expensive exdata/uneven bfgs!")) == 1
+        index = Path("before/index.html").read_text()
+        assert "clustering/index.html" in index and "clustering_nelde_kmean" in index
         cocopp.load("exdata/sphere")
         assert "Sphere" in cocopp.testbedsettings.current_testbed.info(1)
         assert bbob_tables("after") == before
@@ -108,7 +111,7 @@ def test_enable_and_disable(archive_cache):
     assert loaded() - plain == {"_coco_clustering_hook"}
     there("experiment.py")
     there("-c", "import coco_clustering as cc; cc.Observer; cc.register(); cc.Suite()")
-    there("-m", "cocopp", "exdata/ours")
+    there("-m", "cocopp", "--tab-only", "exdata/ours")
     assert len(read_csv("ppdata/trials.csv")) == 4
     removed = f"""
         import sys

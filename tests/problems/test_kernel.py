@@ -10,9 +10,9 @@ from helpers import exact_f
 from hypothesis import given
 from hypothesis import strategies as st
 
+from coco_clustering.problems.catalogue import load_suite
 from coco_clustering.problems.definition import NumpyKernel
 from coco_clustering.problems.objective import KERNEL_NAME, as_floats
-from coco_clustering.problems.catalogue import load_suite
 
 if not os.getenv("CI") and KERNEL_NAME == "NumPy":
     pytest.skip("the kernel was not compiled", allow_module_level=True)
@@ -74,7 +74,7 @@ def test_assignments_agree(case):
 @pytest.mark.parametrize("spec", load_suite().problems, ids=lambda spec: spec.title)
 def test_agrees_with_exact_arithmetic(spec):
     rng, points = np.random.default_rng(spec.dimension), spec.dataset.points
-    optimal = spec.optimum.centres.ravel()
+    optimal = spec.least_sum.centres.ravel()
     for x in (rng.uniform(*spec.dataset.box, spec.dimension), optimal * (1 + 1e-7)):
         (f,) = {kernel.one(x, len(x)) for kernel in kernels(points)}
         assert f == pytest.approx(float(exact_f(points, x.reshape(spec.k, -1))), rel=1e-14)
@@ -102,7 +102,8 @@ def test_misfits_are_refused():
     for misuse in [
         lambda: kernel.one(z(3), 3),
         lambda: kernel.one(z(0), 0),
-        lambda: kernel.one(z(2)),
+        lambda: _kernel.Tally(kernel, 3),
+        lambda: _kernel.Tally(z(2), 2),
         lambda: kernel.many(z((2, 2)), z(1)),
         lambda: kernel.many(z((1, 3)), z(1)),
         lambda: kernel.many(z((1, 0)), z(1)),

@@ -6,8 +6,8 @@ import pytest
 from helpers import F_STAR, ROOT, read_csv
 
 import coco_clustering as cc
-from coco_clustering.problems.specs import points_hash
 from coco_clustering.problems.catalogue import load_suite
+from coco_clustering.problems.specs import points_hash
 
 
 def test_the_data_are_the_papers():
@@ -59,7 +59,7 @@ def test_unknown_problems():
     [
         ("data/iris.csv", "5.1,3.5", "5.2,3.5", "iris.csv.*points have changed"),
         ("data/iris.optima.json", "152.347", "152.346", "optima.json.*its centres reach"),
-        ("suites/clustering.toml", "format = 1", "format = 2", "upgrade"),
+        ("suites/clustering.toml", "format = 1", "format = 99", "upgrade"),
         ("suites/clustering.toml", "sha256", "sha", "clustering.toml.*'sha256' is missing"),
         ("suites/clustering.toml", "[[datasets]]", "[[datasets", "clustering.toml"),
     ],

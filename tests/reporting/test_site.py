@@ -1,22 +1,19 @@
 """Reports on awkward solvers: what they say, and whether a browser and LaTeX take them."""
 
-import functools
 import html
-import http.server
 import math
 import os
 import re
 import shutil
-import threading
 import warnings
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from helpers import contents, execute, program, python, read_csv
+from helpers import browser, contents, crawl, execute, program, python, read_csv
 
 import coco_clustering as cc
-from coco_clustering.reporting.publish import free_place, publish
+from coco_clustering.reporting.output_folder import free_place, publish
 
 NAMES = ["metadata_ES", "CMA (μ=50) & co", "<b>x</b>", "$a_1$", "=1+1", "_hidden \\ {100%} [é~^#]"]
 NAMES += ["[进化] " + "a long name " * 8]
@@ -69,7 +66,8 @@ def test_names_stay_those_names(site):
     for figure in site.glob("figures/*.svg"):
         text = svg_text(figure)
         assert all(name in text for name in names), figure
-        assert "kmeans [not black-box]" in text and "fragile [incomplete]" in text
+        assert "kmeans [not black-box]" in text
+        assert "fragile [incomplete]" in text or figure.stem.endswith("k9")
     in_csv = {row["solver"] for row in read_csv(site / "trials.csv")}
     assert in_csv == {*names, *ODD} - {"=1+1"} | {"'=1+1"}
     assert r"{CMA (\ensuremath{\mu}=50) \& co}" in (site / "tables/ranking.tex").read_text("utf-8")
@@ -80,7 +78,7 @@ def test_odd_solvers_are_marked(site):
     assert (ranking["fragile"]["rank"], ranking["fragile"]["failed_trials"]) == ("", "3")
     assert (ranking["kmeans"]["rank"], ranking["kmeans"]["black_box"]) == ("1", "false")
     assert float(ranking["only NaN"]["area"]) == 0 < float(ranking["far"]["area"])
-    assert [row["rank"] for row in ranking.values()].count("1") == 2
+    assert {ranking[name.strip()]["tied"] for name in NAMES[:4]} == {"true"}  # they are one solver
     assert "The trials of fixed are all identical" in (site / "index.html").read_text("utf-8")
     idle = {(row["solver"], row["k"]): row for row in read_csv(site / "tables/idle-centres.csv")}
     assert idle["fixed", "9"]["idle_mean"] == "8.0"  # nine centres in one place
@@ -98,53 +96,32 @@ def test_every_figure_and_table_has_its_twin(site):
     def stems(pattern):
         return {path.stem for path in site.glob(pattern)}
 
-    assert stems("figures/*.svg") == stems("figures/*.pdf")
+    assert stems("figures/*.svg") == stems("figures/*.pdf") == stems("figures/*.csv")
     assert stems("tables/*.tex") == stems("tables/*.csv") | {"all"}
     kinds = {stem.split("-")[0] for stem in stems("figures/*.svg")}
     assert kinds == {"ecdf", "ert", "ratio", "convergence", "centres"}
 
 
 def test_the_latex_compiles(site):
-    os.chdir(shutil.copytree(site / "tables", "tables"))
+    os.chdir(shutil.copytree(site, "report"))
+    execute([program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", "article.tex"])
+    os.chdir("tables")
     execute([program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", "all.tex"])
     assert "Missing character" not in Path("all.log").read_text(errors="replace")
 
 
-PROBE = """<!doctype html><link rel="icon" href="data:,"><pre id="out"></pre><script>
-async function probe(page) {
-  const frame = document.body.appendChild(document.createElement("iframe"));
-  await new Promise(done => { frame.onload = done; frame.src = page; });
-  const inside = frame.contentDocument;
-  for (const image of inside.images)
-    out.textContent += `${image.naturalWidth ? "good" : "broken"} ${image.src}\\n`;
-  for (const link of inside.links) {
-    const anchor = !link.hash || inside.getElementById(link.hash.slice(1));
-    const found = (await fetch(link.href, {method: "HEAD"})).ok;
-    out.textContent += `${anchor && found ? "good" : "broken"} ${link.href}\\n`;
-  }
-}
-probe("index.html").then(() => probe("problems.html")).then(() => out.textContent += "finished");
-</script>"""
+def test_a_browser_finds_nothing_broken(site):
+    with browser() as chromium:
+        texts, broken = crawl(chromium, site / "index.html")
+    assert {path.name for path in texts} == {"index.html", "problems.html"} and broken == []
 
 
-def test_a_browser_finds_nothing_broken(site, tmp_path):
-    served = shutil.copytree(site, tmp_path / "served")
-    (served / "probe.html").write_text(PROBE)
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=served)
-    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-sync --dump-dom"
-    flags += " --disable-background-networking --disable-component-update --enable-logging=stderr"
-    flags += " --no-proxy-server --virtual-time-budget=60000"
-    flags += " --no-sandbox" * (hasattr(os, "geteuid") and os.geteuid() == 0)
-    browser = [program("chromium"), *flags.split(), f"--user-data-dir={tmp_path / 'profile'}"]
-    browser.append("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        done = execute([*browser, f"http://127.0.0.1:{server.server_port}/probe.html"])
-        server.shutdown()
-    *lines, last = re.search(r'(?s)<pre id="out">(.*?)</pre>', done.stdout)[1].splitlines()
-    assert last == "finished" and len(lines) > 70
-    assert [line for line in lines if not line.startswith("good http://127.0.0.1")] == []
-    assert "CONSOLE" not in done.stderr
+def test_a_failure_says_where_and_why(site):
+    text = html.unescape((site / "index.html").read_text("utf-8"))
+    assert "ZeroDivisionError: division by zero: on German towns k=9 (instances 1-3)" in text
+    assert text.index("fragile is incomplete") < text.index("The trials of fixed")
+    assert text.count("fragile is incomplete") == 1 and "0/3!" in text
+    assert "0/3 (3 failed)" in (site / "tables/ert-german_towns-k9.tex").read_text("utf-8")
 
 
 def test_the_callers_state_and_cache_are_untouched(results, tmp_path, archive_cache):

@@ -6,9 +6,9 @@ from helpers import coco_files, contents, exact_f, records, rows
 
 import coco_clustering as cc
 from coco_clustering.problems.catalogue import load_suite
-from coco_clustering.solvers.built_in import BUILT_IN, SCIPY_METHODS
+from coco_clustering.solvers.built_in import BUILT_IN, scipy_methods
 
-SOLVERS = [*BUILT_IN, *(f"scipy:{method}" for method in SCIPY_METHODS)]
+SOLVERS = [*BUILT_IN, *(f"scipy:{method}" for method in scipy_methods())]
 TOWNS = {"datasets": "german_towns", "k": 2, "jobs": 1}
 
 
@@ -52,3 +52,31 @@ def test_kmeans_pays_for_each_pass_and_for_seeding():
     # Seeds fall one to a pair: the seeding, a pass that moves them, and one that does not.
     assert [r.evaluations for r in records(cc.run("kmeans++", **settings))] == [3] * 4
     assert {r.evaluations for r in records(cc.run("kmeans", **settings))} <= {2, 3}
+
+
+def solved(solver, **settings):
+    ert = cc.load_results(cc.run(solver, jobs=1, **settings)).select(targets=1e-8).ert()
+    return ert["successes"].sum(), ert["trials"].sum()
+
+
+def test_swap_solves_every_problem_from_values_of_f_alone():
+    assert solved("swap", trials=1, budget_multiplier=10_000, seed=11) == (27, 27)
+    assert all(record.black_box for record in records("exdata/swap"))
+
+
+@pytest.mark.parametrize("method", ["L-BFGS-B", "SLSQP", "dual_annealing"])
+def test_gradients_are_taken_at_the_problems_scale(method):
+    assert solved(f"scipy:{method}", datasets="german_towns", k=2, trials=4) == (4, 4)
+
+
+def test_direct_never_repeats_itself():
+    folder = cc.run("scipy:direct", datasets="ruspini", k=3, trials=1, stop_at_target=False, jobs=1)
+    assert records(folder)[0].evaluations == 6000
+    assert rows(folder / "data_f2/bbobexp_f2_DIM6.rdat") == []
+
+
+def test_cobyqa_is_offered_only_where_scipy_has_it(monkeypatch):
+    monkeypatch.setattr("importlib.metadata.version", lambda name: "1.13.1")
+    assert "COBYQA" not in scipy_methods()
+    with pytest.raises(ValueError, match=r"needs SciPy 1\.14"):
+        cc.run("scipy:COBYQA")

@@ -7,7 +7,7 @@ import pytest
 from helpers import TINY, cli, coco_files, python, records
 
 import coco_clustering as cc
-from coco_clustering.solvers.fingerprint import fingerprint
+from coco_clustering.solvers.fingerprint import Inspection
 
 SOURCE = """
 from dataclasses import dataclass
@@ -22,6 +22,10 @@ def solve(problem, budget, rng):
     problem(problem.initial_solution + Walk().step(rng))
 """
 FLAGS = ["--datasets", "ruspini", "--k", "2", "--trials", "3", "-b", "10", "--no-report"]
+
+
+def fingerprint(solver):
+    return Inspection(solver).fingerprint
 
 
 def test_file_module_and_lambda_give_the_same_logs():

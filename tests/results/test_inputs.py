@@ -1,25 +1,34 @@
 import shutil
+import zipfile
 from pathlib import Path
 
+import cocoex
 import pytest
-from helpers import ROOT, TINY
+from helpers import ROOT, TINY, contents, posix_only
 
 import coco_clustering as cc
-from coco_clustering.reporting.report import prepare
+from coco_clustering.results.comparison import load
+from coco_clustering.results.notes import notes
 
 DAT = "data_f2/bbobexp_f2_DIM4"
 
 
-def summary(*arguments, **keywords):
-    comparison = prepare(*arguments, **keywords)
-    counts = {e.label: sum(map(len, e.runs.values())) for e in comparison.entrants}
-    return counts, " ".join(comparison.notes)
+def prepare(folders):
+    comparison = load(folders)
+    assert comparison.solvers
+    return comparison
 
 
-def observe(options, instances):
+def summary(folders):
+    comparison = load(folders)
+    counts = {solver.label: len(solver.all_runs) for solver in comparison.solvers}
+    return counts, " ".join(note.text for note in notes(comparison))
+
+
+def observe(options, instances, evaluations=1):
     observer = cc.Observer("clustering", options)
     for problem in cc.Suite("clustering", f"instances: {instances}", "dimensions: 4"):
-        problem.observe_with(observer)(problem.initial_solution)
+        problem.observe_with(observer).evaluate_many([problem.initial_solution] * evaluations)
     return observer.result_folder
 
 
@@ -168,9 +177,81 @@ def test_mistakes(results):
 
 def test_format_1_opens_whole():
     sample = ROOT / "tests/formats/1"
-    observed, run = prepare([sample / "observer", sample / "run"]).entrants
+    observed, run = prepare([sample / "observer", sample / "run"]).solvers
     assert [(r.instance, r.status, r.evaluations) for r in observed.records] == [(1, "complete", 2)]
     assert observed.records[0].best_f == 2  # centres 0 and 10 on the points 0, 1, 10, 11
     statuses = [(r.instance, r.status) for r in run.records]
     assert statuses == [(1, "complete"), (3, "complete"), (2, "failed")]
     assert cc.optimum("line", 2, sample / "suite/line.toml").lower_bound > 1 - 1e-9
+
+
+def test_one_name_at_two_budgets_is_two_solvers():
+    for second in ("1-2", "3-4"):
+        folders = [observe("algorithm_name: A", *given) for given in [("1-2", 40), (second, 4000)]]
+        counts, said = summary(folders)
+        assert list(counts.values()) == [2, 2] and "shown apart" in said and "--label" in said
+        results = cc.load_results(folders)
+        merged = results.relabel(dict.fromkeys(results.solvers, "A"))
+        with pytest.warns(cc.ClusteringWarning, match="merges"):
+            assert merged.trials().groupby("solver").size().to_dict() == {"A": 4}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "instances"),
+    [
+        ("r/cma", "r/de", "3-4"),
+        ("r/batch_32", "r/batch_64", "1-2"),
+        ("r/a/default", "r/b/default", "3-4"),
+    ],
+)
+def test_folders_merge_on_evidence_alone(first, second, instances):
+    observe(f"result_folder: {first}", "1-2")
+    observe(f"result_folder: {second}", instances)
+    assert list(summary("exdata/r")[0].values()) == [2, 2]
+
+
+def test_a_scripts_sweep_is_labelled_by_the_setting_that_varies():
+    for i, size in enumerate([16, 8]):
+        said = f"popsize={size}, sigma=2"
+        observe({"algorithm_name": "es", "result_folder": "said/run", "settings": said}, i + 1)
+        folder = observe(f"result_folder: saved/{i:03}", "1")
+        variables = {"popsize": size, "sigma": 2, "output_folder": folder}
+        cocoex.utilities.write_setting(variables, [folder, "parameters.pydat"])
+    assert list(summary("exdata/said")[0]) == ["es (popsize=8)", "es (popsize=16)"]
+    assert list(summary("exdata/saved")[0]) == ["000 (popsize=16)", "001 (popsize=8)"]
+
+
+def test_every_solver_in_a_folder_is_found_or_named(results):
+    root = Path("all")
+    shutil.copytree(results["kmeans"], root / "kmeans")
+    for litter in (root / "kmeans/.ipynb_checkpoints", root / "kmeans/data_f2/.ipynb_checkpoints"):
+        litter.mkdir()
+        shutil.copy(root / "kmeans/bbobexp_f2.info", litter / "bbobexp_f2-checkpoint.info")
+    with zipfile.ZipFile(root / "from windows.zip", "w") as zipped:
+        for name, content in contents(results["random-search"]).items():
+            (member := zipfile.ZipInfo()).filename = f"rs/{name}".replace("/", "\\")
+            zipped.writestr(member, content)
+    (root / "torn.zip").write_bytes((root / "from windows.zip").read_bytes()[:999])
+    shutil.make_archive(root / "photos", "zip", ROOT / "suites")
+    counts, said = summary(root)
+    assert counts == {"kmeans [not black-box]": 12, "random-search": 12}
+    assert "torn.zip is left out" in said and "photos" not in said
+
+
+@posix_only
+def test_links_are_followed(results):
+    Path("all").mkdir()
+    for name, target in [("linked", results["nelder-mead"]), ("dead", "absent"), ("loop", "..")]:
+        Path("all", name).symlink_to(target)
+    counts, said = summary("all")
+    assert counts == {"nelder-mead": 12} and "dead is left out" in said
+
+
+def test_two_suites_never_pool():
+    folders = [
+        cc.run("swap", suite=s, output=s, **TINY) for s in ("clustering", "clustering-rotated")
+    ]
+    folders.append(cc.run("swap", suite="clustering-ioh", **TINY | {"datasets": "iris_pca"}))
+    for other in folders[1:]:
+        with pytest.raises(ValueError, match="different suites"):
+            cc.load_results([folders[0], other])

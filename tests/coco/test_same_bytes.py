@@ -9,8 +9,11 @@ import pytest
 from helpers import coco_files
 
 import coco_clustering as cc
-from coco_clustering.coco.observation import Observation
+from coco_clustering.coco.observer import appender_of
+from coco_clustering.logs.records import Record, Trial
+from coco_clustering.logs.rows import TrialLog
 from coco_clustering.problems.catalogue import load_suite
+from coco_clustering.problems.specs import Dataset
 
 OPTIONS = [
     "",
@@ -25,11 +28,11 @@ def twin(problem):
     """A stand-in for our problem's spec, with the bbob problem's f* and an absolute gap."""
     f_star = cocoex.BareProblem("bbob", *problem.id_triple).best_value()
     return SimpleNamespace(
-        dataset=SimpleNamespace(function=problem.id_function, name="bbob"),
+        dataset=Dataset("bbob", "", problem.id_function, (), None, "", (-5, 5)),
         k=problem.dimension,
         key=(problem.id_function, problem.dimension),
         dimension=problem.dimension,
-        optimum=SimpleNamespace(value=f_star),
+        f_star=f_star,
         gap=lambda f: max(f, f_star) - f_star,
         beaten_by=lambda f: False,
     )
@@ -38,8 +41,8 @@ def twin(problem):
 @pytest.mark.parametrize("options", OPTIONS)
 def test_same_bytes_as_cocoex(options):
     theirs = cocoex.Observer("bbob", f"result_folder: theirs {options}")
-    ours = cc.Observer("bbob", f"result_folder: ours {options}")
-    ours._admit(load_suite())
+    ours = appender_of(cc.Observer("bbob", f"result_folder: ours {options}"))
+    ours.admit(load_suite())
     rng = np.random.default_rng(len(options))
     suite = cocoex.Suite(
         "bbob", "instances: 1,2,1", "dimensions: 2,5,10 function_indices: 1,5,8,15"
@@ -47,21 +50,23 @@ def test_same_bytes_as_cocoex(options):
     for index in [*range(len(suite)), 0, 1]:  # the last two open a second block
         problem = suite.get_problem(index, theirs)
         bare = cocoex.BareProblem("bbob", *problem.id_triple)
-        seen = Observation(ours, ours, twin(problem), problem.id_instance, 0)
+        spec, instance = twin(problem), problem.id_instance
+        log = TrialLog(spec.dimension, spec.f_star, spec.gap, ours.triggers)
         optimum, length = bare.best_parameter(), int(rng.choice([1, 2, 50, 700]))
         for n in range(1, length + 1):
             x = optimum + rng.normal(size=len(optimum)) * 3 * 0.96**n
             f = float(problem(x))
-            if n == seen.log.due or f < seen.log.best_f:  # as the problem's fast path decides
-                seen.log.evaluate(n, x, f)
+            if n == log.due or f < log.best_f:  # as the problem's fast path decides
+                log.evaluate(n, x, f)
             if rng.random() < 0.02:
                 theirs.signal_restart(problem)
-                seen.log.restart(n)
+                log.restart(n)
             if rng.random() < 0.1:
                 problem.recommend(y := x + rng.normal(size=len(x)) * 0.97**n)
-                seen.log.recommend(n, y, bare(y))
+                log.recommend(n, y, bare(y))
         problem.free()
-        seen.end(length, True, None)
+        record = Record("", "bbob", 1, instance, "complete", length, log.best_f, None, True)
+        ours.take(spec, Trial(record, log.finish(length)))
 
     def as_designed(content):
         return (

@@ -1,14 +1,16 @@
 """The report's numbers beside ones worked out from a complete record of the evaluations."""
 
+import json
 import math
 import re
 from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
-from helpers import F_STAR, contents, python, read_csv
-from scipy.stats import ranksums
+from helpers import F_STAR, contents, exact_p, python, read_csv
+from scipy.stats import bootstrap
 
 import coco_clustering as cc
 
@@ -85,21 +87,6 @@ def test_ert_csv(study):
     assert len({row["successes"] for row in rows}) > 5
 
 
-def test_plain_cocopp_gets_the_same_ert_from_the_files(study, archive_cache):
-    printed = python(
-        f"""
-        import cocopp
-        cocopp.testbedsettings.suite_to_testbed["clustering"] = "GECCOBBOBTestbed"
-        for data in cocopp.load({str(study.root / "exdata/slow")!r}):
-            print("ERT", data.dim, *data.detERT([t * (1 + 1e-13) for t in {TARGETS}]))
-        """,
-        env=archive_cache,
-    ).stdout
-    found = {int(n): list(map(float, e.split())) for n, e in re.findall(r"ERT (\d+) (.*)", printed)}
-    for key, n in PROBLEMS.items():
-        assert found[n] == pytest.approx([ert(study.gaps["slow", *key], t) for t in TARGETS])
-
-
 def test_final_values(study):
     rows = read_csv(study.report / "trials.csv")
     header = "solver,dataset,k,dimension,instance,evaluations,best_f,gap,black_box,status"
@@ -122,10 +109,76 @@ def test_the_drawn_ecdf(study):
     ]
     (left, top), (right, bottom) = paths[1][0].min(axis=0), paths[1][0].max(axis=0)  # the axes
     logs = np.linspace(0.02, 2.98, 40)
-    for name, colour in [("fast", "#1874b4"), ("slow", "#fa7009")]:
+    for name, colour in [("fast", "#0072b2"), ("slow", "#d55e00")]:
         x, y = max((points for points, style in paths if colour in style), key=len).T
         drawn = np.interp(logs, 3 * (x - left) / (right - left), (bottom - y) / (bottom - top))
         assert np.abs(drawn - pooled_ecdf(study, name, 10**logs)).max() < 0.01
+
+
+def test_real_cocopp_gets_the_same_ert_and_ecdf_from_failures_and_uneven_budgets(
+    study, archive_cache
+):
+    """The slow solver misses most targets, and gives up after 5 to 540 evaluations."""
+    printed = python(
+        f"""
+        import json, cocopp, numpy as np
+        from cocopp.toolsstats import drawSP
+        cocopp.testbedsettings.suite_to_testbed["clustering"] = "GECCOBBOBTestbed"
+        np.random.seed(1)
+        targets, found = [t * (1 + 1e-13) for t in {TARGETS}], {{}}
+        for data in cocopp.load({str(study.root / "exdata/slow")!r}):
+            runs = [
+                drawSP(e[e == e], data.maxevals[e != e], [50], 1200)[1]
+                if (e == e).any() else [1e99] * 1200
+                for e in data.detEvals(targets)
+            ]
+            budgets = data.dim * 10 ** (np.arange(301) / 100)
+            shares = np.searchsorted(np.sort(runs, axis=None), budgets, "right")
+            found[data.dim] = list(data.detERT(targets)), list(shares / np.size(runs))
+        print(json.dumps(found))
+        """,
+        env=archive_cache,
+    ).stdout
+    theirs = json.loads(printed.splitlines()[-1])
+    for (dataset, k), n in PROBLEMS.items():
+        ours = cc.load_results(study.root / "exdata").select("slow", dataset, k)
+        assert ours.ert()["ert"].tolist() == pytest.approx(theirs[str(n)][0], rel=1e-12)
+        assert ours.ecdf()["fraction"].tolist() == pytest.approx(theirs[str(n)][1], abs=0.01)
+
+
+def test_the_frames_are_the_reports_files(study):
+    results = cc.load_results(study.root / "exdata")
+    for name, frame in [
+        ("ert.csv", results.ert().drop(columns=["low", "high"])),
+        ("trials.csv", results.trials()),
+        ("tables/ranking.csv", results.ranking()),
+    ]:
+        written = pd.read_csv(study.report / name, float_precision="round_trip")
+        pd.testing.assert_frame_equal(frame, written, check_dtype=False, check_exact=True)
+    drawn = pd.read_csv(study.report / "figures/ecdf-all.csv")
+    pd.testing.assert_frame_equal(
+        results.ecdf(), drawn[drawn["solver"].isin(results.solvers)], check_dtype=False
+    )
+
+
+def test_convergence(study):
+    frame = cc.load_results(study.root / "exdata").convergence()
+    for row in frame.itertuples():
+        gaps = [g[: row.evaluations].min() for g in study.gaps[row.solver, row.dataset, row.k]]
+        exact = np.percentile(gaps, [25, 50, 75])
+        assert [row.q25, row.median, row.q75] == pytest.approx(exact, rel=1e-8, abs=1e-14)
+
+
+def test_the_interval_of_an_ert_is_scipys_bootstrap(study):
+    row = (
+        cc.load_results(study.root / "exdata").select("fast", "ruspini", targets=1e-3).ert().iloc[0]
+    )
+    runtimes = signed(study.gaps["fast", "ruspini", 2], 1e-3)
+    assert (runtimes > 0).all()
+    low, high = bootstrap(
+        [runtimes], np.mean, method="percentile", random_state=1
+    ).confidence_interval
+    assert [row["low"], row["high"]] == pytest.approx([low, high], abs=0.1 * (high - low))
 
 
 def test_the_ranking(study):
@@ -150,13 +203,36 @@ def test_significance(study):
     rows = read_csv(study.report / "tables/ert-ruspini-k2.csv")
     assert not any(row["p_best"] for row in rows if row["solver"] == "slow")
     assert any(row["p_best"] for row in rows)
+    pair = [[study.gaps[name, *key] for name in ("fast", "slow")] for key in PROBLEMS]
+    checked = 0
     for row in rows[:7]:
-        runtimes = [
-            signed(study.gaps[n, "ruspini", 2], float(row["target"])) for n in ("fast", "slow")
-        ]
-        if min(map(min, runtimes)) > 0:  # where all trials succeed, it is the ordinary test
-            p = ranksums(*runtimes).pvalue * len(PROBLEMS)
-            assert float(row["p_best"] or 1) == pytest.approx(p if p < 0.05 else 1, rel=1e-3)
+        runtimes = [[signed(trials, float(row["target"])) for trials in both] for both in pair]
+        if min(map(min, runtimes[0])) > 0 and row["p_best"]:  # all succeed: the ordinary test
+            p = exact_p(*runtimes[0])
+            assert p * 0.999 <= float(row["p_best"]) <= p * len(PROBLEMS) * 1.001
+            checked += 1
+    assert checked
+
+
+def test_pairwise(study):
+    tests = cc.load_results(study.root / "exdata").pairwise()
+    assert (
+        tests[["solver", "rival"]].values.tolist()
+        == [["fast", "slow"]] * 2 + [["slow", "fast"]] * 2
+    )
+    raw = []
+    for key in PROBLEMS:
+        both = [study.gaps[name, *key] for name in ("fast", "slow")]
+        raw.append(
+            exact_p(
+                *(
+                    [g.min() if g.min() > 1e-8 else -1 / signed([g], 1e-8)[0] for g in t]
+                    for t in both
+                )
+            )
+        )
+    corrected = [2 * min(raw), max(2 * min(raw), max(raw))]
+    assert sorted(tests["p"][:2]) == pytest.approx(corrected) and set(tests["better"]) == {"fast"}
 
 
 def test_the_same_input_gives_the_same_files(study):

@@ -1,0 +1,54 @@
+import math
+
+import numpy as np
+import pytest
+from helpers import TINY
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import stats
+
+import coco_clustering as cc
+from coco_clustering.analysis.significance import holm, rank_sum
+
+samples = st.lists(st.integers(0, 5), min_size=2, max_size=6).map(np.array)
+
+
+@settings(max_examples=60)
+@given(samples, samples)
+def test_the_exact_test_is_scipys_over_all_permutations_with_ties(one, other):
+    ranks = stats.rankdata([*one, *other]) - (len(one) + len(other) + 1) / 2
+    both = ranks[: len(one)], ranks[len(one) :]
+    theirs = stats.permutation_test(
+        both, lambda a, b, axis: abs(a.sum(axis)), alternative="greater"
+    )
+    assert rank_sum(one, other) == pytest.approx((theirs.pvalue, 2 * both[0].sum()))
+
+
+@pytest.mark.parametrize(("size", "method"), [(3, "exact"), (15, "exact"), (50, "asymptotic")])
+def test_against_mann_and_whitney(size, method):
+    rng = np.random.default_rng(size)
+    one, other = (rng.normal(mean, size=size).round(9 if size < 50 else 1) for mean in (0, 0.5))
+    assert rank_sum(one, other)[0] == pytest.approx(
+        stats.mannwhitneyu(one, other, method=method).pvalue
+    )
+
+
+def test_three_against_three_can_show_nothing():
+    assert rank_sum(np.array([1, 2, 3]), np.array([4, 5, 6]))[0] == pytest.approx(2 / 20)
+
+
+def test_holm():
+    assert holm([0.01, math.nan, 0.04, 0.03]) == pytest.approx(
+        [0.03, math.nan, 0.06, 0.06], nan_ok=True
+    )
+
+
+def test_copies_of_one_solver_rarely_lead_each_other():
+    settings = TINY | {"k": "2-3", "trials": 4, "max_evaluations": 200}
+    folders = [
+        cc.run("random-search", name=f"s{seed}", seed=seed, **settings) for seed in range(40)
+    ]
+    results = cc.load_results(folders)
+    pairs = [results.select(results.solvers[i : i + 2]).ranking() for i in range(0, 40, 2)]
+    # At the level 0.05, more than 3 false leads in 20 have a chance of 1.6%.
+    assert sum(not ranking["tied"].all() for ranking in pairs) <= 3

@@ -1,0 +1,98 @@
+"""A folder never answers for a solver that did not make it."""
+
+import collections
+import re
+import threading
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import TINY, records
+from scipy import stats
+
+import coco_clustering as cc
+
+
+class ES:
+    def __init__(self, sigma):
+        self.sigma = sigma
+
+    def __call__(self, problem, budget, rng):
+        self.sigma *= 0.5
+        problem(problem.initial_solution + self.sigma * rng.normal(size=problem.dimension))
+
+
+def holding(thing):
+    return lambda problem, budget, rng: thing and problem(problem.initial_solution)
+
+
+def test_a_solver_that_adapts_is_told_from_another():
+    cc.run(first := ES(sigma=1), **TINY)
+    for other in (ES(sigma=1000), ES(sigma=first.sigma)):
+        with pytest.raises(ValueError, match="changed: sigma"):
+            cc.run(other, **TINY)
+    assert len(records(cc.run(first, **TINY | {"trials": 4}))) == 4
+    assert len(records(cc.run(ES(sigma=1), **TINY | {"trials": 5}))) == 5
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda n: collections.deque([n]),
+        lambda n: [{"inside": re.compile("a" * n)}],
+        lambda n: stats.norm(scale=n),
+        lambda n: np.array([n, None]),
+    ],
+)
+def test_a_librarys_object_counts(make):
+    cc.run(holding([make(1)]), name="a", **TINY)
+    cc.run(holding([make(1)]), name="a", **TINY)
+    with pytest.raises(ValueError, match="different solver"):
+        cc.run(holding([make(2)]), name="a", **TINY)
+
+
+@pytest.mark.parametrize("make", [threading.Lock, np.random.default_rng])
+def test_what_cannot_be_told_is_a_warning_and_never_merges(make):
+    cc.run(holding(make()), name="a", **TINY)
+    with pytest.warns(cc.ClusteringWarning, match="cannot be told whether the solver's thing"):
+        cc.run(holding(make()), name="a", **TINY)
+    cc.run(holding(make()), name="a", seed=2, output="other", **TINY)
+    assert len(cc.load_results(["exdata", "other"]).solvers) == 2
+
+
+def test_a_version_replaces_the_check():
+    cc.run(ES(1), version=1, **TINY)
+    assert len(records(cc.run(ES(2), version="1", **TINY | {"trials": 4}))) == 4
+    for version in (2, None):
+        with pytest.raises(ValueError, match="another version"):
+            cc.run(ES(1), version=version, **TINY)
+
+
+def test_the_advice_of_a_refusal_works():
+    Path("mine.py").write_text(source := "def f(problem, budget, rng):\n    problem([50] * 4)\n")
+    cc.run("mine.py:f", **TINY)
+    Path("mine.py").write_text(f"{source}    print(end='')\n")
+    with pytest.raises(ValueError, match="another version"):
+        cc.run("mine.py:f", version="2", **TINY)
+    with pytest.raises(ValueError, match="changed: code") as refusal:
+        cc.run("mine.py:f", **TINY)
+    version = re.search(r"version='(\w+)'", str(refusal.value))[1]
+    assert len(records(cc.run("mine.py:f", version=version, **TINY | {"trials": 4}))) == 4
+
+
+def test_solvers_may_share_a_history_and_be_made_afresh():
+    history, options = {}, {"sigma": 1.0}
+
+    def make(name):
+        def solve(problem, budget, rng):
+            history.setdefault((name, problem.k), []).append(problem(problem.initial_solution))
+            options["sigma"] *= 0.999
+
+        return solve
+
+    for k in (2, 3):
+        folders = [cc.run(make(name), name=name, **TINY | {"k": k}) for name in "ab"]
+    assert [len(records(folder)) for folder in folders] == [6, 6]
+    options["sigma"] = 5.0
+    with pytest.raises(ValueError, match=r"changed: options\.sigma;"):
+        cc.run(make("a"), name="a", **TINY)

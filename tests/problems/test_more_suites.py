@@ -1,0 +1,92 @@
+"""The rotated suite against its definition, and IOHClustering's against that package's values."""
+
+import hashlib
+
+import numpy as np
+import pytest
+from helpers import F_STAR, ROOT, cli, read_csv
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.spatial.distance import cdist, pdist
+
+import coco_clustering as cc
+from coco_clustering.problems.catalogue import load_suite
+
+ROTATED = "clustering-rotated"
+DATA = {dataset.name: dataset.points for dataset in load_suite().datasets}
+
+
+def shrinkage(points):
+    return (
+        3.5 / np.linalg.norm(points - (points.min(axis=0) + points.max(axis=0)) / 2, axis=1).max()
+    )
+
+
+@given(st.integers(0, 26), st.integers(1, 10**12))
+def test_every_rotated_instance_is_the_papers_problem_in_bbobs_box(position, instance):
+    problem = cc.Suite(ROTATED, {"instances": instance})[position]
+    original, scale = DATA[problem.dataset], shrinkage(DATA[problem.dataset])
+    assert problem.id.startswith(f"{ROTATED}_f") and set(problem.upper_bounds) == {5}
+    assert np.allclose(pdist(problem.points), pdist(original) * scale, rtol=0, atol=1e-13)
+    found = cc.optimum(problem.dataset, problem.k, ROTATED, instance)
+    assert found.value == pytest.approx(F_STAR[problem.dataset, problem.k] * scale**2, rel=1e-13)
+    assert np.abs(problem.points).max() <= 4 and np.abs(found.centres).max() <= 4
+    assert problem(found.centres.ravel()) == pytest.approx(found.value, rel=1e-12)
+    assert problem.final_target_hit
+
+
+def test_rotations_are_uniform_and_keep_their_bits():
+    dataset = load_suite(ROTATED).datasets[0]
+    rotations = [dataset.instance(i).rotation for i in range(1, 401)]
+    matrices = np.array([rotation.matrix for rotation in rotations])
+    # An entry of a uniform orthogonal 4×4 matrix has mean 0 and variance 1/4.
+    assert (
+        np.abs(matrices.mean(axis=0)).max() < 0.1
+        and np.abs(matrices.var(axis=0) - 0.25).max() < 0.05
+    )
+    assert 0.49 < np.abs([rotation.shift for rotation in rotations]).max() <= 0.5
+    # Results rest on these bits, so no platform and no release may change them.
+    points = b"".join(p.points.tobytes() for p in cc.Suite(ROTATED, "", "dimensions: 12"))
+    assert hashlib.sha256(points).hexdigest()[:16] == "8b098dd073310546"
+
+
+def test_centres_are_drawn_in_the_datas_own_frame():
+    folder = cc.run("swap", suite=ROTATED, datasets="ruspini", k=3, trials=2, jobs=1)
+    drawn = read_csv(cc.report(folder).with_name("figures") / "centres-ruspini-k3.csv")
+    centres = [[float(row["x1"]), float(row["x2"])] for row in drawn]
+    assert cdist(centres, cc.optimum("ruspini", 3).centres).min(axis=0).max() < 0.01
+
+
+def test_values_equal_iohclusterings_own():
+    suite, rows = (
+        cc.Suite("clustering-ioh", "instances: 1"),
+        read_csv(ROOT / "tests/reference/iohclustering.csv"),
+    )
+    assert len(suite) == 40 and len(rows) == 80
+    for row in rows:
+        problem = suite.get_problem_by_function_dimension_instance(
+            int(row["function"]), 2 * int(row["k"]), 1
+        )
+        x = np.array(row["x"].split(), float)
+        assert (
+            problem(x) == problem.evaluate_many([x])[0] == pytest.approx(float(row["f"]), rel=1e-12)
+        )
+        problem(cc.optimum(problem.dataset, problem.k, "clustering-ioh").centres.ravel())
+        assert problem.final_target_hit
+
+
+def test_list_and_verify():
+    printed = cli("list", "--suite", "clustering-large").stdout
+    assert all(name in printed for name in (ROTATED, "clustering-ioh", "u1060", "swap (baseline)"))
+    assert cc.Suite("clustering-large").dimensions == [20, 40, 80, 160]
+    assert "40 of 40 optima are proven" in cli("verify", "--suite", "clustering-ioh").stdout
+
+
+def test_format_2_opens():
+    sample = ROOT / "tests/formats/2"
+    trials = cc.load_results(sample / "run").trials()
+    assert trials["evaluations"].tolist() == [3]
+    # The points 0, 1, 10 and 11 lie 5.5 from their middle, and f is a mean over the four.
+    f_star = cc.optimum("line", 2, sample / "suite/line.toml").value
+    assert f_star == pytest.approx((3.5 / 5.5) ** 2 / 4)
+    assert trials["gap"][0] == pytest.approx(trials["best_f"][0] / f_star - 1)

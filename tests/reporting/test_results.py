@@ -1,0 +1,166 @@
+"""The notebook's route, the verdict, figures for a paper, and the export."""
+
+import html
+import re
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pytest
+from helpers import TINY, cli, contents, execute, program, python, read_csv
+
+import coco_clustering as cc
+
+NAMES = ["nelder-mead", "random-search", "kmeans"]
+
+
+@pytest.fixture
+def loaded(results):
+    yield cc.load_results(list(results.values()))
+    plt.close("all")
+
+
+def verdict(page):
+    return html.unescape(re.search(r'(?s)"verdict">(.*?)</div>', page.read_text("utf-8"))[1])
+
+
+def test_selecting_keeps_the_order_and_changes_nothing(loaded):
+    part = loaded.select(solvers=NAMES[::-1], k=3, budget_multiplier=5, targets=[0.01, 0.1])
+    assert part.solvers == NAMES[::-1] and loaded.solvers == NAMES
+    assert part.ert()[["k", "target"]].values.tolist() == [[3, 0.1], [3, 0.01]] * 3
+    assert part.trials()["evaluations"].max() == 30 and loaded.trials()["evaluations"].max() == 600
+    assert set(part.ranking()["budget"]) == {"cut at 5·n"}
+    part.ert().drop(index=0, inplace=True)
+    assert len(part.ert()) == 6
+    with pytest.raises(ValueError, match="Did you mean 'kmeans'"):
+        loaded.select("kmean")
+
+
+def test_a_notebook_shows_a_table(loaded):
+    shown = loaded.relabel({"kmeans": "<b>"})._repr_html_()
+    assert (
+        "<table" in shown
+        and "&lt;b&gt; [not black-box]" in shown
+        and "random-search" in repr(loaded)
+    )
+
+
+@pytest.mark.parametrize("kind", ["ecdf", "convergence", "scaling", "scatter", "centres"])
+def test_a_plot_goes_on_the_given_axes(loaded, kind):
+    part = loaded.select(NAMES[:2], k=2).relabel({"nelder-mead": r"$(\mu,\lambda)$-ES"})
+    figure, (left, right) = plt.subplots(1, 2)
+    assert getattr(part, f"plot_{kind}")(right) is right and right.lines and not left.lines
+    own = getattr(part, f"plot_{kind}")()
+    assert own.figure is not figure and len(own.lines) == len(right.lines)
+    figure.savefig("a.png")
+
+
+def test_a_plot_says_what_to_select(loaded):
+    with pytest.raises(ValueError, match=r"select\(datasets='ruspini', k=2\)"):
+        loaded.plot_centres()
+    with pytest.raises(ValueError, match="math in the label"):
+        loaded.relabel({"kmeans": r"$\nope$"}).plot_ecdf()
+
+
+def test_failures_and_far_centres_are_not_drawn_as_successes(loaded):
+    axes = loaded.select("random-search").plot_scaling(virtual_best=False)
+    heights = {y for line in axes.lines for y in line.get_ydata() if np.isfinite(y)}
+    assert heights == {axes.get_yticks()[-1]} and axes.get_yticklabels()[-1].get_text() == "∞"
+    far = cc.run(lambda p, budget, rng: p([50, 50, 900, 900]), name="far", **TINY | {"trials": 1})
+    axes = cc.load_results(far).plot_centres()
+    assert axes.lines[-1].get_xydata().tolist() == [[50, 50]]
+    assert "1 idle, 1 off scale" in axes.get_legend().get_texts()[-1].get_text()
+
+
+def test_questions_need_neither_cocopp_nor_matplotlib(results):
+    python(
+        f"""
+        import sys, coco_clustering as cc
+        results = cc.load_results({str(results["kmeans"].parent)!r})
+        results.ert(), results.ecdf(), results.ranking(), results.pairwise(), results.convergence()
+        assert not {{"cocopp", "matplotlib"}} & set(sys.modules)
+        """
+    )
+
+
+def test_the_verdict_names_its_horizon_and_the_other_budgets():
+    rivals = cc.load_results(baselines="cma-50-100,random-search").select(datasets="ruspini", k=2)
+    said = verdict(page := cc.report(rivals))
+    assert "Within 2,000·n evaluations, cma-50-100 (baseline) leads" in said
+    assert "is significant" in said and re.search(r"100·n, random-search \(baseline\)", said)
+    assert "too few" not in said
+    for name in ("ranking", "pairwise"):
+        assert r"at 2,000\ensuremath{\cdot}n" in (page.parent / f"tables/{name}.tex").read_text(
+            "utf-8"
+        )
+
+
+def test_twins_tie_and_few_trials_are_said_to_be_few():
+    folders = [
+        cc.run("random-search", name=name, seed=seed, **TINY) for seed, name in enumerate("ab")
+    ]
+    said = verdict(cc.report(folders, reference="b"))
+    assert "cannot be told apart" in said and "too few trials" in said and "takes 4 trials" in said
+    assert Path("ppdata/tables/ranking.tex").read_text("utf-8").count("1 (tied)") == 2
+    a, b = (row for row in read_csv("ppdata/tables/ert-ruspini-k2.csv") if row["target"] == "10.0")
+    assert (float(a["ratio"]), float(b["ratio"])) == (float(a["ert"]) / float(b["ert"]), 1)
+
+
+def test_figures_for_a_column(results):
+    folders = [results["nelder-mead"], results["kmeans"]]
+    flags = ["--k", 2, "--width", 3.3, "--color", "nelder-mead=teal", "--baselines", "cma"]
+    cli("report", *folders, *flags, "--label", r"nelder-mead=$(\mu,\lambda)$-ES", "--pdf")
+    assert "(μ,λ)-ES" in Path("ppdata/index.html").read_text("utf-8")
+    assert r"{$(\mu,\lambda)$-ES}" in Path("ppdata/tables/ranking.tex").read_text("utf-8")
+    for figure in Path("ppdata/figures").glob("*.svg"):
+        svg = figure.read_text("utf-8")
+        assert (
+            'width="237.6pt"' in svg
+            and "#008080" in svg
+            and "#332288" in svg
+            and "Ruspini" not in svg
+        )
+        assert min(map(float, re.findall(r"font(?:-size)?: [^\"]*?([\d.]+)px", svg))) >= 7
+    assert "/MediaBox [ 0 0 237.6 " in Path("ppdata/figures/ecdf-all.pdf").read_text("latin-1")
+    before = contents("ppdata", "ecdf-all.pdf")
+    cli("run", "kmeans", "--datasets", "ruspini", "--k", 2, "--trials", 1, "--jobs", 1)
+    assert {} != contents("ppdata", "ecdf-all.pdf") != before
+    execute([program("pdflatex"), "-halt-on-error", "article.tex"], cwd="ppdata")
+
+
+def test_a_missing_glyph_is_a_warning(loaded):
+    with pytest.warns(cc.ClusteringWarning, match="font lacks 化 进"):
+        cc.report(loaded.select("kmeans", k=2), labels={"kmeans": "进化"}, pdf=True)
+
+
+def test_thirty_solvers_differ_without_their_colours_and_keep_their_legend():
+    folders = [cc.run("random-search", name=f"solver {i}", seed=i, **TINY) for i in range(30)]
+    axes = cc.load_results(folders).plot_ecdf(virtual_best=False)
+    curves = [line for line in axes.lines if len(line.get_xdata()) > 2]
+    assert len({(line.get_marker(), str(line._unscaled_dash_pattern)) for line in curves}) == 30
+    axes.figure.canvas.draw()
+    legend, label = axes.get_legend().get_window_extent(), axes.xaxis.label.get_window_extent()
+    assert (
+        0 <= legend.x0 < legend.x1 <= axes.figure.bbox.x1 and 0 <= legend.y0 < legend.y1 < label.y0
+    )
+    plt.close("all")
+
+
+def test_iohinspector_gets_our_runtimes(results, loaded):
+    iohinspector = pytest.importorskip("iohinspector")
+    cli("export", results["nelder-mead"], "--to", "ioh")
+    manager = iohinspector.DataManager()
+    manager.add_folder("ioh_data")
+    theirs = manager.load(monotonic=False, include_meta_data=True)
+    theirs = [dict(zip(theirs.columns, row, strict=True)) for row in theirs.rows()]
+    ours = loaded.select("nelder-mead").ert()
+    assert 0 < ours["successes"].sum() < ours["trials"].sum()
+    for row in ours.itertuples():
+        spent, reached = {}, {}
+        for point in (point for point in theirs if point["dimension"] == row.dimension):
+            spent[point["instance"]] = point["evals"]
+            if point["raw_y"] <= row.target:
+                reached.setdefault(point["instance"], point["evaluations"])
+        assert len(reached) == row.successes and len(spent) == row.trials
+        assert not reached or sum((spent | reached).values()) / len(reached) == row.ert
+    assert "exists already" in cli("export", results["kmeans"], "--to", "ioh", status=2).stderr

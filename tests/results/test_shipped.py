@@ -1,0 +1,179 @@
+"""The shipped baselines, and the comparison with the paper."""
+
+import math
+import re
+import shutil
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import COMMAND, ROOT, TINY, cli, execute, python, read_csv
+from scipy.stats import ttest_ind_from_stats
+
+import coco_clustering as cc
+from coco_clustering.analysis.paper import difference
+from coco_clustering.experiments.baselines import baseline_experiments
+from coco_clustering.experiments.runner import Scope, carry_out
+from coco_clustering.files import shipped_suites
+from coco_clustering.problems.catalogue import load_suite
+from coco_clustering.results import baselines
+from coco_clustering.results.comparison import load
+
+SUITE = load_suite()
+SPECS = {spec.key: spec for spec in SUITE.problems}
+
+
+@cache
+def shipped_with(suite):
+    return {solver.baseline: solver for solver in load([], "all", suite).whole}
+
+
+@pytest.fixture
+def shipped():
+    return shipped_with("clustering")
+
+
+def ert(runs, target):
+    runtimes = []
+    for run in runs:
+        rows = (row.split() for row in run.trial.rows["dat"].splitlines()[1:])
+        runtimes.append(next((int(row[0]) for row in rows if float(row[2]) <= target), None))
+    spent = sum(t or run.evaluations for run, t in zip(runs, runtimes, strict=True))
+    return spent / sum(map(bool, runtimes)) if any(runtimes) else math.inf
+
+
+@pytest.mark.parametrize("name", shipped_suites())
+def test_what_ships(name):
+    suite, solvers = load_suite(name), shipped_with(name)
+    wanted = {"cma", "random-search", "kmeans++", "swap", "scipy:L-BFGS-B"}
+    assert wanted | {"scipy:differential_evolution"} <= set(solvers)
+    for solver in solvers.values():
+        assert [len(runs) for runs in solver.runs.values()] == [15] * len(suite.problems)
+        for run in solver.all_runs:
+            budget, record = suite.baselines.budgets[solver.baseline], run.trial.record
+            assert run.evaluations == budget * run.spec.dimension or run.gap <= 1e-8
+            assert not run.spec.beaten_by(run.best_f)
+        objective = run.spec.dataset.instance(record.instance).objective
+        assert objective.many(np.array([record.best_x]))[0] == run.best_f
+
+
+@pytest.mark.parametrize("name", shipped_suites())
+def test_the_virtual_best_is_the_least_ert_of_the_general_black_box_solvers(name):
+    suite = load_suite(name)
+    rivals = [s for s in shipped_with(name).values() if s.black_box and s.baseline != "swap"]
+    for spec in suite.problems[::2]:
+        best = baselines.virtual_best(suite, spec)
+        for position, target in [(5, 10), (10, 1), (20, 0.01), (35, 1e-5), (50, 1e-8)]:
+            least = min(ert(solver.runs_on(spec), target) for solver in rivals)
+            assert (best[position]["ert"] if position < len(best) else math.inf) == least
+
+
+def test_a_part_regenerates(shipped):
+    experiments = baseline_experiments(Scope("clustering", "ruspini", 2, 3, "again"))
+    assert carry_out(experiments, jobs=1) == []
+    for fresh in load("again").whole:
+        pairs = zip(fresh.runs["ruspini", 2], shipped[fresh.name].runs["ruspini", 2], strict=False)
+        for new, old in pairs:
+            if fresh.name in ("random-search", "kmeans", "kmeans++"):
+                assert new.trial == old.trial
+            else:
+                # BLAS varies by processor, so paths part once rounding matters. Until then, which
+                # for CMA-ES is a dozen generations, step sizes and updates must be the same.
+                size = {"cma-50-100": 300, "scipy:L-BFGS-B": 10, "swap": 7}.get(fresh.name, 100)
+                early = np.arange(1.0, min(size, old.evaluations))
+                assert new.gap_after(early) == pytest.approx(
+                    old.gap_after(early), rel=1e-3, abs=1e-7
+                )
+                assert max(new.gap, old.gap) <= 1e-8
+
+
+def test_the_manuals_table_of_best_ert(shipped):
+    manual = (ROOT / "docs/paper.md").read_text("utf-8")
+    table = re.findall(r"(?m)^\| (\d+) \| (.*) \| (.*) \| (.*) \|$", manual)
+    assert len(table) == 9
+    for k, *cells in table:
+        for dataset, cell in zip(("iris", "ruspini", "german_towns"), cells, strict=True):
+            rivals = {
+                n: e.runs[dataset, int(k)]
+                for n, e in shipped.items()
+                if n in SUITE.baselines.virtual_best
+            }
+            name = min(rivals, key=lambda name: ert(rivals[name], 1e-8))
+            solved = sum(run.gap <= 1e-8 for run in rivals[name])
+            expected = f"{ert(rivals[name], 1e-8):,.0f} (`{name}`, {solved}/15)"
+            swap = shipped["swap"].runs[dataset, int(k)]
+            assert cell == f"{expected if solved else 'unsolved'}; {ert(swap, 1e-8):,.0f}"
+
+
+def test_baselines_never_merge_with_a_users_results():
+    with pytest.warns(cc.ClusteringWarning, match="Left out"):
+        cc.report(cc.run("kmeans", **TINY), baselines="kmeans")
+    rows = [row for row in read_csv("ppdata/tables/ert-ruspini-k2.csv") if row["target"] == "10.0"]
+    assert [(r["solver"], r["trials"]) for r in rows] == [
+        ("kmeans", "3"),
+        ("kmeans (baseline)", "15"),
+    ]
+    best = baselines.virtual_best(SUITE, SPECS["ruspini", 2])[5]["ert"]
+    assert float(rows[0]["ratio_to_virtual_best"]) == pytest.approx(float(rows[0]["ert"]) / best)
+    assert "virtual best, version 2" in Path("ppdata/index.html").read_text("utf-8")
+
+
+def test_a_baseline_unpacks_to_an_ordinary_result_folder():
+    shutil.unpack_archive(SUITE.baselines.archive("cma"), ".")
+    assert cc.load_results("cma").solvers == ["cma"]
+
+
+def test_differences_from_the_paper():
+    # Table 2, k-means on Iris: 87.9682 (23) for k=3, and 152.348 (0) for k=2.
+    found = difference("kmeans", SPECS["iris", 3], "f", [100, 110])
+    assert found.z == pytest.approx(
+        ttest_ind_from_stats(105, 50**0.5, 2, 87.9682, 23, 50).statistic
+    )
+    assert found.agrees and not difference("kmeans", SPECS["iris", 3], "f", [150, 150]).agrees
+    assert difference("kmeans", SPECS["iris", 3], "f", [142.75]).agrees is None
+    assert difference("kmeans", SPECS["iris", 2], "f", [152.34795] * 2).agrees
+    assert not difference("kmeans", SPECS["iris", 2], "f", [152.3474] * 2).agrees
+
+
+def test_the_paper_command():
+    cli("paper", "--datasets", "ruspini", "--k", "2", "--trials", "2", "--jobs", "1")
+    assert " of 5 mean values" in Path("paper/paper.html").read_text("utf-8")
+    assert Path("paper/figures/paper-figure-2.svg").exists()
+    rows = {row["solver"]: row for row in read_csv("paper/tables/paper-table-2.csv")}
+    assert (rows["random-search"]["f_paper_mean"], rows["random-search"]["evaluations_mean"]) == (
+        "90137.6",
+        "100000.0",
+    )
+    recorded = read_csv(ROOT / "data/paper-trials.csv")
+    assert len(recorded) == 5 * 27 * 50
+    assert "start=middle" in Path("paper/tables/provenance.csv").read_text("utf-8")
+    for row in read_csv("paper/trials.csv"):
+        assert row in recorded or row["solver"] not in ("random-search", "kmeans")
+
+
+def test_a_released_folder_of_the_paper_reports_and_keeps_its_page():
+    shutil.unpack_archive(ROOT / "tests/formats/1/paper.tar.xz", "paper")
+    page = cc.report("paper/exdata", output="paper").with_name("paper.html")
+    assert " of 5 mean values" in page.read_text("utf-8")
+
+
+def test_a_suite_ships_as_files_alone():
+    """With baselines of its own, in a copy of the package whose Python is untouched."""
+    for folder in ("coco_clustering", "postprocessing", "suites"):
+        shutil.copytree(ROOT / folder, folder, ignore=shutil.ignore_patterns("*.pyc"))
+    shutil.copytree(ROOT / "data", "data", ignore=shutil.ignore_patterns("*.xz"))
+    suite = cc.new_suite({"pairs": [0, 1, 10, 11, 30]}, "tiny", k="2-3", output="suites")
+    shipping = (
+        'version = 7\nfolder = "tiny"\ntrials = 3\nvirtual_best = ["swap"]\nbudgets.swap = 50'
+    )
+    suite.write_text(f"{suite.read_text()}\n[baselines]\n{shipping}\n")
+    execute(
+        [*COMMAND[:2], "coco_clustering.cli.maintenance", "baselines", "work", "tiny", "--jobs", 1]
+    )
+    cli("run", "kmeans", "--suite", "tiny", "--trials", 2, "--baselines", "all", "--jobs", 1)
+    assert {row["solver"] for row in read_csv("ppdata/ert.csv")} == {"kmeans", "swap (baseline)"}
+    assert "virtual best, version 7" in Path("ppdata/index.html").read_text("utf-8")
+    ids = "import cocoex, coco_clustering as c; c.register(); print(cocoex.Suite('tiny','','')[0])"
+    assert "tiny_f001_i01_d02" in python(ids).stdout
+    assert "suite = 'tiny'" in Path("exdata/kmeans/bbobexp_f1.info").read_text()

@@ -1,0 +1,77 @@
+from pathlib import Path
+
+import pytest
+from helpers import TINY, cli, read_csv, records, rows
+from hypothesis import given
+from hypothesis import strategies as st
+
+import coco_clustering as cc
+from coco_clustering.logs.layout import with_parameters
+from coco_clustering.solvers import parameters
+
+SOURCE = "def es(problem, budget, rng, x, *, y=2):\n    problem([x, y, 70, 80])\n"
+scalars = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text()
+
+
+@given(st.dictionaries(st.sampled_from(["a", "b_2"]), scalars | st.tuples(scalars), min_size=1))
+def test_a_name_reads_back_as_its_parameters(values):
+    name = with_parameters("dir[1]/my.py:f", parameters.shown(values))
+    assert parameters.split(name) == ("dir[1]/my.py:f", values)
+
+
+def test_a_sweep_on_the_command_line():
+    Path("my.py").write_text(f"import pandas\n{SOURCE}")
+    flags = ["--datasets", "ruspini", "--k", 2, "--trials", 1, "-b", 1]
+    cli("run", "my.py:es[y=7, x=[16, 8]]", *flags)
+    assert records("exdata/es[x=16,y=7]")[0].best_x == [16, 7, 70, 80]
+    made = [(row["Solver"], row["Parameters"]) for row in read_csv("ppdata/tables/provenance.csv")]
+    assert made == [("es[x=16]", "x=16, y=7"), ("es[x=8]", "x=8, y=7")]
+    assert "pandas" in read_csv("ppdata/tables/provenance.csv")[0]["Made with"]
+    assert cc.load_results("exdata").solvers == ["es[x=8]", "es[x=16]"]
+    cli("report", "exdata", "--label", "es[x=8]=small", "--solvers", "es[x=16,y=7],small")
+    assert [row["solver"] for row in read_csv("ppdata/trials.csv")] == ["es[x=16]", "small"]
+
+
+def test_a_name_does_not_hide_other_parameters():
+    Path("my.py").write_text(SOURCE)
+    folders = cc.run("my.py:es", params={"x": [1, 2], "y": 5}, name="a", **TINY)
+    assert [folder.name for folder in folders] == ["a[x=1]", "a[x=2]"]
+    cc.run("my.py:es[x=1]", name="b", **TINY)
+    with pytest.raises(ValueError, match="parameters"):
+        cc.run("my.py:es[x=2]", name="b", **TINY)
+
+
+def test_parameters_reach_the_libraries():
+    def logged(solver):
+        folder = cc.run(solver, **TINY | {"trials": 1, "max_evaluations": 400})
+        return {kind: rows(folder / f"data_f2/bbobexp_f2_DIM4.{kind}") for kind in ("dat", "rdat")}
+
+    assert logged("cma[start=middle,sigma=1e-5]")["dat"][0][5:] == pytest.approx([80] * 4, abs=0.01)
+    assert logged("cma[popsize=13,maxiter=2]")["rdat"][0][0] == 2 * 13 + 2  # and its final mean
+    assert logged("scipy:Nelder-Mead[maxfev=7]")["rdat"][0][0] == 8
+    assert (
+        logged("scipy:differential_evolution[popsize=2,maxiter=1,polish=False]")["rdat"][0][0] == 17
+    )
+
+
+@pytest.mark.parametrize(
+    ("solver", "message"),
+    [
+        ("cma[popsise=8]", "Did you mean 'popsize'"),
+        ("cma[popsize='__import__(1)']", "takes a number"),
+        ("cma[start=midle]", "Did you mean 'middle'"),
+        ("cma[popsize=print(1)]", "Cannot read"),
+        ("cma[popsize=1)(a=2]", "Cannot read"),
+        ("cma[popsize=[]]", "at least one"),
+        ("scipy:L-BFGS-B[maxcorr=5]", "Did you mean 'maxcor'"),
+        ("scipy:direct[epss=1]", "Did you mean 'eps'"),
+        ("kmeans[k=3]", "takes no parameters"),
+        ("my.py:es[x=1,yy=2]", "Did you mean 'y'"),
+        ("my.py:es", "missing a required argument: 'x'"),
+    ],
+)
+def test_a_mistake_is_refused_before_any_trial(solver, message):
+    Path("my.py").write_text(SOURCE)
+    with pytest.raises(ValueError, match=message):
+        cc.run(solver)
+    assert not Path("exdata").exists()
