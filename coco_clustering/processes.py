@@ -1,9 +1,11 @@
 """Leaving no process behind, and being held by no thread."""
 
 import os
+import signal
 import sys
 import threading
 import time
+import weakref
 from contextlib import suppress
 from typing import Any
 
@@ -54,3 +56,30 @@ def end_in_spite_of_threads(status: int) -> None:
     here = threading.current_thread()
     if left := [t for t in threading.enumerate() if not t.daemon and t is not here]:
         threading.Thread(target=end, daemon=True).start()
+
+
+class Family:
+    """A child that was started in a session of its own, with every process that it starts.
+
+    Killing them all reaches the orphans too: by their process group, or on Windows by a job.
+    """
+
+    def __init__(self, pid: int) -> None:
+        self._pid = pid
+        if sys.platform == "win32":
+            import ctypes
+
+            self._windows = system = ctypes.WinDLL("kernel32")
+            system.CreateJobObjectW.restype = system.OpenProcess.restype = ctypes.c_void_p
+            self._job = ctypes.c_void_p(system.CreateJobObjectW(None, None))
+            process = ctypes.c_void_p(system.OpenProcess(0x101, False, pid))  # set quota, terminate
+            system.AssignProcessToJobObject(self._job, process)
+            system.CloseHandle(process)
+            weakref.finalize(self, system.CloseHandle, self._job)
+
+    def kill(self) -> None:
+        if sys.platform == "win32":
+            self._windows.TerminateJobObject(self._job, 1)
+        else:
+            with suppress(OSError):
+                os.killpg(self._pid, signal.SIGKILL)

@@ -60,6 +60,8 @@ def _with_its_images(page: Path, wording: Wording) -> str:
         return image[0] if svg.exists() else ""
 
     text = _IMAGE.sub(if_it_was_drawn, page.read_text())
+    if not page.with_name("sorttable.js").exists():
+        text = text.replace('<SCRIPT SRC="sorttable.js"></SCRIPT>', "")
     return wording.html(re.sub(r"<p><b>[^<]*</b></p><div></div>", "", text))
 
 

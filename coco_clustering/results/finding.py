@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
+from typing import IO
 
 from coco_clustering.errors import InputError
 from coco_clustering.logs.layout import MANIFEST, Manifest, damaged
@@ -19,7 +20,15 @@ from coco_clustering.logs.reading import ResultFolder, check_suite
 from coco_clustering.logs.records import Trial
 from coco_clustering.problems.specs import Key, SuiteSpec
 
-_BAD_ARCHIVE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError)
+_BAD_ARCHIVE: tuple[type[Exception], ...] = (
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    OSError,
+)
+_BAD_ARCHIVE += (RuntimeError,)  # a zip with a password
 _ARCHIVES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.xz", ".tar.bz2")
 _LITTER = (".ipynb_checkpoints", "__MACOSX")  # hold stray copies of single files
 _DEEPEST_ARCHIVE = 3
@@ -132,12 +141,19 @@ def _bare(name: str) -> str:
     return Path(name).stem.removesuffix(".tar") if _is_archive(Path(name)) else name
 
 
-def _member_names(archive: Path) -> set[str]:
+def _files_in(archive: Path) -> Iterator[tuple[str, IO[bytes]]]:
     if zipfile.is_zipfile(archive):
         with zipfile.ZipFile(archive) as zipped:
-            return {PureWindowsPath(name).name for name in zipped.namelist()}
-    with tarfile.open(archive) as tar:
-        return {PureWindowsPath(member.name).name for member in tar}
+            names = (name for name in zipped.namelist() if not name.endswith(("/", "\\")))
+            yield from ((name, zipped.open(name)) for name in names)
+    else:
+        with tarfile.open(archive) as tar:
+            members = (member for member in tar if member.isfile() or member.islnk())
+            yield from ((m.name, content) for m in members if (content := tar.extractfile(m)))
+
+
+def _member_names(archive: Path) -> set[str]:
+    return {PureWindowsPath(name).name for name, _ in _files_in(archive)}
 
 
 def _may_hold_results(archive: Path) -> bool:
@@ -154,14 +170,14 @@ def _opened(path: Path, shown: Path) -> Iterator[Path]:
         return
     with TemporaryDirectory() as unpacked:
         try:
-            if zipfile.is_zipfile(path):
-                with zipfile.ZipFile(path) as zipped:
-                    for member in zipped.infolist():
-                        member.filename = member.filename.replace("\\", "/")  # PowerShell's
-                        zipped.extract(member, unpacked)
-            else:
-                shutil.unpack_archive(path, unpacked, "tar", filter="data")
-        except (*_BAD_ARCHIVE, RuntimeError) as error:  # RuntimeError: a zip with a password
+            for name, content in _files_in(path):
+                # As a Windows path, for PowerShell's backslashes. Nothing may lead out.
+                member = PureWindowsPath(name)
+                parts = [part for part in member.parts if part not in ("..", member.anchor)]
+                (file := Path(unpacked, *parts)).parent.mkdir(parents=True, exist_ok=True)
+                with file.open("wb") as copy:
+                    shutil.copyfileobj(content, copy)
+        except _BAD_ARCHIVE as error:
             cause = str(error).splitlines()[0].rstrip(":").replace(str(path), "it")
             raise InputError(
                 f"{shown} is not a result folder or a whole zip or tar archive ({cause})."

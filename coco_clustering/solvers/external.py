@@ -3,7 +3,6 @@
 import os
 import shlex
 import shutil
-import signal
 import subprocess
 import tempfile
 import threading
@@ -17,7 +16,7 @@ import numpy as np
 from coco_clustering.coco.problem import Problem
 from coco_clustering.errors import InputError
 from coco_clustering.files import digest
-from coco_clustering.processes import GRACE, kill_descendants
+from coco_clustering.processes import GRACE, Family, kill_descendants
 from coco_clustering.solvers.line_protocol import ProtocolError, answer, opening
 from coco_clustering.solvers.protocol import Fingerprint, Function, Solver
 
@@ -30,7 +29,7 @@ class ExternalSolver(Solver):
             words = shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
         except ValueError as error:
             raise InputError(f"Cannot read the command {command!r}: {error}.") from None
-        program = shutil.which(words[0]) if words and "\0" not in command else None
+        program = _find(words[0]) if words and "\0" not in command else None
         if program is None:
             raise InputError(
                 f"Cannot find the program in exec:{command}. "
@@ -54,7 +53,10 @@ class ExternalSolver(Solver):
     def _solve(self, problem: Problem, budget: int, rng: np.random.Generator) -> None:
         folder = self._folder if self._folder.is_dir() else None  # a cluster's node may lack it
         with tempfile.TemporaryFile() as errors:
-            child = _Child(self._words, folder, errors, self._timeout)
+            words = self._words
+            if os.name == "nt":  # which tries no ending but .exe, and looks in our folder
+                words = [_find(words[0], folder) or words[0], *words[1:]]
+            child = _Child(words, folder, errors, self._timeout)
             try:
                 child.converse(problem, opening(problem, budget, int(rng.integers(2**31))))
             except ProtocolError as error:
@@ -64,6 +66,14 @@ class ExternalSolver(Solver):
                 raise
             finally:
                 child.close()
+
+
+def _find(program: str, folder: Path | None = None) -> str | None:
+    """As a shell would, with Windows' endings such as .exe and .bat after a path too."""
+    place = os.path.join(folder or "", program) if os.path.dirname(program) else program
+    endings = os.getenv("PATHEXT", "").split(";") if os.name == "nt" else []
+    found = next(filter(None, (shutil.which(place + end) for end in [*endings, ""])), None)
+    return found and os.path.abspath(found)
 
 
 class _Child:
@@ -78,6 +88,7 @@ class _Child:
             cwd=cwd,
             start_new_session=True,
         )
+        self._family = Family(self._process.pid)
         assert self._process.stdin and self._process.stdout
         self._input, self._output = self._process.stdin, self._process.stdout
         self._timeout, self._deadline = timeout, time.monotonic() + timeout
@@ -121,15 +132,11 @@ class _Child:
     def _kill(self) -> None:
         if self._process.poll() is None:
             kill_descendants(self._process.pid)
-        if hasattr(os, "killpg"):  # reaches the orphans too
-            with suppress(OSError):
-                os.killpg(self._process.pid, signal.SIGKILL)
+        self._family.kill()
         self._process.kill()
 
     def close(self) -> None:
         self._closed.set()
-        if not hasattr(os, "killpg"):  # once it exits, they cannot be found
-            kill_descendants(self._process.pid)
         for stream in (self._input, self._output):
             with suppress(OSError):
                 stream.close()

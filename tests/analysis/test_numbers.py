@@ -54,6 +54,11 @@ def ert(trials, target):
     return np.abs(runtimes).sum() / (runtimes > 0).sum() if (runtimes > 0).any() else math.inf
 
 
+def scores(trials, target, budget):
+    cut = [gaps[:budget] for gaps in trials]
+    return [-1 / t if t > 0 else g.min() for g, t in zip(cut, signed(cut, target), strict=True)]
+
+
 def reached_by(runtimes, last):
     """P(restarts succeed within t evaluations) for t = 0…last, by the renewal equation."""
     p = np.zeros(last + 1)
@@ -203,15 +208,14 @@ def test_significance(study):
     rows = read_csv(study.report / "tables/ert-ruspini-k2.csv")
     assert not any(row["p_best"] for row in rows if row["solver"] == "slow")
     assert any(row["p_best"] for row in rows)
-    pair = [[study.gaps[name, *key] for name in ("fast", "slow")] for key in PROBLEMS]
-    checked = 0
-    for row in rows[:7]:
-        runtimes = [[signed(trials, float(row["target"])) for trials in both] for both in pair]
-        if min(map(min, runtimes[0])) > 0 and row["p_best"]:  # all succeed: the ordinary test
-            p = exact_p(*runtimes[0])
-            assert p * 0.999 <= float(row["p_best"]) <= p * len(PROBLEMS) * 1.001
-            checked += 1
-    assert checked
+    for row in rows[:7]:  # COCO's order: by runtime up to the shortest miss, and then by gap
+        target, p = float(row["target"]), []
+        for key in PROBLEMS:
+            both = [study.gaps[name, *key] for name in ("fast", "slow")]
+            budget = min((len(g) for g in both[0] + both[1] if g.min() > target), default=None)
+            p.append(exact_p(*(scores(trials, target, budget) for trials in both)))
+        corrected = 2 * p[0] if p[0] <= p[1] else max(p[0], 2 * p[1])
+        assert float(row["p_best"] or 1) == pytest.approx(corrected if corrected < 0.05 else 1)
 
 
 def test_pairwise(study):
@@ -223,14 +227,7 @@ def test_pairwise(study):
     raw = []
     for key in PROBLEMS:
         both = [study.gaps[name, *key] for name in ("fast", "slow")]
-        raw.append(
-            exact_p(
-                *(
-                    [g.min() if g.min() > 1e-8 else -1 / signed([g], 1e-8)[0] for g in t]
-                    for t in both
-                )
-            )
-        )
+        raw.append(exact_p(*(scores(trials, 1e-8, None) for trials in both)))
     corrected = [2 * min(raw), max(2 * min(raw), max(raw))]
     assert sorted(tests["p"][:2]) == pytest.approx(corrected) and set(tests["better"]) == {"fast"}
 

@@ -77,6 +77,15 @@ def test_a_bad_child_fails_its_trial_and_is_ended(source, message):
     wait_for(lambda: all(is_gone(int(pid)) for pid in Path("pids").read_text().split()))
 
 
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows adds endings")
+@pytest.mark.parametrize("command", ["wrap", r".\wrap"])
+def test_a_program_is_found_without_its_ending(command):
+    Path("solver.py").write_text(PRELUDE + "print('eval', *start); input(); print('done')")
+    Path("wrap.bat").write_text(f'@"{sys.executable}" -u solver.py')
+    (record,) = records(cc.run(f"exec:{command}", restarts=False, **TINY | {"trials": 1}))
+    assert (record.status, record.evaluations) == ("complete", 1)
+
+
 def test_a_missing_program_is_refused():
     with pytest.raises(ValueError, match="Cannot find the program"):
         cc.run("exec:./absent; touch x")
