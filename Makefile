@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 SOURCES := setup.cfg setup.py $(wildcard coco_clustering/problems/*.[ch])
 
-.PHONY: demo test lint sanitize bench optima baselines
+.PHONY: demo test lint sanitize bench bench-quick soak portability optima baselines
 
 demo: $(VENV)/installed
 	$(BIN)/coco-clustering run cma nelder-mead kmeans --trials 5 -b 300 --output exdata/demo
@@ -31,19 +31,30 @@ sanitize: $(VENV)/installed-dev
 	    ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc PYTHONPATH="$(CURDIR)/build/sanitize" \
 	    EXPECTED_KERNEL=build/sanitize $(BIN)/pytest -q -s tests/problems/test_kernel.py
 
-bench: $(VENV)/installed
+bench: bench-quick
+	$(BIN)/python benchmarks/running.py
+	$(BIN)/python benchmarks/tables.py
+
+bench-quick: $(VENV)/installed
 	$(BIN)/pip install -q iohclustering==0.0.3
 	$(BIN)/python -m compileall -q coco_clustering
-	$(BIN)/python benchmarks/evaluation.py
-	$(BIN)/python benchmarks/running.py
+	QUICK=$(filter bench-quick,$(MAKECMDGOALS)) $(BIN)/python benchmarks/evaluation.py
 	$(BIN)/python benchmarks/growth.py
 	$(BIN)/python benchmarks/report.py
 
+soak: $(VENV)/installed
+	$(BIN)/python benchmarks/soak.py
+
+portability:
+	.ci/portability
+
+# These two make what is missing from data/, so delete first what is to be made again.
 optima: $(VENV)/installed
 	$(BIN)/python -m coco_clustering.cli.maintenance optima
 
 baselines: $(VENV)/installed
 	$(BIN)/python -m coco_clustering.cli.maintenance baselines build/published
+	test -e data/paper-trials.csv || $(BIN)/python -m coco_clustering.cli.maintenance paper build/published
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -1,4 +1,4 @@
-"""The cost of an evaluation beside cocoex's sphere, SciPy and IOHClustering, on all 27 problems."""
+"""The cost of an evaluation beside cocoex's sphere, SciPy and IOHClustering, and start-up times."""
 
 import contextlib
 import os
@@ -10,7 +10,7 @@ from statistics import geometric_mean
 
 import cocoex
 import numpy as np
-from measuring import scratch, seconds
+from measuring import QUICK, scratch, seconds
 from scipy.spatial.distance import cdist
 
 import coco_clustering as cc
@@ -18,8 +18,8 @@ from coco_clustering.plugin import hook
 from coco_clustering.problems.catalogue import load_suite
 from coco_clustering.problems.objective import KERNEL_NAME
 
-BATCH, CALLS, ROUNDS = 1000, 20_000, 9
-BBOB_DIMENSIONS = (2, 3, 5, 10, 20, 40)
+BATCH, CALLS, ROUNDS = 1000, 20_000, 3 if QUICK else 9
+BBOB_DIMENSIONS = (2, 3, 5, 10, 20, 40, 80, 160)
 
 
 def calls(function, rows, count):
@@ -48,8 +48,9 @@ def measure(spec, rng):
     rows = rng.uniform(*spec.dataset.box, (BATCH, n))
     nearest = next(d for d in BBOB_DIMENSIONS if d >= n)
     sphere_rows, unit_rows = rng.uniform(-5, 5, (BATCH, nearest)), rng.random((BATCH, n))
-    ours = cc.Suite("clustering", "", f"function_indices: {spec.dataset.function} dimensions: {n}")
-    theirs = cocoex.Suite("bbob", "", f"function_indices: 1 dimensions: {nearest}")
+    options = f"function_indices: {spec.dataset.function} dimensions: {n}"
+    ours, bbob = cc.Suite(spec.dataset.coco_name, "", options), "bbob" + "-largescale" * (n > 40)
+    theirs = cocoex.Suite(bbob, "", f"function_indices: 1 dimensions: {nearest}")
     observer, genuine, ioh = cc.Observer(), cocoex.Observer("bbob", ""), ioh_problem(spec)
 
     def by_scipy(x):
@@ -85,8 +86,14 @@ def import_seconds(statement):
 
 def main():
     cocoex.log_level("error")
-    specs, rng = load_suite().problems, np.random.default_rng(1)
-    print(f"Kernel: {KERNEL_NAME}. Microseconds a point:")
+    print(f"Kernel: {KERNEL_NAME}")
+    for suite in ("clustering", "clustering-large"):
+        print(f"{suite}, microseconds a point:")
+        evaluations(load_suite(suite).problems, np.random.default_rng(1))
+    start_up()
+
+
+def evaluations(specs, rng):
     print(f"{'':20}", *(f"{h:>8}" for h in ("single", "sphere", "batch", "cdist", "IOH", "kernel")))
     times = []
     for spec in specs:
@@ -96,20 +103,29 @@ def main():
     ratios = single / sphere
     print(
         f"single / sphere: {ratios.min():.2f} to {ratios.max():.2f}, geometric mean "
-        f"{geometric_mean(ratios):.2f}; above 1 on {(ratios > 1).sum()} problems (target: none)"
+        f"{geometric_mean(ratios):.2f} (targets on clustering: at most 0.75, and 0.5)"
     )
     print(f"cdist / batch, geometric mean: {geometric_mean(scipy / batch):.1f} (target: 20)")
     print(f"IOHClustering / single, geometric mean: {np.exp(np.log(ioh / single).mean()):.0f}")
     # For each point, centre and coordinate: a subtraction, a product, and a sum or a minimum.
     rates = np.array([3 * s.dataset.points.size * s.k for s in specs]) / kernel / peak_operations()
     print(f"kernel / arithmetic limit: {rates.min():.0%} to {rates.max():.0%}")
+
+
+def start_up():
     statements = ["import cocoex", "import coco_clustering", "from coco_clustering import Suite"]
+    statements.append("from coco_clustering import Suite; Suite()")
     best = np.min([[import_seconds(s) for s in statements] for _ in range(15)], axis=0)
     for statement, took in zip(statements[1:], best[1:], strict=True):
         print(f"{statement} / import cocoex: {took / best[0]:.2f} (target: 1.3)")
+    # What a worker pays for pycma, whole and without the libraries that it can do without.
+    whole = "import coco_clustering.solvers.cma_es"
+    lean = "from coco_clustering.solvers import lean_pycma; lean_pycma.load()"
+    best = np.min([[import_seconds(s) for s in (lean, whole)] for _ in range(5)], axis=0)
+    print(f"a worker's imports, with lean pycma / with all of it: {best[0] / best[1]:.2f}")
     py_compile.compile(shutil.copy(hook.__file__, "start_up.py"))
-    start_up = min(import_seconds("import start_up; start_up.install()") for _ in range(15))
-    print(f"the plugin's start-up hook: {start_up * 1000:.2f} ms (target: 2)")
+    hook_seconds = min(import_seconds("import start_up; start_up.install()") for _ in range(15))
+    print(f"the plugin's start-up hook: {hook_seconds * 1000:.2f} ms (target: 2)")
 
 
 if __name__ == "__main__":

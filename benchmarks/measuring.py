@@ -1,8 +1,11 @@
 """What the benchmarks share."""
 
 import contextlib
+import os
 import tempfile
 from time import perf_counter
+
+QUICK = bool(os.getenv("QUICK"))  # fewer rounds
 
 
 def seconds(work, *arguments, **keywords):

@@ -1,4 +1,4 @@
-"""Our report beside cocopp's own, on three baselines: 27 problems and 15 trials each."""
+"""Our report and our loading beside cocopp's own, on baselines of 27 problems and 15 trials."""
 
 import shutil
 import subprocess
@@ -6,42 +6,55 @@ import sys
 
 from measuring import scratch, seconds
 
-from coco_clustering.reporting import baselines
+from coco_clustering.problems.catalogue import load_suite
 
-SOLVERS = ["cma", "nelder-mead", "random-search"]
-# cocopp.main, with the least that lets it finish on this suite.
-BARE = f"""
-from coco_clustering.reporting.offline import import_cocopp
-import_cocopp()
-import cocopp
-from cocopp import genericsettings, testbedsettings
-from coco_clustering.reporting.cocopp_data import ClusteringTestbed
+REPORTED = ["cma", "nelder-mead", "random-search"]
+LOADED = [*REPORTED, "cma-50-100", "ipop-cma", "kmeans", "kmeans++"]
+# cocopp, with the least that lets it finish on this suite.
+BARE = """
+from coco_clustering.plugin.cocopp_report import without_archives
+with without_archives():
+    import cocopp, time
+    from coco_clustering.plugin.cocopp_data import use_testbed
+    from coco_clustering.problems.catalogue import load_suite
 
-class Bare(ClusteringTestbed):
-    def __init__(self, targets):
-        super().__init__(targets)
-        self.short_names = {{1: "Iris", 2: "Ruspini", 3: "German towns"}}
-
-    def filter(self, data_sets):
-        return data_sets
-
-testbedsettings.Bare, testbedsettings.suite_to_testbed["clustering"] = Bare, "Bare"
-genericsettings.dim_related_markers *= 4
-genericsettings.dim_related_colors *= 4
-assert cocopp.main(["--no-interactive", "-o", "theirs", *{SOLVERS}])
+    use_testbed(load_suite().problems, is_prepared=True)
+    cocopp.genericsettings.dim_related_markers *= 4
+    cocopp.genericsettings.dim_related_colors *= 4
+    {}
 """
+CLOCKED = "start = time.perf_counter(); {}; print(time.perf_counter() - start)"
 
 
 def python(*arguments):
-    subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
+    done = subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
+    return done.stdout.decode()
+
+
+def loading():
+    """From the same unpacked folders, without the imports."""
+    ours = "import time; from coco_clustering import load_results\n"
+    ours += CLOCKED.format(f"load_results({LOADED}).ert()")
+    theirs = BARE.format(CLOCKED.format(f"assert all([cocopp.load(name) for name in {LOADED}])"))
+    rounds = [[float(python("-c", each).split()[-1]) for each in (ours, theirs)] for _ in range(3)]
+    ours, theirs = map(min, zip(*rounds, strict=True))
+    print(
+        f"load and ert() ({ours:.1f} s) / cocopp.load ({theirs:.1f} s): {ours / theirs:.2f} (0.5)"
+    )
+
+
+def report():
+    """Whole processes. Ours runs before and after, against the machine's drift."""
+    command = "-m", "coco_clustering", "report", *REPORTED
+    bare = BARE.format(f'assert cocopp.main(["--no-interactive", "-o", "theirs", *{REPORTED}])')
+    first, theirs, last = (seconds(python, *each) for each in (command, ("-c", bare), command))
+    ours = (first + last) / 2
+    print(f"report ({ours:.1f} s) / cocopp.main ({theirs:.0f} s): {ours / theirs:.3f} (0.1)")
 
 
 if __name__ == "__main__":
     with scratch():
-        for solver in SOLVERS:
-            shutil.unpack_archive(baselines.archive(solver), ".")
-        ours = seconds(python, "-m", "coco_clustering", "report", *SOLVERS)
-        theirs = seconds(python, "-c", BARE)
-    print(
-        f"report ({ours:.0f} s) / cocopp.main ({theirs:.0f} s): {ours / theirs:.2f} (target: 0.25)"
-    )
+        for solver in LOADED:
+            shutil.unpack_archive(load_suite().baselines.archive(solver), ".")
+        loading()
+        report()

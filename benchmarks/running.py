@@ -7,12 +7,14 @@ import re
 from pathlib import Path
 
 import numpy as np
-from measuring import scratch
+from measuring import QUICK, scratch
 from threadpoolctl import threadpool_limits
 from turns import Program, seconds_in_turns
 
 import coco_clustering as cc
 from coco_clustering.logs.reading import ResultFolder
+from coco_clustering.coco.open_trial import OpenTrial
+from coco_clustering.problems.catalogue import load_suite
 from coco_clustering.solvers.built_in import BUILT_IN
 
 TRIALS, MULTIPLIER = 5, 300
@@ -22,18 +24,17 @@ LOADED = "import running; running.cc.run; running.BUILT_IN['cma'].load()"
 
 def bare_trials(part=0, parts=1):
     """The same trials as `run` makes, with the same seeds, but with no observer and no files."""
-    solver, evaluations = BUILT_IN["cma"].load(), 0
-    suite = cc.Suite("clustering", f"instances: 1-{TRIALS}", "")
+    solver, suite, evaluations = BUILT_IN["cma"].load(), load_suite(), 0
+    every = itertools.product(suite.problems, range(1, TRIALS + 1))
     with threadpool_limits(1):
-        for problem in itertools.islice(suite, part, None, parts):
-            budget = MULTIPLIER * problem.dimension
-            problem._limit(budget, stop_at_target=True)
-            rng = np.random.default_rng([1, problem.id_function, problem.k, problem.id_instance])
+        for spec, instance in itertools.islice(every, part, None, parts):
+            trial = OpenTrial(spec, instance, MULTIPLIER * spec.dimension, stop_at_target=True)
+            rng = np.random.default_rng([1, spec.dataset.function, spec.k, instance])
             with contextlib.suppress(cc.BudgetExhausted):
-                while problem.evaluations < problem._budget:
-                    solver(problem, budget - problem.evaluations, rng)
-                    problem._renew_start()
-            evaluations += problem.evaluations
+                while trial.remaining:
+                    solver(cc.Problem(suite, trial), trial.remaining, rng)
+                    trial.restart()
+            evaluations += trial.evaluations
     return evaluations
 
 
@@ -68,7 +69,7 @@ def one_round():
 
 def overhead_and_speed_up():
     rounds = []
-    for _ in range(3):
+    for _ in range(1 if QUICK else 3):
         with scratch():
             rounds.append(one_round())
     bare, bare_two, one, two = np.transpose(rounds)

@@ -1,13 +1,14 @@
 """The examples of each page run in order, in one folder, as a reader would paste them."""
 
+import doctest
 import inspect
-import os
 import re
+import shlex
 import sys
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, execute, posix_only, program
+from helpers import COMMAND, ROOT, execute, program
 
 import coco_clustering as cc
 
@@ -15,17 +16,21 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def examples(page):
-    found = re.findall(r"(?ms)^```(python|sh|latex)\n(.*?)^```", page.read_text("utf-8"))
+    found = re.findall(r"(?ms)^```(python|sh|latex|csv)\n(.*?)^```", page.read_text("utf-8"))
     return [(language, code) for language, code in found if not code.startswith("make ")]
 
 
-@posix_only
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_examples(page, archive_cache):
-    env = {**archive_cache, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    env = {**archive_cache, "MPLBACKEND": "agg"}
     for language, code in examples(page):
         if language == "sh":
-            execute(["sh", "-ec", code], env=env)
+            for line in code.replace("\\\n", "").splitlines():  # without a shell, for Windows
+                command, *arguments = shlex.split(line, comments=True)
+                start = {"coco-clustering": COMMAND, "python": [sys.executable]}[command]
+                execute([*start, *arguments], env=env)
+        elif language == "csv":
+            Path("points.csv").write_text(code)
         elif language == "latex":
             Path("paper.tex").write_text(code)
             execute([program("pdflatex"), "-interaction=nonstopmode", "paper.tex"])
@@ -42,9 +47,31 @@ def test_links(page):
         assert (page.parent / target).exists()
 
 
-def test_the_reference_has_every_name_and_keyword():
+FUNCTIONS = [getattr(cc, name) for name in cc.__all__ if name.islower() and name != "register"]
+
+
+def test_the_reference_has_every_name_and_true_signatures():
     reference = (ROOT / "docs/reference.md").read_text("utf-8")
     assert all(re.search(rf"(?m)^## .*\b{name}\b", reference) for name in cc.__all__)
-    for function in (cc.run, cc.report, cc.new_suite, cc.optimum):
-        section = reference.partition(f"## {function.__name__}\n")[2].partition("\n## ")[0]
-        assert all(keyword in section for keyword in inspect.signature(function).parameters)
+    for function in FUNCTIONS:
+        (written,) = re.findall(rf"(?ms)^    ({function.__name__}\(.*?\))$", reference)
+        namespace = {}
+        exec(f"def {written}: pass", namespace)
+        stated, real = (
+            inspect.signature(f).parameters for f in (namespace[function.__name__], function)
+        )
+        assert [(p.name, p.kind, p.default) for p in stated.values()] == [
+            (p.name, p.kind, p.default) for p in real.values()
+        ]
+
+
+@pytest.mark.parametrize("public", [*FUNCTIONS, cc.Suite, cc.Observer, cc.Problem, cc.Results])
+@pytest.mark.filterwarnings("ignore::coco_clustering.ClusteringWarning")
+def test_a_docstring_gives_each_parameter_and_an_example_that_runs(public):
+    text = inspect.getdoc(public)
+    if public not in (cc.Problem, cc.Results):  # which users do not construct
+        assert re.findall(r"(?m)^    (\w+): ", text) == list(inspect.signature(public).parameters)
+    names = {name: getattr(cc, name) for name in cc.__all__}
+    example = doctest.DocTestParser().get_doctest(text, names, public.__name__, None, 0)
+    failed, attempted = doctest.DocTestRunner().run(example)
+    assert attempted and not failed

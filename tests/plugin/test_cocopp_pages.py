@@ -1,5 +1,6 @@
 """cocopp's own reports, on a ragged grid and with awkward names."""
 
+import math
 import re
 import shutil
 from pathlib import Path
@@ -47,11 +48,15 @@ def test_two_solvers_without_the_plugin_or_the_network():
     )
     for function, dimension, table in tables:
         for name, row in zip(["$a_1$ & μ", "metadata_<b>"], table.split("<th ")[1:], strict=True):
-            shown = re.findall(r'customkey="([^"]*)"', row)
-            for target, value in zip([10, 1, 0.1, 0.01, 1e-3, 1e-5, 1e-8], shown, strict=False):
+            shown = re.findall(r'customkey="([^"]*)">(.*?)</td>', row)[:7]
+            for target, (value, text) in zip(
+                [10, 1, 0.1, 0.01, 1e-3, 1e-5, 1e-8], shown, strict=True
+            ):
                 ours = float(erts[name, ["iris", "ruspini"][int(function) - 1], dimension, target])
-                assert min(float(value), 1e18) == pytest.approx(min(ours, 1e18), rel=1e-6)
-                finite += ours < 1e18
+                assert (
+                    "&infin;" in text if math.isinf(ours) else float(value) == pytest.approx(ours)
+                )
+                finite += math.isfinite(ours)
     assert len(tables) == 4 and finite > 30
     execute([program("pdflatex"), "-halt-on-error", "article.tex"], cwd=theirs)
 

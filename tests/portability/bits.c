@@ -15,7 +15,8 @@ static double uniform(void)
 
 int main(void)
 {
-    if (fastest_sum() == sum_portable)
+    SumOfSquares volatile fastest = fastest_sum(); /* so that it stays a function of its own */
+    if (fastest == sum_portable)
         return fputs("There is no vector path here.\n", stderr), 1;
     for (size_t n = 1; n <= 150; n++)
         for (size_t d = 1; d <= 6; d++)
@@ -27,7 +28,7 @@ int main(void)
                     p.blocks[(i / d / LANES * d + i % d) * LANES + i / d % LANES] = scale * uniform();
                 for (size_t i = 0; i < k * d; i++)
                     x[i] = uniform() < 0.01 ? 1e200 : scale * uniform();
-                printf("%a %a %a %a\n", fastest_sum()(&p, x, k), sum_portable(&p, x, k),
+                printf("%a %a %a %a\n", fastest(&p, x, k), sum_portable(&p, x, k),
                        assign_points(&p, x, k, labels, totals), non_finite(x, k * d));
                 free(p.blocks);
             }
