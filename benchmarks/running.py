@@ -12,8 +12,8 @@ from threadpoolctl import threadpool_limits
 from turns import Program, seconds_in_turns
 
 import coco_clustering as cc
-from coco_clustering.logs.reading import ResultFolder
 from coco_clustering.coco.open_trial import OpenTrial
+from coco_clustering.logs.reading import ResultFolder
 from coco_clustering.problems.catalogue import load_suite
 from coco_clustering.solvers.built_in import BUILT_IN
 

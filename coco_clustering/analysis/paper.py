@@ -40,11 +40,14 @@ def repeats_of_the_paper(comparison: Comparison) -> dict[SolverTrials, str]:
     found = {}
     for solver in comparison.solvers:
         manifest = solver.sources[0].manifest
-        settings = manifest.experiment or {}
-        wanted = defaults.PAPER_BUDGETS.get(manifest.name or ""), False, False
-        if tuple(map(settings.get, ("max_evaluations", "restarts", "stop_at_target"))) == wanted:
-            found[solver] = str(manifest.name)
-    return {s: name for s, name in found.items() if name in defaults.PAPER_BUDGETS}
+        settings, name = (
+            manifest.experiment or {},
+            str(manifest.name).removesuffix("[start=middle]"),
+        )
+        used = map(settings.get, ("max_evaluations", "restarts", "stop_at_target"))
+        if tuple(used) == (defaults.PAPER_BUDGETS.get(name, 0), False, False):
+            found[solver] = name
+    return found
 
 
 @cache

@@ -1,7 +1,7 @@
 """The ranking by the area under the pooled ECDF, and whether two areas can be told apart."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -26,24 +26,27 @@ class _Area:
     value: float
     replicates: Floats  # a row for each problem: its area with the trials drawn again
     trials: Floats  # on each problem
+    independent: list[int]  # of those: 1 where all are identical
 
     @classmethod
-    def of(cls, problems: Iterable[Runtimes], horizon: float, count: int) -> "_Area":
-        rng = np.random.default_rng(0)
-        values, replicates, trials = zip(
-            *(_on(r, horizon, count, rng) for r in problems), strict=True
-        )
-        return cls(float(np.mean(values)), np.array(replicates), np.array(trials))
+    def of(cls, table: RuntimeTable, solver: SolverTrials, horizon: float, count: int) -> "_Area":
+        rng, problems = np.random.default_rng(0), table.by_solver[solver.name]
+        each = [_on(runtimes, horizon, count, rng) for runtimes in problems.values()]
+        values, replicates, trials = zip(*each, strict=True)
+        independent = [
+            1 if solver.is_deterministic_on(s) else r.trials for s, r in problems.items()
+        ]
+        return cls(float(np.mean(values)), np.array(replicates), np.array(trials), independent)
 
     def p_against(self, other: "_Area") -> float:
         """Welch's test on the bootstrap's variances; never below what so few trials could show."""
         trials = np.concatenate([self.trials, other.trials])
-        if trials.min() < 2:
-            return math.nan
         if math.isclose(self.value, other.value, abs_tol=1e-12):
             return 1.0
-        sizes = zip(self.trials.tolist(), other.trials.tolist(), strict=True)
-        floor = 2 * math.prod(1 / math.comb(a + b, a) for a, b in sizes)
+        if trials.min() < 2 or max(self.independent + other.independent) < 2:
+            return math.nan
+        sizes = zip(self.independent, other.independent, strict=True)
+        floor = min(1.0, 2 * math.prod(1 / math.comb(a + b, a) for a, b in sizes))
         spreads = np.vstack([self.replicates, other.replicates]).var(axis=1)
         variances = spreads * trials / (trials - 1) / len(self.trials) ** 2
         if variances.sum() < 1e-24:
@@ -80,14 +83,15 @@ def _credit(runtimes: Floats, horizon: float) -> Floats:
 def _standings(
     table: RuntimeTable, solvers: Sequence[SolverTrials], horizon: float, count: int
 ) -> dict[str, dict[str, object]]:
-    """Best first. A solver's rank is 1 plus the number that are significantly better."""
-    areas = {s.name: _Area.of(table.by_solver[s.name].values(), horizon, count) for s in solvers}
+    """Best first. A solver ties with the first of its group if a test cannot tell them apart."""
+    areas = {s.name: _Area.of(table, s, horizon, count) for s in solvers}
     order = sorted(areas, key=lambda name: -areas[name].value)
     pairs = list(combinations(order, 2))
     p = dict(zip(pairs, holm([areas[a].p_against(areas[b]) for a, b in pairs]), strict=True))
     ranks: list[int] = []
-    for i, name in enumerate(order):  # never better than that of a larger area
-        ranks.append(max([1 + sum(p[above, name] < LEVEL for above in order[:i]), *ranks]))
+    for i, name in enumerate(order):
+        is_tied = i > 0 and p[order[ranks[-1] - 1], name] >= LEVEL  # not if there was no test
+        ranks.append(ranks[-1] if is_tied else i + 1)
     found: dict[str, dict[str, object]] = {}
     for name, rank in zip(order, ranks, strict=True):
         area, interval = areas[name], [math.nan] * 2
@@ -142,12 +146,12 @@ def leaders_frame(table: RuntimeTable) -> pd.DataFrame:
         if all(max(horizon / other, other / horizon) >= _NEAR for other in horizons):
             horizons.append(horizon)
     rows = [
-        (horizon, name, standing["rank"], standing["area"])
+        (horizon, name, standing["rank"], standing["p_behind_first"])
         for horizon in (sorted(horizons[1:]) if len(ranked) > 1 else ())
         for among in [[solver for solver in ranked if reach[solver] >= horizon]]
         for name, standing in _standings(table, among, horizon, _FEW_REPLICATES).items()
     ]
-    return pd.DataFrame(rows, columns=["horizon", "solver", "rank", "area"])
+    return pd.DataFrame(rows, columns=["horizon", "solver", "rank", "p_behind_first"])
 
 
 def _budget_text(solver: SolverTrials, cut: float | None) -> str:

@@ -86,7 +86,7 @@ def pairwise_frame(comparison: Comparison) -> pd.DataFrame:
         for spec in problems
         for budget in [max(1, int(evaluations(comparison.horizon, spec.dimension)))]
         for solver in comparison.solvers
-        if is_testable(solver, spec)
+        if is_testable(solver, spec) and not comparison.falls_short(solver)
     }
     for a, b in combinations(comparison.solvers, 2):
         tests = [

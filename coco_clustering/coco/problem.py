@@ -41,7 +41,7 @@ class Problem(PassesFor):
         >>> import coco_clustering as cc
         >>> problem = cc.Suite("clustering")[0]
         >>> problem.dataset, problem.k, float(problem([40, 50, 70, 120]))
-        ('ruspini', 2, 119123.0)
+        ('ruspini', 2, 97028.0)
     """
 
     _genuine = cocoex.Problem

@@ -48,7 +48,8 @@ class Identity:
         if self._version == theirs:
             return None
         if "built-in" in recorded and recorded != self.parts:
-            return f"a different solver ({recorded['built-in']})"
+            now = self.parts.get("built-in")
+            return f"a different solver ({recorded['built-in']}{f'; now {now}' if now else ''})"
         vouch = f"if it is the same solver, say so with version={theirs!r} or --version {theirs}"
         if self._version is not None or VERSION_PART in recorded:
             return f"another version of the solver ({vouch})"

@@ -1,9 +1,12 @@
 """The experiment of section 5 of Gallagher (2014)."""
 
+from pathlib import Path
+
 from coco_clustering import defaults
 from coco_clustering.experiments.runner import Scope, plan
 from coco_clustering.experiments.settings import Experiment, Settings
 from coco_clustering.files import StrPath
+from coco_clustering.logs.layout import MANIFEST, Manifest
 from coco_clustering.problems.selection import Names, Numbers
 
 # The paper does not state the start; docs/paper.md infers it.
@@ -23,7 +26,13 @@ def paper_experiments(
     trials: int = defaults.PAPER_TRIALS,
 ) -> list[Experiment]:
     scope = Scope(defaults.SUITE, datasets, k, trials, output)
-    return [
-        plan(s, paper_settings(s), scope, _PARAMETERS.get(s), s)[0][0]
-        for s in defaults.PAPER_BUDGETS
-    ]
+    experiments = []
+    for solver in defaults.PAPER_BUDGETS:
+        # Version 0.1 started CMA-ES elsewhere. Its trials stay, and the new ones go beside them.
+        folder, params = Path(output, solver), _PARAMETERS.get(solver)
+        is_taken = (folder / MANIFEST).exists() and "parameters" not in (
+            Manifest.read(folder).experiment or {}
+        )
+        name = None if params and is_taken else solver
+        experiments += plan(solver, paper_settings(solver), scope, params, name)[0]
+    return experiments

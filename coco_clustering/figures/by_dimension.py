@@ -31,7 +31,7 @@ def scaling(axes: Axes, frame: pd.DataFrame, styles: Styles, specs: Sequence[Pro
         readout.values[name] = values[0]
         curves.append((style, np.log10(values / n)))
     low, high = drawing.decades(value for _, logs in curves for value in logs.ravel())
-    strip, spread = (high - low) / 9, np.ptp(axes.get_xlim()) / max(len(x), 5) * 0.6
+    strip, spread = (high - low) / 9, np.ptp(axes.get_xlim()) / max(len(x), 9) * 0.6
     for position, (style, (ert, least, most)) in enumerate(curves):
         reached, shifted = np.isfinite(ert), x + spread * ((position + 0.5) / len(curves) - 0.5)
         if "marker" not in style.line:  # the virtual best, which needs one where it is a point

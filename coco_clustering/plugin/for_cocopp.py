@@ -91,6 +91,9 @@ class _Plugin:
 
     def _report(self, arguments: Arguments, options: dict[str, str]) -> Any:
         settings, comparison = self._cocopp.genericsettings, arguments.load(each_apart=True)
+        if not set.intersection(*(set(solver.specs) for solver in comparison.whole)):
+            warn("The arguments share no problem, so those that are batches of one solver merge.")
+            comparison = arguments.load()
         for path in arguments.paths:
             inside = [s.name for s in comparison.whole if s.sources[0].place.is_relative_to(path)]
             if len(inside) > 1:

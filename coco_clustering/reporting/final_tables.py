@@ -10,7 +10,6 @@ from coco_clustering.analysis.final_values import timing_frame
 from coco_clustering.analysis.study import Study
 from coco_clustering.reporting.runtime_tables import Names, rows
 from coco_clustering.reporting.tables import Bold, Table
-from coco_clustering.results.naming import parameters
 from coco_clustering.results.notes import missing
 from coco_clustering.wording import number
 
@@ -80,7 +79,8 @@ def provenance_table(study: Study, names: Names) -> Table:
             for m in manifests
             for name, version in {"coco-clustering": m.package_version, **m.libraries}.items()
         )
-        settings = [f"{key}={value}" for key, value in parameters(solver).items()]
+        given = (m.experiment.get("parameters", {}) for m in manifests if m.experiment)
+        settings = [f"{key}={value}" for one in given for key, value in one.items()]
         settings += [
             text for s in solver.sources for text in (s.observer_settings, s.manifest.info)
         ]

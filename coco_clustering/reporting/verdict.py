@@ -28,6 +28,14 @@ def verdict(study: Study, names: dict[str, str]) -> list[str]:
         lines.append(
             f"With their whole budgets, the most problems, {count}, are solved by {budgets}."
         )
+    for solver in comparison.solvers:
+        made_by = (solver.sources[0].manifest.experiment or {}).get("solver", {})
+        if made_by.get("built-in", "").startswith("swap,"):
+            lines.append(
+                f"{names[solver.name]} is made for this problem: it knows that x is k centres."
+            )
+    if short := [names[s.name] for s in comparison.solvers if comparison.falls_short(s)]:
+        lines.append(f"A smaller budget was made up for by simulated restarts: {joined(short)}.")
     if unranked := list(ranking.loc[ranking["rank"].isna(), "solver"]):
         lines.append(f"Not ranked, because trials failed: {joined(unranked)}.")
     if needed := significance.trials_needed(comparison):
@@ -50,8 +58,8 @@ def _lead(kind: pd.DataFrame, within: str, is_only: bool) -> str:
     second, p = kind["solver"].iloc[1], kind["p_behind_first"].iloc[1]
     if pd.isna(p):
         return (
-            f"{within}, {first['solver']} has the largest area{' of' * bool(among)}{among}, "
-            "but with a single trial on a problem no lead can be tested."
+            f"{within}, {first['solver']} has the largest area{' of' * bool(among)}{among}, but "
+            "a single trial on a problem, or identical ones, allow no test of its lead."
         )
     if len(tied) > 1:
         return f"{within}, {joined(tied)} lead{among}. They cannot be told apart, and are tied."
@@ -68,7 +76,9 @@ def _at_other_budgets(leaders: pd.DataFrame, solvers: int) -> str:
         if len(there) == 1:
             return f"only {first[0]} ran so long"
         among = f" of the {len(there)} that ran so long," * (len(there) < solvers)
-        return f"{among} {joined(first, 3)} {'leads' if len(first) == 1 else 'tie'}".strip()
+        is_tested = pd.notna(there["p_behind_first"].iloc[1])
+        verb = "tie" if len(first) > 1 else "leads" if is_tested else "is ahead, untested"
+        return f"{among} {joined(first, 3)} {verb}".strip()
 
     parts = (
         f"at {joined([per_dimension(horizon) for horizon in horizons])}, {text}"

@@ -70,9 +70,17 @@ class Comparison:
 
     @cached_property
     def horizon(self) -> float:
-        """Evaluations per dimension up to which solvers are ranked: the smallest budget."""
-        budgets = (solver.budget for solver in self.solvers)
+        """Evaluations per dimension up to which solvers are ranked: the smallest budget.
+
+        One that is ranked apart, or not at all, does not shorten it for the others.
+        """
+        whole = [solver for solver in self.solvers if not solver.failures]
+        budgets = (s.budget for s in [s for s in whole if s.black_box] or whole or self.solvers)
         return self.cut or min(filter(math.isfinite, budgets), default=self.longest)
+
+    def falls_short(self, solver: SolverTrials) -> bool:
+        """Whether its budget is well below the horizon, so that only simulation gets it there."""
+        return solver.budget < 0.9 * self.horizon
 
     @property
     def by_dataset(self) -> list[list[ProblemSpec]]:
@@ -80,9 +88,10 @@ class Comparison:
         return [[spec for spec in self.problems if spec.dataset.name == name] for name in order]
 
     def solver(self, name: str) -> SolverTrials:
-        """By its name or, if no other has that, by its recorded name or its name as a baseline."""
+        """By its name or, if no other has that, by its name as a baseline or as recorded."""
         exact = [solver for solver in self.whole if name in (solver.name, solver.label)]
-        found = exact or [s for s in self.whole if name in (s.baseline, s.sources[0].manifest.name)]
+        found = exact or [solver for solver in self.whole if solver.baseline == name]
+        found = found or [s for s in self.whole if s.sources[0].manifest.name == name]
         if len(found) != 1:
             raise unknown("solver", name, [solver.name for solver in self.whole])
         return found[0]
@@ -151,13 +160,13 @@ def load(
         found, lines = read_sources(path)
         sources, left_out = sources + found, left_out + lines
         order |= dict.fromkeys(found, position)
-    solvers, doubtful = solvers_in(sources, order if each_apart else {})
-    solvers.sort(key=lambda solver: (order[solver.sources[0]], natural(solver.name)))
     if suite is None:
         logged = sources[0].suite.coco_name if sources else None
         suite = logged if logged in shipped_suites() else defaults.SUITE
-    owner = load_suite(suite)
-    for name in shipped.chosen(owner, baselines):
+    added = shipped.chosen(owner := load_suite(suite), baselines)
+    solvers, doubtful = solvers_in(sources, order if each_apart else {}, added)
+    solvers.sort(key=lambda solver: (order[solver.sources[0]], natural(solver.name)))
+    for name in added:
         solvers.append(shipped.load(owner, name))
         if any(solver.name == solvers[-1].name for solver in solvers[:-1]):
             raise InputError(f"A solver of yours is named {solvers[-1].name!r}. Rename it.")

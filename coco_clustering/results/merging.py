@@ -4,10 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, permutations
 
 from coco_clustering.logs.layout import UNKNOWN
-from coco_clustering.problems.specs import FINAL_TARGET, Key
+from coco_clustering.logs.records import Record
+from coco_clustering.problems.specs import FINAL_TARGET, Key, ProblemSpec
 from coco_clustering.results import naming
 from coco_clustering.results.finding import Source
 from coco_clustering.results.solver_trials import SolverTrials, configuration
@@ -15,11 +16,13 @@ from coco_clustering.results.solver_trials import SolverTrials, configuration
 _NUMBER = re.compile(r"[-_ ]?\d+")
 _BATCH = re.compile(r"(^batch[-_ ]?\d+|(^|[-_ ])batch\d+of\d+)(-\d{4})?$", re.IGNORECASE)
 _COCOS_BATCH = re.compile(r"batch\d+of\d+$", re.IGNORECASE)
-_OTHER_BUDGET = 2  # the ratio of trials' lengths from which their budgets are taken to differ
+# The ratio of trials' lengths from which budgets are taken to differ: if all the shorter ones that
+# missed ended at about one length, and if not, as when a solver stops by itself.
+_OTHER_BUDGET, _OTHER_BUDGET_IF_UNEVEN = 1.25, 2
 
 
 def solvers_in(
-    sources: Sequence[Source], arguments: Mapping[Source, int]
+    sources: Sequence[Source], arguments: Mapping[Source, int], baselines: Sequence[str]
 ) -> tuple[list[SolverTrials], list[list[SolverTrials]]]:
     """The solvers, under distinct names, and the sets of them that might have been one.
 
@@ -34,7 +37,7 @@ def solvers_in(
     for family in families.values():
         groups = [group for alike in family.values() for group in _split(alike)]
         kin.append([SolverTrials.of(_name(group), group) for group in groups])
-    named = naming.distinct(kin)
+    named = naming.distinct(kin, baselines)
     solvers = [replace(solver, name=named[solver]) for relatives in kin for solver in relatives]
     order = iter(solvers)
     doubtful = [[next(order) for _ in relatives] for relatives in kin]
@@ -70,8 +73,8 @@ def _split(alike: list[Source]) -> list[list[Source]]:
 
 def _are_one(sources: list[Source]) -> bool:
     if (settings := sources[0].manifest.experiment) is not None:
-        return UNKNOWN not in settings["solver"].values()  # else the records prove nothing
-    if any(_budgets_differ(*pair) for pair in combinations(map(_longest_misses, sources), 2)):
+        return UNKNOWN not in settings["solver"].values() and _copies_agree(sources)
+    if any(_had_less(*pair) for pair in permutations(sources, 2)):
         return False
     names = [source.folder_names[1] for source in sources]
     is_named = sources[0].manifest.name is not None
@@ -97,19 +100,30 @@ def _divide_the_work(sources: list[Source]) -> bool:
     return all(a & b for found in owners.values() for a, b in combinations(found, 2))
 
 
-def _longest_misses(source: Source) -> dict[Key, int]:
-    specs = {spec.key: spec for spec in source.suite.problems}
-    longest: dict[Key, int] = {}
-    for r in (trial.record for trial in source.trials if trial.record.status == "complete"):
-        if r.best_f is None or specs[r.key].gap(r.best_f) > FINAL_TARGET:
-            longest[r.key] = max(longest.get(r.key, 0), r.evaluations)
-    return longest
+def _copies_agree(sources: list[Source]) -> bool:
+    """One seed gives one trial, so two outcomes show a difference that the records do not."""
+    first: dict[str, Record] = {}
+    records = (trial.record for source in sources for trial in source.trials)
+    return all(first.setdefault(r.identity, r) == r for r in records if r.status == "complete")
 
 
-def _budgets_differ(one: dict[Key, int], other: dict[Key, int]) -> bool:
-    """An observer knows no budget, but on every problem that both missed, one quit far sooner."""
-    ratios = [one[key] / other[key] for key in one.keys() & other.keys()] or [1]
-    return min(ratios) >= _OTHER_BUDGET or max(ratios) <= 1 / _OTHER_BUDGET
+def _had_less(one: Source, other: Source) -> bool:
+    """An observer knows no budget. But `one` gave up sooner, wherever both tell of theirs."""
+    ratios, is_even = [], True
+    for spec in one.suite.problems:
+        misses, _ = _lengths(one, spec)
+        their_misses, theirs = _lengths(other, spec)
+        if misses and theirs and (their_misses or max(theirs) > max(misses)):
+            ratios.append(max(theirs) / max(misses))
+            is_even &= len(misses) > 1 and min(misses) > 0.9 * max(misses)
+    return min(ratios, default=1) >= (_OTHER_BUDGET if is_even else _OTHER_BUDGET_IF_UNEVEN)
+
+
+def _lengths(source: Source, spec: ProblemSpec) -> tuple[list[int], list[int]]:
+    """Of the trials that missed the final target, and of all that are complete."""
+    records = [t.record for t in source.trials if t.record.key == spec.key and not t.record.error]
+    missed = (r for r in records if r.best_f is None or spec.gap(r.best_f) > FINAL_TARGET)
+    return [r.evaluations for r in missed], [r.evaluations for r in records]
 
 
 def _stem(folder_name: str) -> str:

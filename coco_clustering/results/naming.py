@@ -13,13 +13,16 @@ Description = Callable[[SolverTrials], list[str]]
 _MOST_WORDS = 3
 
 
-def distinct(kin: Sequence[Sequence[SolverTrials]]) -> dict[SolverTrials, str]:
+def distinct(
+    kin: Sequence[Sequence[SolverTrials]], baselines: Sequence[str]
+) -> dict[SolverTrials, str]:
     """`kin` holds the sets of solvers whose names differ in at most a number."""
     names = {solver: solver.name for relatives in kin for solver in relatives}
     sweeps = _grouped((base, s) for s in names if (base := _swept(s)) is not None)
     for base, solvers in sweeps.items():
         shared = set.intersection(*(set(parameters(s).items()) for s in solvers))
-        if len({solver.name for solver in solvers}) > 1:
+        # A bare name would pass a tuned solver off as the default one, which a baseline is.
+        if base not in baselines and all(len(parameters(s)) > len(shared) for s in solvers):
             for solver in solvers:
                 own = {key: v for key, v in parameters(solver).items() if (key, v) not in shared}
                 names[solver] = with_parameters(base, own)

@@ -104,10 +104,10 @@ def _on_trials(comparison: Comparison, solver: SolverTrials) -> Iterator[Note]:
         yield Note(
             Weight.DOUBTFUL, f"{name} beat f* on {listed(beaten)}; those gaps are shown as 0."
         )
-    if solver.budget < comparison.horizon:
+    if comparison.falls_short(solver):
         text = (
-            f"{name} had only {per_dimension(solver.budget)} evaluations, less than the "
-            f"{per_dimension(comparison.horizon)} asked for; the rest is simulated by restarts."
+            f"{name} had only {per_dimension(solver.budget)} evaluations. Up to the horizon of "
+            f"{per_dimension(comparison.horizon)}, its area rests on simulated restarts."
         )
         yield Note(Weight.DOUBTFUL, text)
     if same := [spec for spec in problems if solver.is_deterministic_on(spec)]:

@@ -8,6 +8,7 @@ import ast
 import dis
 import inspect
 import io
+import os
 import random
 import sys
 import textwrap
@@ -17,6 +18,7 @@ from contextlib import suppress
 from dataclasses import is_dataclass
 from enum import Enum
 from functools import partial
+from itertools import pairwise
 from numbers import Number
 from pathlib import PurePath
 from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
@@ -45,17 +47,18 @@ class Inspection:
         texts = self._leaves(solver, "", "", {}, ())
         self.fingerprint: Fingerprint = {path or "solver": digest(text) for path, text in texts}
         for path, states in self._states.items():
-            part = STATE + (path or "solver")
+            part = STATE + path
             self.fingerprint[part] = UNKNOWN if UNKNOWN in states else digest(repr(sorted(states)))
-            self.holders[part] = self.holders[path or "solver"]
+            self.holders[part] = self.holders[path]
 
     def _leaves(
         self, value: object, path: str, within: str, seen: dict[int, object], above: tuple[Any, ...]
     ) -> Iterator[tuple[str, str]]:
         """`within` is the path of the list or set that holds the value, if one does."""
         chain, is_shallow = (*above, value), len(above) <= _DEEPEST
+        where = within or path or "solver"
         if not within:
-            self.holders[path or "solver"] = _holder(chain)
+            self.holders[where] = _holder(chain)
         if isinstance(value, _PLAIN):
             yield path, repr(value)
         elif isinstance(value, np.ndarray) and not value.dtype.hasobject:
@@ -65,12 +68,18 @@ class Inspection:
         elif is_shallow and (parts := self._parts(value)) is not None:
             seen[id(value)] = value  # held, so that no other object takes its id
             for name, part in parts:
-                yield from self._leaves(part, f"{path}.{name}".lstrip("."), within, seen, chain)
+                inner = f"{path}.{name.removeprefix(STATE)}".lstrip(".")
+                if not name.startswith(STATE):
+                    yield from self._leaves(part, inner, within, seen, chain)
+                else:  # with the pickles, since a folder of version 0.1 has no record of it
+                    self.holders.setdefault(own := within or inner, _holder((*chain, part)))
+                    leaves = list(self._leaves(part, "", own, {id(value): value}, chain))
+                    self._states.setdefault(own, []).append(repr(leaves))
         elif is_shallow and isinstance(value, list | tuple | set | frozenset | Mapping | CodeType):
             if isinstance(value, CodeType):
                 value = value.co_code, value.co_consts, value.co_names
             items = value.items() if isinstance(value, Mapping) else value
-            inside = within or path or "solver", {**seen, id(value): value}, chain
+            inside = where, {**seen, id(value): value}, chain
             texts = [repr(list(self._leaves(item, "", *inside))) for item in items]
             yield path, digest(repr(texts if isinstance(value, list | tuple) else sorted(texts)))
         else:
@@ -78,7 +87,7 @@ class Inspection:
             is_module = isinstance(value, ModuleType)
             self.modules.add(str(getattr(value, "__name__" if is_module else "__module__", "")))
             if not (is_module or _is_settled_by_its_name(value) or path.endswith("_abc_impl")):
-                self._states.setdefault(within or path, []).append(_pickled(value))
+                self._states.setdefault(where, []).append(_pickled(value))
 
     def _parts(self, value: object) -> Parts | None:
         """The named parts of what is worth looking into: the user's own, and bags of settings."""
@@ -89,7 +98,10 @@ class Inspection:
             return iter([("method", value.__func__), ("self", value.__self__)])
         if isinstance(value, Mapping):
             small = len(value) <= _MOST_KEYS and all(isinstance(key, _PLAIN) for key in value)
-            return ((str(key), item) for key, item in value.items()) if small else None
+            items = [(str(key), item) for key, item in value.items()] if small else None
+            if items is not None and is_users(type(value).__module__):
+                items.append((f"{STATE}attributes", dict(_instance_parts(value))))
+            return None if items is None else iter(items)
         if isinstance(value, FunctionType):
             return self._function_parts(value) if is_users(value.__module__) else None
         if isinstance(value, type):
@@ -109,7 +121,15 @@ class Inspection:
         yield "defaults", (function.__defaults__, function.__kwdefaults__)
         yield from imported_sources(imported).items()
         if attributes := [name for name in vars(function) if not name.startswith("_")]:
-            yield "attributes", _Excerpt(function, attributes)
+            yield f"{STATE}attributes", _Excerpt(function, attributes)
+        if {"environ", "getenv"} & {name for _, name in uses}:
+            texts = (constant for constant in code.co_consts if isinstance(constant, str))
+            named = {
+                text: os.environ[text]
+                for text in texts
+                if text.isidentifier() and text in os.environ
+            }
+            yield f"{STATE}environment", named
         outer = {
             name: function.__globals__[name]
             for how, name in uses
@@ -126,6 +146,8 @@ class Inspection:
             )
             used = sorted({used for _, used in uses} & set(vars(value))) if is_bag else []
             yield name, _Excerpt(value, used) or value
+            if used and isinstance(value, _BAGS) and _is_passed_on(code, name):
+                yield f"{STATE}{name}", value
 
 
 class _Excerpt(dict[str, object]):
@@ -138,7 +160,8 @@ class _Excerpt(dict[str, object]):
 
 def _holder(chain: tuple[Any, ...]) -> object:
     """The outermost value below the last function or class that can change; else that one."""
-    holder, is_settled = None, False
+    holder: object = None
+    is_settled = False
     for value in chain:
         if isinstance(value, FunctionType | type):
             holder, is_settled = value, isinstance(value, type)
@@ -205,6 +228,16 @@ def _source(code: CodeType) -> object:
         return ast.unparse(ast.parse(textwrap.dedent(inspect.getsource(code))))
     except (OSError, SyntaxError):
         return code
+
+
+def _is_passed_on(code: CodeType, name: str) -> bool:
+    """Whether the code does more with this name than to take attributes of it."""
+    instructions = [i for i in dis.get_instructions(code) if i.opname != "EXTENDED_ARG"]
+    return any(
+        load.argval == name and load.opname in ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_DEREF")
+        for load, following in pairwise(instructions)
+        if "ATTR" not in following.opname
+    ) or any(_is_passed_on(c, name) for c in code.co_consts if isinstance(c, CodeType))
 
 
 def _uses(code: CodeType) -> Iterator[tuple[str, str]]:

@@ -1,8 +1,11 @@
 """A folder never answers for a solver that did not make it."""
 
 import collections
+import os
 import re
 import threading
+from argparse import Namespace
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -96,3 +99,37 @@ def test_solvers_may_share_a_history_and_be_made_afresh():
     options["sigma"] = 5.0
     with pytest.raises(ValueError, match=r"changed: options\.sigma;"):
         cc.run(make("a"), name="a", **TINY)
+
+
+def test_settings_that_the_code_reaches_in_other_ways(monkeypatch):
+    args = Namespace(verbose=False, sigma=1)
+
+    def passing_on(problem, budget, rng):
+        holding([args.verbose, args])(problem, budget, rng)
+
+    def from_the_environment(problem, budget, rng):
+        holding(os.environ["SIGMA"])(problem, budget, rng)
+
+    def with_an_attribute(problem, budget, rng):
+        holding(with_an_attribute.sigma)(problem, budget, rng)
+
+    class Bag(dict):
+        def __call__(self, problem, budget, rng):
+            holding(self.sigma)(problem, budget, rng)
+
+    solvers = passing_on, from_the_environment, with_an_attribute, (bag := Bag())
+    for sigma in (1, 1, 2):
+        args.sigma = with_an_attribute.sigma = bag.sigma = sigma
+        monkeypatch.setenv("SIGMA", str(sigma))
+        for solver in solvers:
+            with (
+                pytest.raises(ValueError, match="different solver") if sigma == 2 else nullcontext()
+            ):
+                cc.run(solver, **TINY)
+
+
+def test_one_seed_with_two_outcomes_is_two_solvers():
+    for x in ("50", "60"):
+        Path("x").write_text(x)
+        cc.run(lambda p, b, rng: p([float(Path("x").read_text())] * 4), output=f"out{x}", **TINY)
+    assert len(cc.load_results(["out50", "out60"]).solvers) == 2

@@ -255,3 +255,12 @@ def test_two_suites_never_pool():
     for other in folders[1:]:
         with pytest.raises(ValueError, match="different suites"):
             cc.load_results([folders[0], other])
+
+
+def test_a_success_after_the_others_budget_shows_a_larger_one():
+    short = observe("algorithm_name: A", "1-2", 40)
+    observer = cc.Observer("clustering", "algorithm_name: A")
+    for problem in cc.Suite("clustering", "instances: 3-4", "dimensions: 4"):
+        problem.observe_with(observer).evaluate_many([problem.initial_solution] * 60)
+        problem(cc.optimum("ruspini", 2).centres.ravel())
+    assert len(summary([short, observer.result_folder])[0]) == 2

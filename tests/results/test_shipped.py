@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import COMMAND, ROOT, TINY, cli, execute, python, read_csv
+from helpers import COMMAND, ROOT, TINY, cli, contents, execute, python, read_csv
 from scipy.stats import ttest_ind_from_stats
 
 import coco_clustering as cc
@@ -156,6 +156,9 @@ def test_a_released_folder_of_the_paper_reports_and_keeps_its_page():
     shutil.unpack_archive(ROOT / "tests/formats/1/paper.tar.xz", "paper")
     page = cc.report("paper/exdata", output="paper").with_name("paper.html")
     assert " of 5 mean values" in page.read_text("utf-8")
+    before = contents("paper/exdata/cma")
+    cli("paper", "--datasets", "ruspini", "--k", "2", "--trials", "2", "--jobs", "1")
+    assert "cma[start=middle]" in page.read_text("utf-8") and contents("paper/exdata/cma") == before
 
 
 def test_a_suite_ships_as_files_alone():

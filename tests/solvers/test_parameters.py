@@ -75,3 +75,12 @@ def test_a_mistake_is_refused_before_any_trial(solver, message):
     with pytest.raises(ValueError, match=message):
         cc.run(solver)
     assert not Path("exdata").exists()
+
+
+def test_a_tuned_solver_never_gets_the_bare_name():
+    one, two, three = (
+        cc.run(f"cma[popsize=8{more}]", **TINY) for more in ("", ",sigma=0.1", ",sigma=0.2")
+    )
+    assert cc.load_results([one, two]).solvers == [one.name, two.name]
+    assert cc.load_results([two, three]).solvers == ["cma[sigma=0.1]", "cma[sigma=0.2]"]
+    assert cc.load_results([two, three], "cma").solvers == [two.name, three.name, "cma (baseline)"]
