@@ -28,10 +28,11 @@ def guard(parent_id: int, news: Any) -> None:
     """
     import psutil
 
-    guarded = []
-    with suppress(psutil.Error, EOFError, OSError):
+    guarded, parent = [], None
+    with suppress(psutil.Error):  # it may have gone already, with its news still to be read
         parent = psutil.Process(parent_id)
-        while news.poll(0.2) or (parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE):
+    with suppress(psutil.Error, EOFError, OSError):
+        while news.poll(0.2) or (parent and parent.is_running() and parent.status() != "zombie"):
             if news.poll():
                 with suppress(psutil.Error):
                     guarded.append(psutil.Process(news.recv()))

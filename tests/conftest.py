@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 
 import coco_clustering as cc
 
+os.environ["MPLBACKEND"] = "agg"
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -43,12 +44,13 @@ def archive_cache(tmp_path_factory):
     cache = tmp_path_factory.mktemp("cache")
     env = {
         "XDG_CACHE_HOME": str(cache),
+        "WIN_PD_OVERRIDE_LOCAL_APPDATA": str(cache),  # the same, for platformdirs on Windows
         "MPLCONFIGDIR": matplotlib.get_cachedir(),
         "BROWSER": "true",
     }
     empty_lists = """
-        import urllib.request
-        urllib.request.urlretrieve = None
+        import pathlib, urllib.request
+        urllib.request.urlretrieve = lambda url, file: pathlib.Path(file).write_text("[]")
         from cocopp import archiving
         archiving.OfficialArchives(archiving.coco_urls[-1])._make_folder_skeleton()
     """

@@ -42,6 +42,7 @@ def execute(command, status=0, env=None, cwd=None):
         list(map(str, command)),
         capture_output=True,
         encoding="utf-8",
+        errors="replace",
         env={**os.environ, **(env or {})},
         timeout=240,
         cwd=cwd,
@@ -126,10 +127,10 @@ def exact_p(one, other):
 @contextmanager
 def browser():
     """Chromium, which can resolve no name."""
+    path = shutil.which(program("chromium"))
     from playwright.sync_api import sync_playwright
 
     flags = ["--disable-quic", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND"]
-    path = shutil.which(program("chromium"))
     with sync_playwright() as driver:
         yield driver.chromium.launch(executable_path=path, args=flags)
 

@@ -22,13 +22,12 @@ def examples(page):
 
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_examples(page, archive_cache):
-    env = {**archive_cache, "MPLBACKEND": "agg"}
     for language, code in examples(page):
         if language == "sh":
             for line in code.replace("\\\n", "").splitlines():  # without a shell, for Windows
                 command, *arguments = shlex.split(line, comments=True)
                 start = {"coco-clustering": COMMAND, "python": [sys.executable]}[command]
-                execute([*start, *arguments], env=env)
+                execute([*start, *arguments], env=archive_cache)
         elif language == "csv":
             Path("points.csv").write_text(code)
         elif language == "latex":
@@ -37,7 +36,7 @@ def test_examples(page, archive_cache):
         else:
             named = re.match(r"# (\w+\.py)", code)
             (script := Path(named[1] if named else "example.py")).write_text(code, "utf-8")
-            execute([sys.executable, script], env=env)
+            execute([sys.executable, script], env=archive_cache)
     assert not list(Path().rglob("failed/*"))
 
 

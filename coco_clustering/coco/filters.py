@@ -76,9 +76,9 @@ def filtered(
 
 
 def _looks_like_bbobs(given: dict[str, str], wanted: set[int], offered: list[int]) -> bool:
-    """Several of bbob's dimensions and no other, or the positions of its first five or all six."""
+    """bbob's dimensions and no other, or the positions of its first five or all six."""
     if "dimensions" in given:
-        return len(wanted) > 1 and wanted <= _BBOB_DIMENSIONS
+        return wanted <= _BBOB_DIMENSIONS
     return sorted(wanted) in (offered[:5], offered[:6])
 
 

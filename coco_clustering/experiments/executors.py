@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
 from contextlib import contextmanager
+from copy import copy
 from functools import cache
 from itertools import islice
 from queue import Empty, SimpleQueue
@@ -70,7 +71,7 @@ def on_cluster(tasks: Iterator[Task], client: Any, task_bytes: int) -> Outcomes:
     @cache
     def sent(recipe: Recipe) -> Any:
         """Once, as a task: the scheduler can make that again if the worker that held it is lost."""
-        return client.submit(next, iter([recipe]), pure=False)
+        return client.submit(copy, recipe, pure=False)
 
     def look_for_workers() -> None:
         nonlocal had_workers

@@ -91,9 +91,14 @@ class Store:
         try:
             self._resume(self.check())
         except BaseException:
-            self._lock.release()
+            self._unlock()
             raise
         return self
+
+    def _unlock(self) -> None:
+        self._lock.release()
+        with suppress(OSError):  # on Windows that removes the file, which marks the folder as ours
+            (self.folder / _LOCK).touch()
 
     def _resume(self, old: ResultFolder | None) -> None:
         experiment, suite = self.experiment, self.experiment.suite
@@ -154,7 +159,7 @@ class Store:
                 with suppress(OSError):
                     (self.folder / place).rmdir()
         finally:
-            self._lock.release()
+            self._unlock()
 
     def add(self, spec: ProblemSpec, trial: Trial) -> None:
         writing.keep_time(self.folder, trial)

@@ -51,6 +51,7 @@ _NEVER_APPLY = {
     "--noisy": "these problems have no noise",
     "--noise-free": "these problems have no noise",
     "--cons-only": "these problems have no constraints",
+    "--settings": "cocopp ignores it",
     "--pickle": "cocopp reads temporary copies of the trials",
     "-p": "cocopp reads temporary copies of the trials",
 }
@@ -85,6 +86,9 @@ def run(
             return [str(Path(scratch, name)) for name in names.values()]
 
         words = [*_applicable(options, reference), "--no-interactive", "-o", str(work)]
+        if "--no-svg" in words:  # which cocopp notes, and then does not look at
+            formats = genericsettings.figure_file_formats
+            genericsettings.figure_file_formats = [each for each in formats if each != "svg"]
         genericsettings.background = {style: folders(solvers) for style, solvers in behind.items()}
         with _patched(comparison, wording), _told(wording, work, output):
             if inspect.unwrap(rungeneric.main)([*words, *folders(comparison.solvers)]) == 2:

@@ -9,6 +9,7 @@ from coco_clustering.errors import InputError
 from coco_clustering.files import digest, replace_file
 
 LEDGER = ".report-files.json"  # the checksums that each file of the last report may have
+_ARTICLE = "article.tex"
 _ALWAYS = ("index.html", "problems.html", "style.css", "ert.csv", "trials.csv")
 
 
@@ -24,7 +25,11 @@ def free_place(output: Path) -> Path:
     """`output`, or a folder in it if something else, such as a BBOB report, is in the way."""
     inner = (output / f"clustering{f'-{n}' * (n > 1)}" for n in count(1))
     places = chain([output], inner)
-    free = (place for place in places if not _obstacle(place, [*_ALWAYS, *_ledger(place)]))
+    free = (
+        place
+        for place in places
+        if not _obstacle(place, [*_ALWAYS, *_ledger(place).keys() - {_ARTICLE}])
+    )
     return output if output.is_file() else next(free)
 
 
@@ -41,6 +46,8 @@ def links(output: Path) -> list[str]:
 
 
 def publish(output: Path, files: dict[str, bytes]) -> None:
+    if _obstacle(output, [_ARTICLE]):  # someone has begun to write in it
+        files = {name: content for name, content in files.items() if name != _ARTICLE}
     require_free(output, files)
     old, new = _ledger(output), {name: [digest(content)] for name, content in files.items()}
     # Until the end, either version of a file is ours; a kill in between blocks no later report.

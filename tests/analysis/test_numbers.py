@@ -156,7 +156,7 @@ def test_the_frames_are_the_reports_files(study):
     for name, frame in [
         ("ert.csv", results.ert().drop(columns=["low", "high"])),
         ("trials.csv", results.trials()),
-        ("tables/ranking.csv", results.ranking()),
+        ("tables/ranking.csv", results.ranking().astype({"rank": int})),
     ]:
         written = pd.read_csv(study.report / name, float_precision="round_trip")
         pd.testing.assert_frame_equal(frame, written, check_dtype=False, check_exact=True)

@@ -1,4 +1,3 @@
-import re
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +9,7 @@ from scipy.spatial.distance import cdist
 import coco_clustering as cc
 from coco_clustering.optima import proof
 from coco_clustering.optima.search import search
+from coco_clustering.problems.specs import Optimum
 
 SIX = "x,y\n0,0\n0,1\n1,0\n10,10\n10,11\n11,10\n"
 
@@ -108,9 +108,13 @@ def test_a_rotated_suite_of_ones_own():
         cc.new_suite([[0, 0], [1e-6, 0], [1e6, 1e6], [1e6, 1e6 + 1e-6]], "tight", k=2, rotated=True)
 
 
-def test_an_unproven_optimum_states_its_gap():
-    points = np.random.default_rng(0).normal(size=(200, 12))
-    path = cc.new_suite({"cloud": points}, "s", k=4, time_limit=3, log=(lines := []).append)
-    found = cc.optimum("cloud", 4, path)
-    stated = float(re.search(r"best known, within ([\d.]+)%", lines[-1])[1])
-    assert 1 <= stated / (100 * (1 - found.lower_bound / found.value)) < 1.1
+@pytest.mark.parametrize(
+    ("bound", "status"), [(0, ""), (0.99712, ", within 0.29%"), (0.5749, ", within 43%")]
+)
+def test_an_unproven_optimum_states_its_gap_rounded_up(monkeypatch, bound, status):
+    found = Optimum(1.0, np.array([[0.5], [10.5]]), bound)
+    monkeypatch.setattr("coco_clustering.authoring.new_suite.solve", lambda *given: (found, None))
+    path = cc.new_suite({"a": [0, 1, 10, 11]}, "s", k=2, log=(lines := []).append)
+    assert lines[-1].endswith(f"(best known{status})")
+    (note,) = cc.load_results(cc.run("kmeans", suite=path, trials=1, jobs=1)).notes
+    assert note.endswith(f"(best known{status}).")

@@ -43,7 +43,7 @@ def test_run_summarises_and_reports():
 def test_list():
     printed = cli("list", "--centres").stdout
     assert all(repr(value)[:13] in printed for value in F_STAR.values())
-    assert "bipop-cma" in printed and "ipop-cma (baseline)" in printed
+    assert "μ=50" in printed and "bipop-cma" in printed and "ipop-cma (baseline)" in printed
 
 
 def test_help_imports_nothing_heavy():

@@ -83,10 +83,15 @@ def test_the_longest_trials_start_first():
     assert order == [4] * 4 + [3] * 4 + [2] * 4
 
 
-@posix_only
 @pytest.mark.parametrize(
     ("how", "k", "instance"),
-    [("kill", 4, 1), ("kill", 4, 4), ("kill", 3, 2), ("kill", 2, 4), ("ctrl-c", 3, 3)],
+    [
+        ("kill", 4, 1),
+        ("kill", 4, 4),
+        ("kill", 3, 2),
+        ("kill", 2, 4),
+        pytest.param("ctrl-c", 3, 3, marks=posix_only),
+    ],
 )
 def test_a_stopped_run_keeps_its_trials_and_no_workers(serial, how, k, instance):
     held = hold(k, instance)

@@ -69,7 +69,9 @@ def test_options_and_settings_count_and_each_call_adds_a_folder(results, archive
         import cocopp, pytest, coco_clustering as cc
         cc.register()
         settings = cocopp.genericsettings
-        settings.figure_file_formats, settings.interactive_mode = ["svg"], False
+        settings.interactive_mode = False
+        cocopp.main("--no-svg --fig-only -o of-mine own")
+        settings.figure_file_formats = ["svg"]
         with pytest.warns(cc.ClusteringWarning, match="--expensive has no effect"):
             cocopp.main("--expensive --fig-only -o of-mine own")
         cocopp.main(["--expensive", {str(results["nelder-mead"])!r}])
@@ -87,6 +89,7 @@ def test_options_and_settings_count_and_each_call_adds_a_folder(results, archive
     (many,) = Path("ppdata").glob("clustering_nelde_rando_kmean_*")
     ecdf = (many / "pprldmany_04D_noiselessall.svg").read_text()
     assert "#123456" in ecdf and "#abcdef" in ecdf and not list(many.glob("ppfigs_*"))
+    assert sorted(path.suffix for path in Path("of-mine").glob("*/ppfigdim_*")) == [".pdf", ".svg"]
     assert "on the mine Benchmark Suite" in assert_true_and_whole("of-mine")
 
 
@@ -105,5 +108,6 @@ def test_each_argument_is_one_algorithm_and_an_archives_names_work(archive_cache
         with pytest.raises(cc.ClusteringError, match="End it in !"):
             cocopp.load("sampler")
         """,
-        env=archive_cache | {"XDG_CACHE_HOME": str(cache)},
+        env=archive_cache
+        | dict.fromkeys(("XDG_CACHE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"), str(cache)),
     )

@@ -91,6 +91,18 @@ def test_cocopp_main_and_load(results, archive_cache):
     assert f"ERT {row['ert']}" in printed
 
 
+def test_python_dash_m_cocopp_on_any_platform(results, archive_cache):
+    """With the start-up hook on the path, in place of site-packages."""
+    Path("hook").mkdir()
+    guard = Path(__file__).parent.parent / "guard/sitecustomize.py"
+    registering = "import coco_clustering; coco_clustering.register()"
+    Path("hook/sitecustomize.py").write_text(f"{guard.read_text()}\n{registering}")
+    command = [sys.executable, "-m", "cocopp", "--no-interactive", "--fig-only", results["kmeans"]]
+    execute(command, env=archive_cache | {"PYTHONPATH": str(Path("hook").resolve())})
+    (theirs,) = Path("ppdata").glob("kmeans*/ppfigdim_f002.pdf")
+    assert theirs.parent.name in Path("ppdata/index.html").read_text("utf-8")
+
+
 @posix_only
 def test_enable_and_disable(archive_cache):
     venv.create("env", symlinks=True)

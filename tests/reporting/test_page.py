@@ -71,6 +71,7 @@ def test_without_javascript_the_grid_leads_to_each_problem(chromium, site):
         page.locator(".solvers").is_hidden() and page.locator("#figure-ecdf-all svg").is_visible()
     )
     page.locator(".grid td a").nth(1).click()
+    page.wait_for_url("**/problems.html#ruspini-k3")
     assert page.locator(".problem:visible h2").all_inner_texts()[0].startswith("Ruspini, k=3")
     assert page.locator(".problem:visible").count() == 1
     page.emulate_media(media="print")

@@ -152,5 +152,8 @@ def test_a_report_replaces_only_its_own_files():
     with pytest.raises(ValueError, match=r"mine\.svg is in the way"):
         publish(output, {"index.html": b"3", "figures/mine.svg": b"ours"})
     assert contents(output, "[!.]*") == kept and free_place(output) == output
+    (output / "article.tex").write_bytes(b"my words")
+    publish(output, {"index.html": b"2", "article.tex": b"the template"})
+    assert (output / "article.tex").read_bytes() == b"my words"
     (output / "index.html").write_bytes(b"cocopp's")
     assert free_place(output) == output / "clustering"

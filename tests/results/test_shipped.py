@@ -4,6 +4,7 @@ import math
 import re
 import shutil
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -81,6 +82,9 @@ def test_a_part_regenerates(shipped):
                 # BLAS varies by processor, so paths part once rounding matters. Until then, which
                 # for CMA-ES is a dozen generations, step sizes and updates must be the same.
                 size = {"cma-50-100": 300, "scipy:L-BFGS-B": 10, "swap": 7}.get(fresh.name, 100)
+                made_with = shipped[fresh.name].sources[0].manifest.libraries
+                if "cma" in fresh.name and made_with["cma"] != version("cma"):
+                    size = 8  # another pycma shares only the first generation
                 early = np.arange(1.0, min(size, old.evaluations))
                 assert new.gap_after(early) == pytest.approx(
                     old.gap_after(early), rel=1e-3, abs=1e-7
