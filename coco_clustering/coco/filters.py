@@ -57,9 +57,10 @@ def filtered(
     if not chosen:
         available = sorted({problems[i].dimension for i in candidates})
         raise NoSuchSuite(f"No problem has dimensions {sorted(wanted)}. Choose from {available}.")
+    has_gaps = len(chosen) < len(wanted) * len({problems[i].dataset.function for i in candidates})
     if absent := sorted(wanted - set(offered)):
         oddities.append(f"This suite has no dimensions {absent}")
-    elif len(wanted) < len(offered) and _looks_like_bbobs(given, wanted, offered):
+    elif has_gaps and len(wanted) < len(offered) and _looks_like_bbobs(given, wanted, offered):
         oddities.append("The filter of dimensions looks like one for bbob")
     if oddities:
         share = f"only {len(chosen)} of the" if len(chosen) < len(problems) else "all"

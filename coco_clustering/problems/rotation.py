@@ -51,7 +51,8 @@ def _times(rows: Floats, matrix: Floats) -> Floats:
     return product
 
 
-def _orthogonal(rng: np.random.Generator, d: int) -> Floats:
+# Quoted, so that a suite without rotations starts without numpy.random.
+def _orthogonal(rng: "np.random.Generator", d: int) -> Floats:
     """Uniform among the orthogonal matrices: Gram-Schmidt on normal rows, twice for accuracy."""
     from statistics import NormalDist
 
