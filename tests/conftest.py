@@ -1,5 +1,6 @@
 import os
 import runpy
+import sys
 from pathlib import Path
 
 import pytest
@@ -46,7 +47,7 @@ def archive_cache(tmp_path_factory):
         "XDG_CACHE_HOME": str(cache),
         "WIN_PD_OVERRIDE_LOCAL_APPDATA": str(cache),  # the same, for platformdirs on Windows
         "MPLCONFIGDIR": matplotlib.get_cachedir(),
-        "BROWSER": "true",
+        "BROWSER": f'"{Path(sys.executable).as_posix()}" -c pass %s',
     }
     empty_lists = """
         import pathlib, urllib.request

@@ -1,5 +1,6 @@
 """The commands that read results: `report` and `export`."""
 
+import gc
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -50,6 +51,7 @@ def report(
     **keywords: Any,
 ) -> None:
     """Compare the solvers in result folders, or in zip or tar archives of them."""
+    gc.set_threshold(1_000_000)  # the imports and figures make many objects, and little garbage
     from coco_clustering.problems.selection import names
     from coco_clustering.reporting.report import report
     from coco_clustering.reporting.results import Results
@@ -79,6 +81,7 @@ def report(
         click.echo(f"cocopp's pages: {add_pages(part, output)}")
     page = report(Results(part), **keywords)
     click.echo(f"Report: {page}")
+    gc.freeze()  # else the exit searches them all once more
 
 
 def _pairs(given: Iterable[str], known: set[str], form: str) -> dict[str, str]:

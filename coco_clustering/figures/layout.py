@@ -12,9 +12,10 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
+from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 
-from coco_clustering.figures.styles import Style
+from coco_clustering.figures.styles import Look, Style
 
 WIDTH, NARROWEST, WIDEST = 4.8, 2.5, 30.0  # inches
 _LEFT, _RIGHT, _TOP, _BOTTOM = 0.62, 0.1, 0.1, 0.45
@@ -39,8 +40,11 @@ def legend(axes: Axes, entries: Sequence[Style], **placing: Any) -> Legend:
     return box
 
 
-def arrange(axes: Axes, entries: Sequence[Style], width: float) -> None:
-    """Size the figure by arithmetic, since matplotlib's layout engines would draw it twice."""
+def arrange(axes: Axes, entries: Sequence[Style], width: float, is_final: bool = False) -> None:
+    """Size the figure by arithmetic, since matplotlib's layout engines would draw it twice.
+
+    If nobody will edit the figure, it `is_final`, and its legend is placed by arithmetic too.
+    """
     figure, size = axes.figure, points(width)
     assert isinstance(figure, Figure)
     em, room = size / 72, width - 0.1
@@ -48,13 +52,7 @@ def arrange(axes: Axes, entries: Sequence[Style], width: float) -> None:
     columns = max(
         n for n in range(1, len(entries) + 1) if n == 1 or _wide(entries, n, size) <= room
     )
-    rows = max(
-        sum(
-            (entry.label.count("\n") + 1) * _LEADING + _SPACING + 0.2 * entry.is_math
-            for entry in column
-        )
-        for column in _columns(entries, columns)
-    )
+    rows = max(sum(map(_high, column)) for column in _columns(entries, columns))
     extra = [axis.label.get_text().count("\n") * _LEADING * em for axis in (axes.xaxis, axes.yaxis)]
     left, below = _LEFT * size / 9 + extra[1], _BOTTOM * size / 9 + extra[0]
     inner_width = width - left - _RIGHT
@@ -64,11 +62,14 @@ def arrange(axes: Axes, entries: Sequence[Style], width: float) -> None:
     figure.set_layout_engine("none")
     figure.set_size_inches(width, height)
     axes.set_position((left / width, bottom / height, inner_width / width, inner_height / height))
-    axes.tick_params(labelsize=size, pad=2, length=2.5)
+    if axes.xaxis.get_tick_params().get("labelsize") != size:  # slow, and Axes are used again
+        axes.tick_params(labelsize=size, pad=2, length=2.5)
     for axis in (axes.xaxis, axes.yaxis):
         axis.label.set_fontsize(size)
     axes.xaxis.set_label_coords(0.5, -1.9 * em / inner_height)
     axes.yaxis.set_label_coords(-3.75 * em / inner_width, 0.5)
+    if is_final:
+        return _plain_legend(figure, entries, columns, bottom - below)
     spacing = {"labelspacing": _SPACING, "columnspacing": _GAP, "borderpad": 0, "borderaxespad": 0}
     legend(
         axes,
@@ -83,6 +84,31 @@ def arrange(axes: Axes, entries: Sequence[Style], width: float) -> None:
         handletextpad=0.5,
         **spacing,
     )
+
+
+def _plain_legend(figure: Figure, entries: Sequence[Style], columns: int, top: float) -> None:
+    """Lines and texts: matplotlib's own legend takes a quarter of a figure's time."""
+    for artist in list(figure.artists):
+        artist.remove()
+    width, height = figure.get_size_inches()
+    size = points(width)
+    em, left = size / 72, (width - _wide(entries, columns, size)) / 2
+    for column in _columns(entries, columns):
+        above = top
+        for entry in column:
+            y, above = (above - _high(entry) * em / 2) / height, above - _high(entry) * em
+            xs = [(left + share * (_HANDLE - 0.5) * em) / width for share in (0, 0.5, 1)]
+            line: Look = {**entry.line, "markevery": [1], "gid": entry.gid}
+            figure.add_artist(Line2D(xs, [y] * 3, **line))
+            look: Look = {"size": size, "va": "center", "parse_math": entry.is_math}
+            x = (left + _HANDLE * em) / width
+            figure.add_artist(Text(x, y, entry.label, gid=entry.gid, **look))
+        left += _wide(column, 1, size) + _GAP * em
+
+
+def _high(entry: Style) -> float:
+    """In font sizes."""
+    return (entry.label.count("\n") + 1) * _LEADING + _SPACING + 0.2 * entry.is_math
 
 
 def _columns(entries: Sequence[Style], count: int) -> list[Sequence[Style]]:
@@ -113,7 +139,12 @@ def wrap(text: str, letters: int, is_math: bool = False) -> str:
     return "\n".join(lines).replace("\0", " ")
 
 
-@lru_cache(maxsize=4096)
 def _inches(text: str, is_math: bool, size: float) -> float:
-    measure, font = text_to_path.get_text_width_height_descent, FontProperties(size=size)
-    return max(float(measure(line, font, is_math)[0]) for line in text.split("\n")) / 72
+    return max(extent(line, is_math, size)[0] for line in text.split("\n")) / 72
+
+
+@lru_cache(maxsize=4096)
+def extent(line: str, is_math: bool, size: float) -> tuple[float, float, float]:
+    """Width, height and descent, in points."""
+    font = FontProperties(family="DejaVu Sans", size=size)
+    return text_to_path.get_text_width_height_descent(line, font, is_math)

@@ -9,10 +9,13 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 import matplotlib.style
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
 
 from coco_clustering.errors import warn
 from coco_clustering.figures import layout
@@ -25,12 +28,15 @@ from coco_clustering.wording import number
 _SETTINGS = {
     "svg.fonttype": "none",
     "pdf.fonttype": 42,
+    "font.sans-serif": ["DejaVu Sans", "Verdana"],
     "axes.grid": True,
     "axes.axisbelow": True,
     "axes.linewidth": 0.6,
     "axes.titley": 1.0,  # else each drawing searches for a place for titles that there are not
     "grid.color": "0.9",
     "grid.linewidth": 0.6,
+    "xtick.bottom": False,  # the grid shows the same
+    "ytick.left": False,
 }
 
 
@@ -43,26 +49,36 @@ class Picture:
     readout: str  # JSON, or empty
 
 
+class _Svg(RendererSVG):
+    """Remembers the sizes of texts from one picture to the next."""
+
+    def get_text_width_height_descent(self, s: str, prop: FontProperties, ismath: Any) -> Any:
+        return layout.extent(s, ismath, prop.get_size_in_points())
+
+
 class Easel:
     """Draws every picture on the same Axes: making one and its ticks takes longer than drawing."""
 
     def __init__(self, styles: Styles, width: float, pdf: bool) -> None:
-        self._styles, self._width, self._formats = styles, width, ["svg", "pdf"][: 1 + pdf]
-        self._axes = Figure().add_subplot()
+        self._styles, self._width, self._pdf = styles, width, pdf
+        self._figure = Figure(dpi=72)  # an SVG's unit is the point
+        self._axes = self._figure.add_subplot()
 
     def picture(self, plot: Plot, name: str, title: str) -> Picture:
         axes, files = self._axes, {}
         for artist in (*axes.lines, *axes.patches):
             artist.remove()
         drawn = plot.draw(axes)
-        layout.arrange(axes, drawn.legend, self._width)
+        layout.arrange(axes, drawn.legend, self._width, is_final=True)
         matplotlib.rcParams["svg.hashsalt"] = name  # ids that differ between the figures of a page
-        for extension in self._formats:
-            undated = {"Date" if extension == "svg" else "CreationDate": None}
-            figure = axes.figure
-            assert isinstance(figure, Figure)
-            figure.savefig(buffer := io.BytesIO(), format=extension, metadata=undated)
-            files[extension] = buffer.getvalue()
+        size, text = self._figure.bbox.size, io.StringIO()
+        svg: Any = _Svg(*size, text, metadata={"Date": None})  # type: ignore[no-untyped-call]
+        self._figure.draw(svg)
+        svg.finalize()
+        files["svg"] = text.getvalue().encode(errors="replace")
+        if self._pdf:
+            self._figure.savefig(pdf := io.BytesIO(), format="pdf", metadata={"CreationDate": None})
+            files["pdf"] = pdf.getvalue()
         files["csv"] = as_csv(plot.data).encode(errors="replace")
         readout = self._readout(axes, drawn.readout) if drawn.readout else ""
         return Picture(name, title, files, _element(files["svg"].decode()), readout)
@@ -115,10 +131,8 @@ def _element(svg: str) -> str:
         "",
         svg,
     )
-    svg = re.sub(
-        r' (?:d|x|y)="[^"<>]*"(?=[^<]*>)', lambda found: _PRECISE.sub(r"\1", found[0]), svg
-    )
+    svg = re.sub(r' (?:d|x|y)="[^"<>]*"(?=[^<]*>)', lambda found: _PRECISE.sub("", found[0]), svg)
     return re.sub(r"\s*\n\s*", " ", svg)
 
 
-_PRECISE = re.compile(r"(\.\d\d)\d+")
+_PRECISE = re.compile(r"(?<=\.\d\d)\d+")

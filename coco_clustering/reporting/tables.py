@@ -58,12 +58,12 @@ class Table:
 
 def as_csv(frame: pd.DataFrame) -> str:
     buffer = io.StringIO()
-    columns = [_csv_column(frame[name].tolist()) for name in frame]
+    columns = [_csv_column(frame[name]) for name in frame]
     csv.writer(buffer, lineterminator="\n").writerows([list(frame), *zip(*columns, strict=True)])
     return buffer.getvalue()
 
 
-def _csv_column(values: list[object]) -> list[object]:
+def _csv_column(column: pd.Series) -> list[object]:
     def cell(value: object) -> object:
         if isinstance(value, float):
             return "" if math.isnan(value) else value
@@ -72,6 +72,9 @@ def _csv_column(values: list[object]) -> list[object]:
             return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
         return str(value).lower() if isinstance(value, bool) else "" if value is pd.NA else value
 
+    values: list[object] = column.tolist()
+    if column.dtype in (float, int) and not column.hasnans:
+        return values
     return [cell(value) for value in values]
 
 

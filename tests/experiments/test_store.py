@@ -1,5 +1,6 @@
 import errno
 import itertools
+import os
 import time
 from pathlib import Path
 
@@ -121,11 +122,11 @@ def test_writes_that_stop_at_every_point_lose_nothing_finished(monkeypatch):
                 full.setattr(Path, name, failing(getattr(Path, name)))
             try:
                 cc.run(sample, output=output, **TINY)
-                Path("fail2").rename("done")
+                os.remove("fail2")
                 cc.run(sample, output=output, **TINY)
                 break
-            except OSError:
-                pass
+            except OSError as error:
+                assert error.errno == errno.ENOSPC
         Path("fail2").unlink(missing_ok=True)
         folder = Path(output, "sample")
         kept = records(folder) if (folder / "clustering.json").exists() else []
