@@ -6,7 +6,6 @@ import os
 import sys
 import threading
 import time
-import traceback
 import weakref
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -254,6 +253,8 @@ class OpenTrial:
 
     def _as_seen_by(self, observation: _Observation, error: BaseException | None) -> Trial:
         seconds = None if self._shares_clock else _clock() - observation.clock
+        import traceback  # here, to keep it out of a suite's start
+
         n, log, status = self.evaluations - observation.start, observation.log, _status(error)
         record = Record(
             identity=os.urandom(12).hex(),

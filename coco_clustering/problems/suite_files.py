@@ -124,7 +124,8 @@ def _read_points(path: Path, sha256: str) -> Floats:
     if path.suffix == ".npy":
         points = as_floats(np.load(path), "The points")
     else:
-        points = np.loadtxt(path, delimiter=",", skiprows=1, ndmin=2, encoding="utf-8-sig")
+        with path.open(encoding="utf-8-sig") as lines:  # given a path, NumPy imports decompressors
+            points = np.loadtxt(lines, delimiter=",", skiprows=1, ndmin=2)
     if points.ndim != 2 or points_hash(points) != sha256:
         raise ValueError("the points have changed: they do not match the suite's SHA-256")
     points.flags.writeable = False
