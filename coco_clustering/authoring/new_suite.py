@@ -100,8 +100,8 @@ def new_suite(
     replace_file(_unfinished(path), "")
     for file, certificates in proofs.items():
         replace_file(path.with_name(file), certificates_text(certificates))
-    write_suite(SuiteSpec(name, tuple(problems)), path, f"{path.stem}-", is_copy=False)
-    _unfinished(path).unlink()
+    write_suite(SuiteSpec(name, tuple(problems)), _unfinished(path), f"{path.stem}-", is_copy=False)
+    _unfinished(path).replace(path)
     return path
 
 
@@ -137,7 +137,7 @@ def _require_room(path: Path, datasets: int) -> None:
 
 
 def _unfinished(path: Path) -> Path:
-    """A mark that the files beside a missing suite file are ours, left by a kill."""
+    """The suite file's name until all is written. After a kill, it marks the rest as ours."""
     return path.with_name(f".{path.name}.unfinished")
 
 

@@ -1,3 +1,5 @@
+import contextlib
+import itertools
 from pathlib import Path
 
 import numpy as np
@@ -59,6 +61,30 @@ def test_refusals_write_nothing():
     with pytest.raises(ValueError, match=r"s\.toml exists"):
         cc.new_suite({"a": [0, 1, 5, 7]}, "s", k=2)
     assert contents(".") == before
+
+
+def test_a_stop_before_any_change_of_a_file_is_made_good_by_the_same_call(monkeypatch):
+    def stopping(change):
+        def changed(*arguments, **keywords):
+            if not next(allowed, False):
+                raise KeyboardInterrupt
+            return change(*arguments, **keywords)
+
+        return changed
+
+    cc.new_suite({"a": [0, 1, 5, 6]}, "s", k=2, output="whole")
+    for changes in itertools.count():
+        allowed, output = itertools.repeat(True, changes), Path(f"after {changes}")
+        with monkeypatch.context() as patch, contextlib.suppress(KeyboardInterrupt):
+            patch.setattr(Path, "replace", stopping(Path.replace))
+            patch.setattr(Path, "unlink", stopping(Path.unlink))
+            cc.new_suite({"a": [0, 1, 5, 6]}, "s", k=2, output=output)
+        if not (is_whole := (output / "s.toml").exists()):
+            cc.new_suite({"a": [0, 1, 5, 6]}, "s", k=2, output=output)
+        assert contents(output) == contents("whole")
+        if is_whole:
+            break
+    assert changes > 4
 
 
 def test_beating_and_adopting_a_best_known_optimum(monkeypatch):
