@@ -67,9 +67,8 @@ def attempt(command, delay, aimed=False):
             return False
         time.sleep(0.0003)
     # A suite that a kill left whole is not made twice.
-    assert ended[1] == 0 or "s.toml exists" in Path("errors").read_text(), Path(
-        "errors"
-    ).read_text()
+    errors = Path("errors").read_text()
+    assert ended[1] == 0 or "s.toml exists" in errors, errors
     return True
 
 
@@ -107,7 +106,8 @@ def soak(name, command, wanted, rng):
             # Half of the kills of a command that writes only at its end are aimed at that.
             aimed = not name.startswith("run") and rng.random() < 0.5
             delay = rng.random() * (writing if aimed else whole) * 1.05
-            is_last = attempt(command, delay if counts["kills"] < wanted else 600, aimed)
+            is_spared = counts["kills"] == wanted or rng.random() < 0.1
+            is_last = attempt(command, 600 if is_spared else delay, aimed)
             counts["kills"] += not is_last
             assert kept <= (kept := finished()), "a finished trial was lost"
         assert files() == expected, set(files().items()) ^ set(expected.items())

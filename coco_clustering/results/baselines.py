@@ -17,15 +17,18 @@ VIRTUAL_BEST_FILE = "virtual-best.json.xz"
 Level = dict[str, Any]  # of the virtual best at one target: `solver`, `ert` and signed `runtimes`
 
 
+def known(suite: SuiteSpec) -> list[str]:
+    return list(suite.baselines.budgets) if suite.baselines else []
+
+
 def chosen(suite: SuiteSpec, given: Names | None) -> list[str]:
-    wanted = names(given or [])
-    known = list(suite.baselines.budgets) if suite.baselines else []
+    wanted, every = names(given or []), known(suite)
     for name in wanted:
-        if not known:
+        if not every:
             raise InputError(f"The suite {suite.name} has no baselines. Drop --baselines.")
-        if name not in (*known, "all"):
-            raise unknown("baseline", name, known, ", or all")
-    return known if "all" in wanted else wanted
+        if name not in (*every, "all"):
+            raise unknown("baseline", name, every, ", or all")
+    return every if "all" in wanted else wanted
 
 
 def label(name: str) -> str:

@@ -157,6 +157,10 @@ def load(
     left_out: list[str] = []
     order: dict[Source, int] = {}
     for position, path in enumerate(dict.fromkeys(map(Path, paths))):
+        if not path.exists() and str(path) in shipped.known(load_suite(suite or defaults.SUITE)):
+            raise InputError(
+                f"There is no folder {path}. For the baseline, give --baselines {path}"
+            )
         found, lines = read_sources(path)
         sources, left_out = sources + found, left_out + lines
         order |= dict.fromkeys(found, position)

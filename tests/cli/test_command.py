@@ -23,6 +23,7 @@ from helpers import F_STAR, cli, execute, read_csv
         ("run cma --suite absent.toml", "no suite file"),
         ("run cma --sead 1", "--seed"),
         ("report absent", "no folder or archive"),
+        ("report cma", "give --baselines cma"),
         ("new-suite absent.csv --name a", "absent.csv"),
     ],
 )
