@@ -51,6 +51,16 @@ def execute(command, status=0, env=None, cwd=None):
     return done
 
 
+@contextmanager
+def started(*command, **keywords):
+    """A process that is killed at the end, so that a failed test does not wait for it."""
+    with subprocess.Popen(list(map(str, command)), **keywords) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
 def cli(*arguments, **keywords):
     return execute([*COMMAND, *arguments], **keywords)
 

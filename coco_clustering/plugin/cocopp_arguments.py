@@ -13,6 +13,7 @@ from cocopp import archiving
 from coco_clustering.errors import InputError, warn
 from coco_clustering.files import shipped_suites
 from coco_clustering.problems.catalogue import load_suite
+from coco_clustering.results import baselines
 from coco_clustering.results.comparison import Comparison, load
 from coco_clustering.results.finding import holds_results
 
@@ -37,7 +38,7 @@ class Arguments:
             if self.paths or self.baselines
             else None
         )
-        known = ", ".join(found.suite.baselines.budgets) if found and found.suite.baselines else ""
+        known = ", ".join(baselines.known(found.suite)) if found else ""
         for word in self.foreign:
             if found is None or not (word.endswith(("!", "*")) or _in_cocos_archive(word)):
                 raise InputError(f"{word} is neither a path nor a clustering baseline ({known}).")

@@ -20,6 +20,7 @@ from helpers import (
     posix_only,
     python,
     records,
+    started,
     wait_for,
 )
 
@@ -95,9 +96,7 @@ def test_the_longest_trials_start_first():
 )
 def test_a_stopped_run_keeps_its_trials_and_no_workers(serial, how, k, instance):
     held = hold(k, instance)
-    with subprocess.Popen(
-        [*COMMAND, *RUN], stderr=subprocess.PIPE, text=True, start_new_session=True
-    ) as run:
+    with started(*COMMAND, *RUN, stderr=subprocess.PIPE, text=True, start_new_session=True) as run:
         holder(held)
         workers = [child.pid for child in psutil.Process(run.pid).children(recursive=True)]
         if how == "kill":
@@ -105,7 +104,7 @@ def test_a_stopped_run_keeps_its_trials_and_no_workers(serial, how, k, instance)
         else:
             os.killpg(run.pid, signal.SIGINT)  # as a terminal does
         wait_for(lambda: all(map(is_gone, workers)))
-        said = run.stderr.read()
+        said = run.communicate(timeout=60)[1]
     if how == "ctrl-c":
         assert run.returncode == 130 and "same command again" in said and "Traceback" not in said
         assert f"solve on Ruspini, k={k}, instance {instance}" in said
@@ -132,9 +131,7 @@ def test_a_segfault_fails_one_trial(serial):
 
 def test_a_dask_cluster_that_loses_a_worker(serial, tmp_path):
     def start(*arguments, **keywords):
-        process = stack.enter_context(subprocess.Popen(list(map(str, arguments)), **keywords))
-        stack.callback(process.kill)
-        return process
+        return stack.enter_context(started(*arguments, **keywords))
 
     dask, file = [sys.executable, "-m", "dask"], tmp_path / "scheduler.json"
     local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -228,7 +225,7 @@ def test_a_worker_that_ran_out_of_memory_is_replaced():
 
 @posix_only
 def test_a_worker_that_holds_the_gil_ends_with_its_parent():
-    with subprocess.Popen([*COMMAND, *misbehave("hold_the_gil", "--trials", 1)]) as run:
+    with started(*COMMAND, *misbehave("hold_the_gil", "--trials", 1)) as run:
         wait_for(lambda: list(Path().glob("worker-*")))
         children = [child.pid for child in psutil.Process(run.pid).children(recursive=True)]
         run.kill()
@@ -238,12 +235,10 @@ def test_a_worker_that_holds_the_gil_ends_with_its_parent():
 @posix_only
 def test_ctrl_c_while_the_workers_start_prints_no_traceback():
     command = [*COMMAND, *misbehave("hang", "--jobs", 2)]
-    with subprocess.Popen(
-        command, stderr=subprocess.PIPE, text=True, start_new_session=True
-    ) as run:
+    with started(*command, stderr=subprocess.PIPE, text=True, start_new_session=True) as run:
         wait_for(lambda: len(psutil.Process(run.pid).children()) >= 4)
         os.killpg(run.pid, signal.SIGINT)
-        assert "Traceback" not in run.stderr.read()
+        assert "Traceback" not in run.communicate(timeout=60)[1]
     assert run.returncode == 130
 
 
