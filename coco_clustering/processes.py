@@ -2,6 +2,7 @@
 
 import os
 import signal
+import struct
 import sys
 import threading
 import time
@@ -63,6 +64,7 @@ class Family:
     """A child that was started in a session of its own, with every process that it starts.
 
     Killing them all reaches the orphans too: by their process group, or on Windows by a job.
+    Windows also kills them when this object or this process ends.
     """
 
     def __init__(self, pid: int) -> None:
@@ -73,6 +75,9 @@ class Family:
             self._windows = system = ctypes.WinDLL("kernel32")
             system.CreateJobObjectW.restype = system.OpenProcess.restype = ctypes.c_void_p
             self._job = ctypes.c_void_p(system.CreateJobObjectW(None, None))
+            # JOBOBJECT_EXTENDED_LIMIT_INFORMATION, with no limit but KILL_ON_JOB_CLOSE
+            limits = struct.pack("2qI2NINII6Q4N", 0, 0, 0x2000, *[0] * 16)
+            system.SetInformationJobObject(self._job, 9, limits, len(limits))
             process = ctypes.c_void_p(system.OpenProcess(0x101, False, pid))  # set quota, terminate
             system.AssignProcessToJobObject(self._job, process)
             system.CloseHandle(process)

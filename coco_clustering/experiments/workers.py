@@ -3,9 +3,10 @@
 import math
 import os
 import signal
+import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from multiprocessing import Pipe
 from multiprocessing.connection import wait
 from typing import Any
@@ -14,7 +15,7 @@ from coco_clustering.experiments.executors import Outcomes
 from coco_clustering.experiments.settings import Task
 from coco_clustering.experiments.trial import lost_trial, run_trial
 from coco_clustering.logs.records import Trial
-from coco_clustering.processes import end_in_spite_of_threads, guard, kill_descendants
+from coco_clustering.processes import Family, end_in_spite_of_threads, guard, kill_descendants
 
 Preparation = Callable[[], None] | None  # what a new worker does first
 
@@ -32,16 +33,14 @@ def in_workers(
     tasks: Iterator[Task], jobs: int, timeout: float | None, prepare: Preparation
 ) -> Outcomes:
     workers = [_Worker(timeout or math.inf, prepare) for _ in range(jobs)]
-    guardian: Any = None
-    news: Any = None
+    watch, guarding = None, ExitStack()
     try:
         outcomes: list[tuple[Task, Trial]] = []
         while True:
             for worker in workers:  # before the outcomes are written, so that no worker waits
                 if worker.task is None and (task := next(tasks, None)) is not None:
-                    if guardian is None:
-                        guardian, news = _start(guard, os.getpid())
-                    worker.take(task, news)
+                    watch = watch or guarding.enter_context(_guarded())
+                    worker.take(task, watch)
             for worker in workers:
                 worker.send()
             yield from outcomes
@@ -53,9 +52,22 @@ def in_workers(
     finally:
         for worker in workers:
             worker.kill()
-        if guardian is not None:
-            _kill(guardian)
-            news.close()
+        guarding.close()
+
+
+@contextmanager
+def _guarded() -> Iterator[Callable[[int], None]]:
+    """Gives a function that makes a process, by its id, end when this one does."""
+    if sys.platform == "win32":  # where a guardian cannot finish starting once its parent has gone
+        families = []
+        yield lambda pid: families.append(Family(pid))
+    else:
+        guardian, news = _start(guard, os.getpid())
+        with news:
+            try:
+                yield news.send
+            finally:
+                _kill(guardian)
 
 
 class _Worker:
@@ -68,11 +80,11 @@ class _Worker:
         self._timeout, self._prepare = timeout, prepare
         self._deadline, self._unsent = math.inf, False
 
-    def take(self, task: Task, news: Any) -> None:
+    def take(self, task: Task, watch: Callable[[int], None]) -> None:
         if self.process is None or not self.process.is_alive():
             self.kill()
             self.process, self.pipe = _start(_work, self._prepare)
-            news.send(self.process.pid)
+            watch(self.process.pid)
         self.task, self._deadline, self._unsent = task, math.inf, True
 
     def send(self) -> None:

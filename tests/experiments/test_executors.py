@@ -190,7 +190,7 @@ def solve(problem, budget, rng, how):
     if how == "hang" and problem.id_instance == 2:
         time.sleep(1000)
     if how == "hold_the_gil":
-        ctypes.PyDLL(None).sleep(1000)
+        ctypes.PyDLL("kernel32").Sleep(10**6) if os.name == "nt" else ctypes.PyDLL(None).sleep(1000)
     if how == "leave_a_thread":
         threading.Thread(target=time.sleep, args=[1000]).start()
     if how == "leak":
@@ -223,7 +223,6 @@ def test_a_worker_that_ran_out_of_memory_is_replaced():
     assert [r.instance for r in records("exdata/a") if r.status == "failed"] == [3, 6]
 
 
-@posix_only
 def test_a_worker_that_holds_the_gil_ends_with_its_parent():
     with started(*COMMAND, *misbehave("hold_the_gil", "--trials", 1)) as run:
         wait_for(lambda: list(Path().glob("worker-*")))

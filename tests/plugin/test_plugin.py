@@ -57,7 +57,8 @@ def test_cocopp_main_and_load(results, archive_cache):
 
         def bbob_tables(output):
             cocopp.set_seed(1)
-            returned = cocopp.main(f"--no-interactive --tab-only -o {output} exdata/sphere")
+            sphere = str(Path("exdata/sphere"))  # cocopp splits it at the platform's separator
+            returned = cocopp.main(["--no-interactive", "--tab-only", "-o", output, sphere])
             tables = sorted(Path(output).rglob("pptable_*.tex"))
             assert tables
             return type(returned), [table.read_text() for table in tables]
@@ -80,7 +81,7 @@ def test_cocopp_main_and_load(results, archive_cache):
             cocopp.main(["my results", "exdata/sphere"])
         with pytest.warns(cc.ClusteringWarning, match="bfgs! is left out.*ipop-cma"):
             assert len(cocopp.main("--tab-only --expensive exdata/uneven bfgs!")) == 1
-        index = Path("before/index.html").read_text()
+        index = Path("before/index.html").read_text("utf-8")
         assert "clustering/index.html" in index and "clustering_nelde_kmean" in index
         cocopp.load("exdata/sphere")
         assert "Sphere" in cocopp.testbedsettings.current_testbed.info(1)

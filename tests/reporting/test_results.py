@@ -30,8 +30,9 @@ def test_selecting_keeps_the_order_and_changes_nothing(loaded):
     assert part.ert()[["k", "target"]].values.tolist() == [[3, 0.1], [3, 0.01]] * 3
     assert part.trials()["evaluations"].max() == 30 and loaded.trials()["evaluations"].max() == 600
     assert set(part.ranking()["budget"]) == {"cut at 5·n"}
-    part.ert().drop(index=0, inplace=True)
-    assert len(part.ert()) == 6
+    changed = part.ert()
+    changed.loc[0, "k"] = 99
+    assert set(part.ert()["k"]) == {3}
     with pytest.raises(ValueError, match="Did you mean 'kmeans'"):
         loaded.select("kmean")
 
