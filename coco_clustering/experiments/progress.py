@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 
 from rich.console import Console, Group
 from rich.live import Live
@@ -15,7 +16,8 @@ from coco_clustering.experiments.schedule import Schedule
 def progress_bar(schedule: Schedule, shown: bool) -> Iterator[None]:
     """The count of trials, and those that have run longest. For a terminal or a notebook."""
     console = Console(stderr=True)
-    if not (shown and (console.is_terminal or console.is_jupyter)):
+    drawable = find_spec("ipywidgets") if console.is_jupyter else console.is_terminal
+    if not (shown and drawable):
         yield
         return
     bar = Progress("Trials", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
