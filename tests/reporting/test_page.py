@@ -38,6 +38,7 @@ def test_hiding_and_highlighting_reach_every_figure_and_the_next_page(chromium, 
         }
         assert styles(page, 0, "opacity") == {"1"} and styles(page, 2, "opacity") == {"0.12"}
         page.get_by_role("link", name="Each problem").click()
+        page.wait_for_url("**/problems.html")
 
 
 def test_a_curve_is_read_by_keyboard_and_by_pointer(chromium, site):
