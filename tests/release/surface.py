@@ -33,8 +33,10 @@ def parameters(function):
 def names():
     objects = {"Suite": cc.Suite(), "Problem": cc.Suite()[0], "Observer": cc.Observer()}
     objects["Optimum"] = cc.optimum("iris", 2)
+    objects["Results"] = cc.load_results(baselines="kmeans").select(datasets="ruspini", k=2)
     found = {name: {} for name in cc.__all__}
-    for name in ("Suite", "Observer", "new_suite", "optimum", "register", "report", "run"):
+    functions = ["load_results", "new_suite", "optimum", "register", "report", "run"]
+    for name in ["Suite", "Observer", *functions]:
         found[name] = parameters(getattr(cc, name))
     for name, value in objects.items():
         for member in (member for member in dir(value) if member[0] != "_"):
@@ -63,9 +65,36 @@ def logs():
     """Of solvers whose paths do not rest on the processor."""
     settings = {"k": "2,5", "trials": 2, "budget_multiplier": 30, "seed": 7, "jobs": 1}
     folders = [cc.run(s, **settings) for s in ("random-search", "kmeans", "kmeans++", walk)]
+    return {folder.name: checksum_of_logs(folder) for folder in folders}
+
+
+def logs_on_other_suites():
+    problems = {
+        "clustering-rotated": {"datasets": "iris", "k": 3},
+        "clustering-ioh": {"datasets": "wine_pca", "k": 5},
+        "clustering-large": {"datasets": "gr202", "k": 10},
+    }
+    settings = {"trials": 2, "budget_multiplier": 10, "seed": 7, "jobs": 1}
     return {
-        folder.name: checksum(*sorted([*folder.glob("*.info"), *folder.glob("data_f*/*")], key=str))
-        for folder in folders
+        f"{suite} {solver}": checksum_of_logs(
+            cc.run(solver, suite=suite, output=suite, **problem, **settings)
+        )
+        for suite, problem in problems.items()
+        for solver in ("random-search", "kmeans++", "swap")
+    }
+
+
+def checksum_of_logs(folder):
+    return checksum(*sorted([*folder.glob("*.info"), *folder.glob("data_f*/*")], key=str))
+
+
+def frames():
+    """The columns of each data frame, with their positions."""
+    results = cc.load_results(baselines="cma,random-search").select(datasets="ruspini", k=2)
+    methods = ("trials", "ert", "ecdf", "convergence", "ranking", "pairwise", "timing")
+    return {
+        method: {column: i for i, column in enumerate(getattr(results, method)())}
+        for method in methods
     }
 
 
@@ -85,7 +114,7 @@ def report():
     return files | {"ert.csv of the baselines": checksum(everything / "ert.csv")}
 
 
-PARTS = {part.__name__: part for part in (names, flags, logs, report)}
+PARTS = {part.__name__: part for part in (names, flags, logs, logs_on_other_suites, frames, report)}
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):

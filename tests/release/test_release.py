@@ -28,7 +28,7 @@ def lost(released, now, path=""):
 def test_nothing_released_is_lost(part):
     now = PARTS[part]()
     for release in HERE.glob("*.json"):
-        assert lost(json.loads(release.read_text())[part], now) == []
+        assert lost(json.loads(release.read_text()).get(part, {}), now) == []
 
 
 @pytest.fixture
