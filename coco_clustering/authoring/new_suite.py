@@ -15,6 +15,7 @@ from coco_clustering.files import StrPath, file_name, replace_file
 from coco_clustering.logs.reading import ResultFolder
 from coco_clustering.optima.proof import Certificate, certificates_text, solve
 from coco_clustering.problems import rotation
+from coco_clustering.problems.box import Box
 from coco_clustering.problems.definition import Floats
 from coco_clustering.problems.selection import Names, Numbers, numbers
 from coco_clustering.problems.specs import ROUNDING, Dataset, ProblemSpec, SuiteSpec, points_hash
@@ -153,7 +154,7 @@ def _dataset(name: str, function: int, table: PointTable, largest_k: int, rotate
         )
     if not np.ptp(points, axis=0).max() >= 1e-100:
         raise InputError(f"The points of {name} lie within 1e-100 of each other. Scale them up.")
-    box = rotation.BOX if rotated else (float(points.min()), float(points.max()))
+    box = Box.cube(*rotation.BOX, points.shape[1]) if rotated else Box.overall(points)
     checksum = points_hash(points)
     return Dataset(name, name, function, table.columns, points, checksum, box, rotated=rotated)
 

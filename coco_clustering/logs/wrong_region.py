@@ -10,9 +10,8 @@ from coco_clustering.logs.records import Trial
 from coco_clustering.logs.rows import NAN_STAND_IN
 from coco_clustering.problems.specs import Dataset, ProblemSpec
 
-_EARLY_ROWS = (
-    15  # of the .tdat file, which span 20 evaluations; a trial with fewer has hardly searched
-)
+# So many rows of the .tdat file span 20 evaluations. A trial with fewer has hardly searched.
+_EARLY_ROWS = 15
 
 
 def searched_elsewhere(spec: ProblemSpec, trial: Trial) -> bool:
@@ -29,11 +28,16 @@ def searched_elsewhere(spec: ProblemSpec, trial: Trial) -> bool:
 
 
 def message(who: str, datasets: Iterable[Dataset]) -> str:
-    boxes = ", ".join(f"[{d.box[0]:.7g}, {d.box[1]:.7g}] on {d.title}" for d in datasets)
+    datasets = list(datasets)
+    boxes = ", ".join(f"{dataset.bounds.words} on {dataset.title}" for dataset in datasets)
+    if all(dataset.bounds.is_cube for dataset in datasets):
+        advice = ", or use the suite clustering-rotated, whose box is bbob's [-5, 5]."
+    else:
+        advice = ". Each coordinate has its own interval, so lower_bounds[0] does not serve here."
     return (
         f"{who} seems to have searched a region of its own, so its results say little about it. "
         f"The box is {boxes}. Take the start and the step size from problem.lower_bounds and "
-        "upper_bounds, or use the suite clustering-rotated, whose box is bbob's [-5, 5]."
+        f"upper_bounds{advice}"
     )
 
 
@@ -56,9 +60,10 @@ class Watch:
 @lru_cache(maxsize=32)
 def _limits(dataset: Dataset) -> tuple[float, float]:
     """A quarter of the way to the data's mean, and the largest f that the box allows."""
-    low, high = dataset.box
-    if dataset.rotated:  # the data surround the origin
-        return 0, dataset.points.size * (high - low) ** 2
+    low, high = np.array(dataset.bounds.low), np.array(dataset.bounds.high)
+    if dataset.rotated:  # the data surround the origin, and may lie anywhere in the box
+        diagonal = dataset.criterion.of_squares(((high - low) ** 2).sum())
+        return 0, len(dataset.points) * float(diagonal)
     farthest = np.maximum(dataset.points - low, high - dataset.points)
-    worst = dataset.f_of_sum(float((farthest**2).sum()))
-    return float(np.abs(dataset.points.mean(axis=0)).max()) / 4, worst
+    worst = dataset.criterion.of_squares((farthest**2).sum(axis=1)).sum()
+    return float(np.abs(dataset.points.mean(axis=0)).max()) / 4, dataset.f_of_sum(float(worst))

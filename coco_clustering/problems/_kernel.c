@@ -4,7 +4,7 @@
 #include <string.h>
 #include <structmember.h>
 
-#include "arithmetic.h"
+#include "assignment.h"
 
 /* Squared differences from which a call is long enough to let other threads run. */
 #define LONG_CALL 1e5
@@ -21,7 +21,7 @@
 typedef struct {
     PyObject_HEAD
     Points points;
-    SumOfSquares sum;
+    Sum sum;
     double divisor;
 } Kernel;
 
@@ -148,12 +148,17 @@ static PyObject *kernel_assign(Kernel *self, PyObject *args)
 
 static PyObject *kernel_new(PyTypeObject *type, PyObject *args, PyObject *keywords)
 {
-    char *names[] = {"points", "divisor", "portable", NULL};
+    char *names[] = {"points", "divisor", "exponent", "portable", NULL};
     PyObject *object;
     double divisor = 1;
-    int portable = 0;
-    if (!PyArg_ParseTupleAndKeywords(args, keywords, "O|dp", names, &object, &divisor, &portable))
+    int exponent = 2, portable = 0;
+    if (!PyArg_ParseTupleAndKeywords(args, keywords, "O|dip", names, &object, &divisor, &exponent,
+                                     &portable))
         return NULL;
+    if (exponent != 1 && exponent != 2) {
+        PyErr_SetString(PyExc_ValueError, "the exponent must be 1 or 2");
+        return NULL;
+    }
     Py_buffer view;
     if (!borrow(object, &view, 2, "d", 0) || view.len == 0) {
         PyBuffer_Release(&view);
@@ -167,7 +172,7 @@ static PyObject *kernel_new(PyTypeObject *type, PyObject *args, PyObject *keywor
         for (size_t i = 0; i < n; i++)
             for (size_t c = 0; c < d; c++)
                 blocks[(i / LANES * d + c) * LANES + i % LANES] = rows[i * d + c];
-        self->points = (Points){n, d, blocks};
+        self->points = (Points){n, d, blocks, exponent};
         self->divisor = divisor;
         self->sum = portable ? sum_portable : fastest_sum();
     } else

@@ -1,4 +1,4 @@
-/* The sum of squares, operation for operation as in definition.py.
+/* The objective, operation for operation as in definition.py. This file is both C99 and C++.
  *
  * Points are stored in blocks of LANES, coordinate by coordinate: coordinate c of point i is
  * blocks[(i / LANES * d + c) * LANES + i % LANES]. The last block is padded.
@@ -12,9 +12,10 @@
 typedef struct {
     size_t n, d;
     double *blocks;
+    int exponent; /* 2 for the sum of squared distances, 1 for the sum of distances */
 } Points;
 
-typedef double (*SumOfSquares)(const Points *, const double *centres, size_t k);
+typedef double (*Sum)(const Points *, const double *centres, size_t k);
 
 /* 0 for finite coordinates; else what f is there: infinity if any is infinite, or NaN. */
 static double non_finite(const double *x, size_t length)
@@ -34,6 +35,13 @@ static double add_lanes(const double s[LANES])
     return ((s[0] + s[4]) + (s[2] + s[6])) + ((s[1] + s[5]) + (s[3] + s[7]));
 }
 
+/* What a point adds to f, given its squared distance from the nearest centre. */
+static inline double term(const Points *p, double square)
+{
+    return p->exponent == 1 ? sqrt(square) : square;
+}
+
+/* Squared distances from the points of a block to one centre. */
 static inline void distances(const double *block, const double *centre, size_t d,
                              double out[LANES])
 {
@@ -59,50 +67,23 @@ static double sum_portable(const Points *p, const double *centres, size_t k)
                 least[l] = next[l] < least[l] ? next[l] : least[l];
         }
         for (size_t l = 0; l < LANES && first + l < p->n; l++)
-            sums[l] += least[l];
-    }
-    return add_lanes(sums);
-}
-
-/* One pass of Lloyd's method. Gives each point's nearest centre (the first of equals), and adds
- * to each centre's row of d + 1 totals its points' coordinates and their number. */
-static double assign_points(const Points *p, const double *centres, size_t k, int64_t *labels,
-                            double *totals)
-{
-    double sums[LANES] = {0};
-    for (size_t first = 0; first < p->n; first += LANES) {
-        const double *block = p->blocks + first * p->d;
-        double least[LANES], next[LANES];
-        int64_t owner[LANES] = {0};
-        distances(block, centres, p->d, least);
-        for (size_t j = 1; j < k; j++) {
-            distances(block, centres + j * p->d, p->d, next);
-            for (int l = 0; l < LANES; l++) {
-                /* Arithmetic, because a branch here is mispredicted half of the time. */
-                owner[l] += ((int64_t)j - owner[l]) & -(int64_t)(next[l] < least[l]);
-                least[l] = next[l] < least[l] ? next[l] : least[l];
-            }
-        }
-        for (size_t l = 0; l < LANES && first + l < p->n; l++) {
-            double *row = totals + (size_t)owner[l] * (p->d + 1);
-            for (size_t c = 0; c < p->d; c++)
-                row[c] += block[c * LANES + l];
-            row[p->d] += 1;
-            labels[first + l] = owner[l];
-            sums[l] += least[l];
-        }
+            sums[l] += term(p, least[l]);
     }
     return add_lanes(sums);
 }
 
 /* The vector path is written once, in the vector types of GCC and Clang. */
-#if defined(__GNUC__) && defined(__x86_64__)
+#if defined(__MINGW32__) && !defined(__OPTIMIZE__)
+/* Without optimisation, GCC for Windows crashes on vectors that it has to keep on the stack. */
+#define VECTOR_PATH "none"
+#elif defined(__GNUC__) && defined(__x86_64__)
 #include <immintrin.h>
 #define VECTOR_PATH "AVX2"
 #define WIDTH 4
 #define TARGET __attribute__((target("avx2")))
 #define HAS_TARGET __builtin_cpu_supports("avx2")
 #define LEAST _mm256_min_pd
+#define ROOT _mm256_sqrt_pd
 #elif defined(__GNUC__) && defined(__aarch64__)
 #include <arm_neon.h>
 #define VECTOR_PATH "NEON"
@@ -110,6 +91,7 @@ static double assign_points(const Points *p, const double *centres, size_t k, in
 #define TARGET
 #define HAS_TARGET 1
 #define LEAST vminq_f64
+#define ROOT vsqrtq_f64
 #else
 #define VECTOR_PATH "none"
 #endif
@@ -142,6 +124,9 @@ INLINE double sum_vector_in(const Points *p, const double *centres, size_t k, si
         for (size_t j = 1; j < k; j++)
             for (int v = 0; v < PARTS; v++)
                 least[v] = LEAST(least[v], part_distances(block + v, centres + j * d, d));
+        if (p->exponent == 1)
+            for (int v = 0; v < PARTS; v++)
+                least[v] = ROOT(least[v]);
         if (p->n - first < LANES) /* the padding adds nothing */
             for (int v = 0; v < PARTS; v++) {
                 Mask is_point = (Mask)(((const Vector *)lanes)[v] < (double)(p->n - first));
@@ -168,7 +153,7 @@ TARGET static double sum_vector(const Points *p, const double *centres, size_t k
 }
 #endif
 
-static SumOfSquares fastest_sum(void)
+static Sum fastest_sum(void)
 {
 #ifdef WIDTH
     if (HAS_TARGET)

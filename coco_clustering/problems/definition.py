@@ -1,7 +1,8 @@
 """The objective in NumPy: its definition, and the kernel where nothing could be compiled.
 
-f(y) = Σᵢ minⱼ ‖xᵢ − cⱼ‖². The order of the operations is part of the definition, so that the C
-kernel gives the same bits. The square is never expanded: that cancels on German towns.
+f(y) = Σᵢ minⱼ ‖xᵢ − cⱼ‖², or the same sum without the square. The order of the operations is part
+of the definition, so that the C kernel gives the same bits. The square is never expanded: that
+cancels on German towns. For the sum of distances, the root is taken after the minimum.
 """
 
 import math
@@ -37,8 +38,8 @@ def add_up(terms: Floats) -> float:
 class NumpyKernel:
     """The objective on one set of points, with the compiled kernel's interface."""
 
-    def __init__(self, points: Floats, divisor: float = 1) -> None:
-        self._points, self._divisor = points, divisor
+    def __init__(self, points: Floats, divisor: float = 1, exponent: int = 2) -> None:
+        self._points, self._divisor, self._exponent = points, divisor, exponent
 
     def one(self, x: object, length: int, /) -> float | None:
         """f(x), or None unless x is a float64 vector of this length."""
@@ -71,7 +72,8 @@ class NumpyKernel:
                 part = slice(first, first + step)
                 distances = squared_distances(self._points[part], centres)
                 least[part], owner[part] = distances.min(axis=0), distances.argmin(axis=0)
-            return add_up(least) / self._divisor, owner
+            terms = np.sqrt(least) if self._exponent == 1 else least
+            return add_up(terms) / self._divisor, owner
 
 
 class NumpyTally:

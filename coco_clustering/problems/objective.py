@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from coco_clustering.errors import InputError
+from coco_clustering.problems.criteria import SQUARES, Criterion
 from coco_clustering.problems.definition import Floats, Labels, NumpyKernel, NumpyTally
 
 try:
@@ -42,11 +43,12 @@ class Assignment:
 
 
 class Objective:
-    """Sums of squares on fixed points, for any number of centres, divided by `divisor`."""
+    """A criterion on fixed points, for any number of centres."""
 
-    def __init__(self, points: Floats, divisor: float = 1) -> None:
-        self.points = as_floats(points, "The points")
-        self.kernel = Kernel(self.points, divisor)
+    def __init__(self, points: Floats, criterion: Criterion = SQUARES) -> None:
+        self.points, self.criterion = as_floats(points, "The points"), criterion
+        self.divisor = len(self.points) if criterion.mean else 1
+        self.kernel = Kernel(self.points, self.divisor, criterion.exponent)
 
     def many(self, rows: Floats) -> Floats:
         values = np.empty(len(rows))
@@ -60,3 +62,7 @@ class Objective:
         sizes = totals[:, -1:]
         means = np.divide(totals[:, :-1], sizes, out=centres.copy(), where=sizes > 0)
         return Assignment(value, labels, sizes[:, 0], means)
+
+    def step(self, centres: Floats, assigned: Assignment) -> Floats:
+        """Each centre moved to, or towards, the best place for the points assigned to it."""
+        return self.criterion.step(self.points, assigned.labels, centres, assigned.means)

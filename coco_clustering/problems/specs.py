@@ -6,8 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
+
 from coco_clustering import defaults
 from coco_clustering.files import file_name
+from coco_clustering.problems.box import Box
+from coco_clustering.problems.criteria import SQUARES, Criterion
 from coco_clustering.problems.definition import Floats
 from coco_clustering.problems.objective import Objective
 from coco_clustering.problems.rotation import Rotation, shrinkage
@@ -32,30 +36,39 @@ class Dataset:
     columns: tuple[str, ...]
     points: Floats  # in the data's own frame
     sha256: str
-    box: tuple[float, float]  # the same for every coordinate
-    mean: bool = False  # whether f is the mean of the squares, and not their sum
+    bounds: Box
+    criterion: Criterion = SQUARES
     rotated: bool = False  # whether each instance has a frame of its own
     coco_name: str = defaults.SUITE  # the suite's name in ids and logs
 
+    @property
+    def box(self) -> tuple[float, float]:
+        """The interval that all columns share. Use `bounds`, which serves every dataset."""
+        if not self.bounds.is_cube:
+            raise ValueError(f"{self.name} has an interval for each column")
+        return self.bounds.low[0], self.bounds.high[0]
+
+    @property
+    def mean(self) -> bool:
+        return self.criterion.mean
+
     @cached_property
     def objective(self) -> Objective:
-        """The sum of squares in the data's own frame."""
-        return Objective(self.points)
+        """The undivided sum in the data's own frame. `f_of_sum` turns its values into f."""
+        return Objective(self.points, self.criterion.summed)
 
     def instance(self, number: int) -> "Instance":
-        if not (self.rotated or self.mean):
+        if not (self.rotated or self.criterion.mean):
             return Instance(self.objective)
         rotation = Rotation.of(self.points, self.function, number) if self.rotated else None
         points = rotation.apply(self.points) if rotation else self.points
-        return Instance(Objective(points, self._divisor), rotation)
+        return Instance(Objective(points, self.criterion), rotation)
 
     def f_of_sum(self, total: float) -> float:
-        """What a sum of squares in the data's own frame is as a value of f."""
-        return total * (shrinkage(self.points) ** 2 if self.rotated else 1) / self._divisor
-
-    @property
-    def _divisor(self) -> int:
-        return len(self.points) if self.mean else 1
+        """What a value of `objective` is as a value of f."""
+        if self.rotated:
+            total *= shrinkage(self.points) ** self.criterion.exponent
+        return total / len(self.points) if self.criterion.mean else total
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name != "objective"}
@@ -96,7 +109,7 @@ class Optimum:
 class ProblemSpec:
     dataset: Dataset
     k: int
-    least_sum: Optimum  # of squares in the data's own frame, which is what proofs are about
+    least_sum: Optimum  # undivided and in the data's own frame, which is what proofs are about
 
     @cached_property
     def f_star(self) -> float:
@@ -122,6 +135,15 @@ class ProblemSpec:
         return self.k * int(self.dataset.points.shape[1])
 
     @property
+    def lower_bounds(self) -> Floats:
+        """The box's lower corner, for all k centres. Each call makes a new array."""
+        return np.array(self.dataset.bounds.low * self.k)
+
+    @property
+    def upper_bounds(self) -> Floats:
+        return np.array(self.dataset.bounds.high * self.k)
+
+    @property
     def key(self) -> Key:
         return self.dataset.name, self.k
 
@@ -143,11 +165,11 @@ class ProblemSpec:
             return f"different suites ({mine.coco_name} and {theirs.coco_name})"
         if (mine.sha256, mine.points.shape) != (theirs.sha256, theirs.points.shape):
             return f"different data for {mine.name}"
-        if (mine.mean, mine.rotated) != (theirs.mean, theirs.rotated):
+        if (mine.criterion, mine.rotated) != (theirs.criterion, theirs.rotated):
             return f"different objectives or instances for {mine.name}"
         if self.f_star != other.f_star:
             return f"different f* for {self.title} ({self.f_star!r} and {other.f_star!r})"
-        if mine.box != theirs.box:
+        if mine.bounds != theirs.bounds:
             return f"different boxes for {mine.name}"
         return None
 
@@ -182,6 +204,10 @@ class SuiteSpec:
     def coco_name(self) -> str:
         return self.problems[0].dataset.coco_name
 
+    @property
+    def criterion(self) -> Criterion:
+        return self.problems[0].dataset.criterion
+
     def problems_of(self, dataset: Dataset) -> list[ProblemSpec]:
         return [problem for problem in self.problems if problem.dataset is dataset]
 
@@ -189,4 +215,7 @@ class SuiteSpec:
         """Why trials on the two suites cannot share a result folder, if they cannot."""
         if [p.key for p in self.problems] != [p.key for p in other.problems]:
             return f"different problems (suites {self.name!r} and {other.name!r})"
-        return next(filter(None, map(ProblemSpec.difference, self.problems, other.problems)), None)
+        for mine, theirs in zip(self.problems, other.problems, strict=True):
+            if reason := mine.difference(theirs):
+                return reason
+        return None

@@ -5,7 +5,7 @@ import io
 import json
 import math
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +16,8 @@ import numpy as np
 from coco_clustering import defaults
 from coco_clustering.errors import InputError
 from coco_clustering.files import replace_file, shipped
+from coco_clustering.problems.box import Box
+from coco_clustering.problems.criteria import DISTANCES, MEAN_OF_SQUARES, SQUARES
 from coco_clustering.problems.definition import Floats
 from coco_clustering.problems.objective import as_floats
 from coco_clustering.problems.selection import whole
@@ -29,7 +31,12 @@ from coco_clustering.problems.specs import (
     points_hash,
 )
 
-FORMATS = (1, 2)  # 2 has keys that a reader of 1 would ignore, and so get another function
+# A file has the lowest format that can hold it, so that an older reader refuses exactly those
+# files that it would misread. Format 2 added the mean, rotated instances and function numbers.
+# Format 3 added the sum of distances, and a box for each column.
+FORMATS = (1, 2, 3)
+_OBJECTIVES = {"sum": SQUARES, "squares": SQUARES, "mean": MEAN_OF_SQUARES, "distances": DISTANCES}
+_INSTANCES = {"identical": False, "rotated": True}
 
 
 @dataclass(frozen=True)
@@ -70,10 +77,13 @@ def read_entries(path: Path) -> tuple[dict[str, Any], list[Entry]]:
             function = whole(given.get("function", position), f"function in {path}")
             dataset = _dataset(given, function, points, kind)
             entries.append(Entry(dataset, ks, path.parent / given["optima"], proofs))
-        if not 0 < len({entry.dataset.name for entry in entries if entry.ks}) == len(entries):
+        usable_names = {entry.dataset.name for entry in entries if entry.ks}
+        if not entries or len(usable_names) < len(entries):
             raise ValueError("it needs datasets with distinct names, each with at least one k")
         if len({entry.dataset.function for entry in entries}) < len(entries):
             raise ValueError("two datasets have the same function number")
+        if document["format"] < 3 and any(_needs_format_3(entry.dataset) for entry in entries):
+            raise ValueError("the sum of distances, or a box for each column, needs format = 3")
         return document, entries
 
 
@@ -101,17 +111,22 @@ def _document(path: Path) -> dict[str, Any]:
 def _kind(document: dict[str, Any], path: Path) -> dict[str, Any]:
     """The fields of a dataset that are the same throughout a suite."""
 
-    def is_second(key: str, *choices: str) -> bool:
-        if document.get(key, choices[0]) not in choices:
+    def chosen(key: str, default: str, choices: Mapping[str, object]) -> object:
+        word = str(document.get(key, default))
+        if word not in choices:
             raise ValueError(f"{key} must be {' or '.join(map(repr, choices))}")
-        return document.get(key) == choices[1]
+        return choices[word]
 
     is_shipped = path.resolve().parent == shipped("suites").resolve()
     return {
-        "mean": is_second("objective", "sum", "mean"),
-        "rotated": is_second("instances", "identical", "rotated"),
+        "criterion": chosen("objective", "sum", _OBJECTIVES),
+        "rotated": chosen("instances", "identical", _INSTANCES),
         "coco_name": path.stem if is_shipped else str(document.get("coco_name", defaults.SUITE)),
     }
+
+
+def _needs_format_3(dataset: Dataset) -> bool:
+    return dataset.criterion == DISTANCES or not dataset.bounds.is_cube
 
 
 def _baselines(given: dict[str, Any], path: Path) -> Baselines:
@@ -133,13 +148,37 @@ def _read_points(path: Path, sha256: str) -> Floats:
 
 
 def _dataset(entry: dict[str, Any], function: int, points: Floats, kind: dict[str, Any]) -> Dataset:
-    low, high = map(float, entry["box"])
     columns = tuple(map(str, entry["columns"]))
-    if not -math.inf < low < high < math.inf or len(columns) != points.shape[1]:
-        raise ValueError("box must be [low, high], and columns must name every column")
+    if len(columns) != points.shape[1]:
+        raise ValueError("columns must name every column")
+    box = _read_box(entry["box"], points)
+    if kind["rotated"] and not box.is_cube:
+        raise ValueError("rotated instances mix the columns, so their box must be [low, high]")
     name = str(entry["name"])
     title = str(entry.get("title", name))
-    return Dataset(name, title, function, columns, points, entry["sha256"], (low, high), **kind)
+    return Dataset(name, title, function, columns, points, entry["sha256"], box, **kind)
+
+
+def _read_box(given: Any, points: Floats) -> Box:
+    if given == "columns":
+        return Box.by_column(points)
+    d = points.shape[1]
+    try:
+        intervals = np.array(given, float)
+    except (TypeError, ValueError):
+        intervals = np.empty(0)
+    if intervals.shape not in ((2,), (d, 2)):
+        raise ValueError(
+            f"box must be [low, high], or a list of {d} such pairs, one for each column, "
+            'or "columns"'
+        )
+    low, high = np.broadcast_to(intervals, (d, 2)).T.tolist()
+    return Box(tuple(low), tuple(high))
+
+
+def _box_entry(box: Box) -> object:
+    intervals = list(zip(box.low, box.high, strict=True))
+    return intervals[0] if box.is_cube else intervals
 
 
 def _problem(dataset: Dataset, k: int, entry: dict[str, Any]) -> ProblemSpec:
@@ -181,7 +220,7 @@ def write_suite(suite: SuiteSpec, path: Path, prefix: str = "", *, is_copy: bool
             "columns": dataset.columns,
             "points": f"{stem}.{'npy' if is_copy else 'csv'}",
             "sha256": dataset.sha256,
-            "box": dataset.box,
+            "box": _box_entry(dataset.bounds),
             "k": [problem.k for problem in problems],
             "optima": f"{stem}.optima.json",
         }
@@ -193,18 +232,30 @@ def write_suite(suite: SuiteSpec, path: Path, prefix: str = "", *, is_copy: bool
         replace_file(path.parent / str(entry["points"]), points)
         replace_file(path.parent / str(entry["optima"]), optima_text(problems))
         entries.append(entry)
-    first = suite.datasets[0]
-    unusual = {
-        "objective": first.mean and "mean",
-        "instances": first.rotated and "rotated",
-        "coco_name": first.coco_name != defaults.SUITE and first.coco_name,
-    }
-    kind = {key: value for key, value in unusual.items() if value}
-    is_plain = not kind and not any("function" in entry for entry in entries)
-    document = {"format": 1 if is_plain else 2, "name": suite.name, **kind}
+    kind = _kind_entries(suite.datasets[0])
+    if any(map(_needs_format_3, suite.datasets)):
+        version = 3
+    elif kind or any("function" in entry for entry in entries):
+        version = 2
+    else:
+        version = 1
+    document = {"format": version, "name": suite.name, **kind}
     if suite.summary and not is_copy:
         document["summary"] = suite.summary
     replace_file(path, tomli_w.dumps({**document, "datasets": entries}))
+
+
+def _kind_entries(dataset: Dataset) -> dict[str, str]:
+    """The keys that `_kind` reads, except for those that have their default."""
+    kind = {}
+    if dataset.criterion != SQUARES:
+        words = {criterion: word for word, criterion in _OBJECTIVES.items()}
+        kind["objective"] = words[dataset.criterion]
+    if dataset.rotated:
+        kind["instances"] = "rotated"
+    if dataset.coco_name != defaults.SUITE:
+        kind["coco_name"] = dataset.coco_name
+    return kind
 
 
 def _npy(dataset: Dataset) -> bytes:

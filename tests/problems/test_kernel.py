@@ -19,9 +19,15 @@ if not os.getenv("CI") and KERNEL_NAME == "NumPy":
 
 from coco_clustering.problems import _kernel
 
+EXPONENTS = st.sampled_from([1, 2])
 
-def kernels(points):
-    return _kernel.Kernel(points), _kernel.Kernel(points, portable=True), NumpyKernel(points)
+
+def kernels(points, exponent=2):
+    return (
+        _kernel.Kernel(points, exponent=exponent),
+        _kernel.Kernel(points, exponent=exponent, portable=True),
+        NumpyKernel(points, exponent=exponent),
+    )
 
 
 def many(kernel, rows):
@@ -46,22 +52,22 @@ def test_the_kernel_under_test_is_the_one_meant():
     assert os.getenv("EXPECTED_KERNEL", "_kernel") in _kernel.__file__
 
 
-@given(cases())
-def test_every_way_gives_the_same_bits(case):
+@given(cases(), EXPONENTS)
+def test_every_way_gives_the_same_bits(case, exponent):
     points, rows = case
-    expected = many(NumpyKernel(points), rows)
-    for kernel in kernels(points):
+    expected = many(NumpyKernel(points, exponent=exponent), rows)
+    for kernel in kernels(points, exponent):
         np.testing.assert_array_equal(many(kernel, rows), expected)
         np.testing.assert_array_equal([kernel.one(x, len(x)) for x in rows], expected)
 
 
-@given(cases())
-def test_assignments_agree(case):
+@given(cases(), EXPONENTS)
+def test_assignments_agree(case, exponent):
     points, rows = case
     d = points.shape[1]
     for x in rows:
         centres, outcomes = x.reshape(-1, d), []
-        for kernel in kernels(points):
+        for kernel in kernels(points, exponent):
             labels, totals = np.empty(len(points), np.int64), np.empty((len(centres), d + 1))
             outcomes.append(
                 (kernel.assign(centres, labels, totals), labels.tolist(), totals.tolist())
@@ -75,9 +81,18 @@ def test_assignments_agree(case):
 def test_agrees_with_exact_arithmetic(spec):
     rng, points = np.random.default_rng(spec.dimension), spec.dataset.points
     optimal = spec.least_sum.centres.ravel()
-    for x in (rng.uniform(*spec.dataset.box, spec.dimension), optimal * (1 + 1e-7)):
+    for x in (rng.uniform(spec.lower_bounds, spec.upper_bounds), optimal * (1 + 1e-7)):
         (f,) = {kernel.one(x, len(x)) for kernel in kernels(points)}
         assert f == pytest.approx(float(exact_f(points, x.reshape(spec.k, -1))), rel=1e-14)
+
+
+@given(st.integers(1, 40), st.integers(1, 13), st.integers(1, 6), st.integers(0, 2**32))
+def test_the_sum_of_distances_agrees_with_the_standard_library(n, d, k, seed):
+    rng = np.random.default_rng(seed)
+    points, centres = rng.normal(size=(n, d)), rng.normal(size=(k, d))
+    expected = math.fsum(min(math.dist(x, c) for c in centres) for x in points)
+    for kernel in kernels(points, exponent=1):
+        assert kernel.one(centres.ravel(), k * d) == pytest.approx(expected, rel=1e-14)
 
 
 @given(cases(), st.integers(0, 7), st.sampled_from([-2, -1, 1, 3]), st.sampled_from("<>"))
@@ -117,6 +132,11 @@ def test_misfits_are_refused():
     ]:
         with pytest.raises(ValueError, match="shapes"):
             misuse()
+
+
+def test_no_other_exponent_is_taken():
+    with pytest.raises(ValueError, match="1 or 2"):
+        _kernel.Kernel(np.ones((5, 2)), exponent=3)
 
 
 def test_large_batches_in_threads():

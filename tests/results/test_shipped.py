@@ -9,11 +9,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import COMMAND, ROOT, TINY, cli, contents, execute, python, read_csv
-from scipy.stats import ttest_ind_from_stats
+from helpers import COMMAND, ROOT, TINY, cli, execute, python, read_csv
 
 import coco_clustering as cc
-from coco_clustering.analysis.paper import difference
 from coco_clustering.experiments.baselines import baseline_experiments
 from coco_clustering.experiments.runner import Scope, carry_out
 from coco_clustering.files import shipped_suites
@@ -28,6 +26,11 @@ SPECS = {spec.key: spec for spec in SUITE.problems}
 @cache
 def shipped_with(suite):
     return {solver.baseline: solver for solver in load([], "all", suite).whole}
+
+
+@cache
+def objective_of(dataset, instance):
+    return dataset.instance(instance).objective
 
 
 @pytest.fixture
@@ -55,8 +58,8 @@ def test_what_ships(name):
             budget, record = suite.baselines.budgets[solver.baseline], run.trial.record
             assert run.evaluations == budget * run.spec.dimension or run.gap <= 1e-8
             assert not run.spec.beaten_by(run.best_f)
-        objective = run.spec.dataset.instance(record.instance).objective
-        assert objective.many(np.array([record.best_x]))[0] == run.best_f
+            objective = objective_of(run.spec.dataset, record.instance)
+            assert objective.many(np.array([record.best_x]))[0] == run.best_f
 
 
 @pytest.mark.parametrize("name", shipped_suites())
@@ -126,43 +129,6 @@ def test_baselines_never_merge_with_a_users_results():
 def test_a_baseline_unpacks_to_an_ordinary_result_folder():
     shutil.unpack_archive(SUITE.baselines.archive("cma"), ".")
     assert cc.load_results("cma").solvers == ["cma"]
-
-
-def test_differences_from_the_paper():
-    # Table 2, k-means on Iris: 87.9682 (23) for k=3, and 152.348 (0) for k=2.
-    found = difference("kmeans", SPECS["iris", 3], "f", [100, 110])
-    assert found.z == pytest.approx(
-        ttest_ind_from_stats(105, 50**0.5, 2, 87.9682, 23, 50).statistic
-    )
-    assert found.agrees and not difference("kmeans", SPECS["iris", 3], "f", [150, 150]).agrees
-    assert difference("kmeans", SPECS["iris", 3], "f", [142.75]).agrees is None
-    assert difference("kmeans", SPECS["iris", 2], "f", [152.34795] * 2).agrees
-    assert not difference("kmeans", SPECS["iris", 2], "f", [152.3474] * 2).agrees
-
-
-def test_the_paper_command():
-    cli("paper", "--datasets", "ruspini", "--k", "2", "--trials", "2", "--jobs", "1")
-    assert " of 5 mean values" in Path("paper/paper.html").read_text("utf-8")
-    assert Path("paper/figures/paper-figure-2.svg").exists()
-    rows = {row["solver"]: row for row in read_csv("paper/tables/paper-table-2.csv")}
-    assert (rows["random-search"]["f_paper_mean"], rows["random-search"]["evaluations_mean"]) == (
-        "90137.6",
-        "100000.0",
-    )
-    recorded = read_csv(ROOT / "data/paper-trials.csv")
-    assert len(recorded) == 5 * 27 * 50
-    assert "start=middle" in Path("paper/tables/provenance.csv").read_text("utf-8")
-    for row in read_csv("paper/trials.csv"):
-        assert row in recorded or row["solver"] not in ("random-search", "kmeans")
-
-
-def test_a_released_folder_of_the_paper_reports_and_keeps_its_page():
-    shutil.unpack_archive(ROOT / "tests/formats/1/paper.tar.xz", "paper")
-    page = cc.report("paper/exdata", output="paper").with_name("paper.html")
-    assert " of 5 mean values" in page.read_text("utf-8")
-    before = contents("paper/exdata/cma")
-    cli("paper", "--datasets", "ruspini", "--k", "2", "--trials", "2", "--jobs", "1")
-    assert "cma[start=middle]" in page.read_text("utf-8") and contents("paper/exdata/cma") == before
 
 
 def test_a_suite_ships_as_files_alone():

@@ -1,0 +1,124 @@
+"""What a problem minimises: a sum or a mean of squared distances, or a sum of distances.
+
+A `Criterion` holds everything that differs between these objectives, so that other code can use
+one without asking which it is. An `Objective` is a criterion applied to a set of points.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
+
+import numpy as np
+
+from coco_clustering.problems.definition import Floats, Labels
+
+_EPSILON = float(np.finfo(float).eps)
+
+
+@dataclass(frozen=True)
+class Criterion(ABC):
+    """f adds up, for each point, its distance from the nearest centre to the power `exponent`."""
+
+    mean: bool = False  # whether the sum is divided by the number of points
+
+    exponent: ClassVar[int]  # scaling the data by s scales f by s to this power
+    terms: ClassVar[str]  # what is added up, in words
+    term_formula: ClassVar[str]
+    best_centre: ClassVar[str]  # the name of the place that serves one cluster best
+
+    @property
+    def words(self) -> str:
+        """Such as "sum of squared distances"."""
+        return f"{'mean' if self.mean else 'sum'} of {self.terms}"
+
+    @property
+    def formula(self) -> str:
+        """Such as "Σᵢ minⱼ ‖xᵢ − cⱼ‖²"."""
+        return f"{'meanᵢ' if self.mean else 'Σᵢ'} minⱼ {self.term_formula}"
+
+    @property
+    def summed(self) -> Self:
+        """The same criterion without the division. Optima and proofs are stored for this one."""
+        return replace(self, mean=False)
+
+    @abstractmethod
+    def of_squares(self, squares: Floats) -> Floats:
+        """The terms of f, given the squared distances."""
+
+    @abstractmethod
+    def step(self, points: Floats, labels: Labels, centres: Floats, means: Floats) -> Floats:
+        """Better centres for these clusters, from one pass over the points.
+
+        `means` are the clusters' means. A centre that owns no point stays where it is, and so
+        does one that is at its cluster's best place.
+        """
+
+
+class Squares(Criterion):
+    exponent = 2
+    terms = "squared distances"
+    term_formula = "‖xᵢ − cⱼ‖²"
+    best_centre = "mean"
+
+    def of_squares(self, squares: Floats) -> Floats:
+        return squares
+
+    def step(self, points: Floats, labels: Labels, centres: Floats, means: Floats) -> Floats:
+        return means
+
+
+class Distances(Criterion):
+    exponent = 1
+    terms = "distances"
+    term_formula = "‖xᵢ − cⱼ‖"
+    best_centre = "geometric median"
+
+    def of_squares(self, squares: Floats) -> Floats:
+        return np.sqrt(squares)
+
+    def step(self, points: Floats, labels: Labels, centres: Floats, means: Floats) -> Floats:
+        """A step of Weiszfeld's iteration towards each cluster's geometric median.
+
+        Weiszfeld replaces each distance by a parabola that touches it from above, and moves to
+        the lowest place of their sum. That divides by zero on a point, and crawls near one. So
+        the distance to the cluster's nearest point, its anchor, is kept as it is. The step can
+        then leave that point, and can land on it exactly.
+        """
+        k = len(centres)
+
+        def by_cluster(values: Floats) -> Floats:
+            return np.bincount(labels, values, k).astype(float)
+
+        distances = _lengths(points - centres[labels])
+        nearest = np.full(k, np.inf)
+        np.minimum.at(nearest, labels, distances)
+        anchors = centres.copy()
+        closest = distances == nearest[labels]
+        anchors[labels[closest]] = points[closest]
+
+        offsets = points - anchors[labels]
+        at_anchor = (distances == 0) | ~offsets.any(axis=1)
+        weights = np.divide(1, distances, out=np.zeros(len(points)), where=~at_anchor)
+        stiffness = by_cluster(weights)
+        pulls = np.column_stack([by_cluster(weights * column) for column in offsets.T])
+
+        # The other points pull the centre away from the anchor. Each copy of the anchor holds it
+        # back with a force of 1.
+        strength = _lengths(pulls)
+        excess = strength - by_cluster(at_anchor.astype(float))
+        shares = np.divide(excess, strength * stiffness, out=np.zeros(k), where=excess > 0)
+        moved = anchors + shares[:, None] * pulls
+
+        # A move that gains less than the rounding of f is not made, so that the iteration ends.
+        gains = stiffness * _lengths(moved - centres) ** 2
+        worthwhile = (gains > _EPSILON * by_cluster(distances)) | (excess <= 0)
+        return np.where(worthwhile[:, None], moved, centres)
+
+
+def _lengths(rows: Floats) -> Floats:
+    return np.asarray(np.sqrt((rows * rows).sum(axis=1)))
+
+
+SQUARES = Squares()
+MEAN_OF_SQUARES = Squares(mean=True)
+DISTANCES = Distances()
