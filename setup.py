@@ -18,7 +18,10 @@ setup(
         Extension(
             "coco_clustering.problems._kernel",
             sources=["coco_clustering/problems/_kernel.c"],
-            depends=["coco_clustering/problems/arithmetic.h"],
+            depends=[
+                "coco_clustering/problems/arithmetic.h",
+                "coco_clustering/problems/assignment.h",
+            ],
             optional=True,  # without a compiler, the NumPy version runs
         )
     ],

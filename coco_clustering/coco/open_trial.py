@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 import weakref
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -76,6 +77,7 @@ class OpenTrial:
         self._start = 0  # the proposal that is the initial solution
         self._earlier_errors: tuple[BaseException | None, ...] = ()  # none of this trial's doing
         self._shares_clock = False  # whether another trial was open beside it
+        self.clock: Callable[[], float] = _clock  # the CPU time of the process that solves
         self._bind(0)
 
     def _bind(self, evaluations: int) -> None:
@@ -117,12 +119,22 @@ class OpenTrial:
         log = TrialLog(spec.dimension, spec.f_star, spec.gap, sink.triggers)
         with self._lock:
             self._take_over()
-            self._observations.append(_Observation(observer, sink, log, self.evaluations, _clock()))
+            observation = _Observation(observer, sink, log, self.evaluations, self.clock())
+            self._observations.append(observation)
             self._earlier_errors = _last_crash(), sys.exception()
             _observed[self] = None
             if len(_observed) > 1:
                 for trial in list(_observed):
                     trial._shares_clock = True
+
+    def stop_observing(self, observer: object) -> None:
+        """End the trial for this observer alone. The problem can still be evaluated."""
+        with self._lock:
+            self._take_over()
+            observation = self._observations.pop(self.observers.index(observer))
+            if not self._observations:
+                del _observed[self]
+            observation.sink.take(self.spec, self._as_seen_by(observation, None))
 
     def count(self, x: Floats, f: float) -> None:
         with self._lock:
@@ -212,7 +224,7 @@ class OpenTrial:
         if number is None:
             number, self._proposals = self._proposals, self._proposals + 1
         dataset, n = self.spec.dataset, self.spec.dimension
-        low, high = dataset.box
+        low, high = self.spec.lower_bounds, self.spec.upper_bounds
         rng = np.random.default_rng([dataset.function, n, self.instance, max(int(number), 0)])
         return low + (high - low) * rng.random(n)
 
@@ -252,7 +264,7 @@ class OpenTrial:
                 each_in_spite_of_the_others.callback(observation.sink.take, self.spec, trial)
 
     def _as_seen_by(self, observation: _Observation, error: BaseException | None) -> Trial:
-        seconds = None if self._shares_clock else _clock() - observation.clock
+        seconds = None if self._shares_clock else self.clock() - observation.clock
         import traceback  # here, to keep it out of a suite's start
 
         n, log, status = self.evaluations - observation.start, observation.log, _status(error)

@@ -175,12 +175,15 @@ class Problem(PassesFor):
 
     @property
     def lower_bounds(self) -> Floats:
-        """Where to start; the problem itself is unconstrained."""
-        return np.full(self.dimension, self._spec.dataset.box[0])
+        """Where to start; the problem itself is unconstrained.
+
+        Coordinates may have different intervals, so use the whole array.
+        """
+        return self._spec.lower_bounds
 
     @property
     def upper_bounds(self) -> Floats:
-        return np.full(self.dimension, self._spec.dataset.box[1])
+        return self._spec.upper_bounds
 
     @property
     def initial_solution(self) -> Floats:
@@ -257,6 +260,11 @@ class Problem(PassesFor):
     def __del__(self) -> None:
         if "_trial" in vars(self) and self.is_observed:
             self._trial.abandon()
+
+
+def trial_of(problem: Problem) -> OpenTrial:
+    """The trial behind a problem, for a caller that counts the evaluations itself."""
+    return problem._trial
 
 
 def abandon(problem: Problem) -> None:

@@ -60,6 +60,7 @@ class Suite(PassesFor):
         self._entries: list[tuple[ProblemSpec, int, int]] = [
             (specs[p], instances[i], p * len(instances) + i) for p, i in product(*chosen)
         ]
+        self._unfiltered = specs, instances
         self._freed = False
         self._position: int | None = None
 
@@ -167,3 +168,8 @@ class Suite(PassesFor):
     def __getstate__(self) -> dict[str, Any]:
         # An open trial belongs to the process that began it.
         return {**vars(self), "current_problem": None}
+
+
+def unfiltered(suite: Suite) -> tuple[list[ProblemSpec], list[int]]:
+    """The problems and instances before `suite_options`. A problem's `index` counts their pairs."""
+    return suite._unfiltered
