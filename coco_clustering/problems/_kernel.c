@@ -164,19 +164,16 @@ static PyObject *kernel_new(PyTypeObject *type, PyObject *args, PyObject *keywor
         PyBuffer_Release(&view);
         return misfit();
     }
-    size_t n = (size_t)view.shape[0], d = (size_t)view.shape[1];
-    double *blocks = PyMem_RawCalloc((n + LANES - 1) / LANES * LANES * d, sizeof(double));
-    Kernel *self = (Kernel *)(blocks ? type->tp_alloc(type, 0) : PyErr_NoMemory());
+    Points points = {(size_t)view.shape[0], (size_t)view.shape[1], NULL, exponent};
+    points.blocks = PyMem_RawCalloc(blocks_length(&points), sizeof(double));
+    Kernel *self = (Kernel *)(points.blocks ? type->tp_alloc(type, 0) : PyErr_NoMemory());
     if (self) {
-        const double *rows = view.buf;
-        for (size_t i = 0; i < n; i++)
-            for (size_t c = 0; c < d; c++)
-                blocks[(i / LANES * d + c) * LANES + i % LANES] = rows[i * d + c];
-        self->points = (Points){n, d, blocks, exponent};
+        fill_blocks(&points, view.buf);
+        self->points = points;
         self->divisor = divisor;
         self->sum = portable ? sum_portable : fastest_sum();
     } else
-        PyMem_RawFree(blocks);
+        PyMem_RawFree(points.blocks);
     PyBuffer_Release(&view);
     return (PyObject *)self;
 }

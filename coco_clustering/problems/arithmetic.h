@@ -1,4 +1,7 @@
-/* The objective, operation for operation as in definition.py. This file is both C99 and C++.
+/* The objective, operation for operation as in definition.py.
+ *
+ * It is also part of the users' coco.c, which COCO's makefiles compile as C89 or as C++. So each
+ * declaration stands at the top of its block, and none in a `for`.
  *
  * Points are stored in blocks of LANES, coordinate by coordinate: coordinate c of point i is
  * blocks[(i / LANES * d + c) * LANES + i % LANES]. The last block is padded.
@@ -17,11 +20,27 @@ typedef struct {
 
 typedef double (*Sum)(const Points *, const double *centres, size_t k);
 
+/* The number of doubles in the blocks, with the padding. */
+static inline size_t blocks_length(const Points *p)
+{
+    return (p->n + LANES - 1) / LANES * LANES * p->d;
+}
+
+/* Fills the blocks, which must hold zeros, from a table with a row for each point. */
+static inline void fill_blocks(Points *p, const double *rows)
+{
+    size_t i, c;
+    for (i = 0; i < p->n; i++)
+        for (c = 0; c < p->d; c++)
+            p->blocks[(i / LANES * p->d + c) * LANES + i % LANES] = rows[i * p->d + c];
+}
+
 /* 0 for finite coordinates; else what f is there: infinity if any is infinite, or NaN. */
 static double non_finite(const double *x, size_t length)
 {
     double result = 0;
-    for (size_t i = 0; i < length; i++)
+    size_t i;
+    for (i = 0; i < length; i++)
         if (!isfinite(x[i])) {
             if (isinf(x[i]))
                 return INFINITY;
@@ -45,10 +64,11 @@ static inline double term(const Points *p, double square)
 static inline void distances(const double *block, const double *centre, size_t d,
                              double out[LANES])
 {
-    for (int l = 0; l < LANES; l++)
+    size_t c, l;
+    for (l = 0; l < LANES; l++)
         out[l] = 0;
-    for (size_t c = 0; c < d; c++)
-        for (int l = 0; l < LANES; l++) {
+    for (c = 0; c < d; c++)
+        for (l = 0; l < LANES; l++) {
             double difference = block[c * LANES + l] - centre[c];
             out[l] += difference * difference;
         }
@@ -57,16 +77,17 @@ static inline void distances(const double *block, const double *centre, size_t d
 static double sum_portable(const Points *p, const double *centres, size_t k)
 {
     double sums[LANES] = {0};
-    for (size_t first = 0; first < p->n; first += LANES) {
+    size_t first, j, l;
+    for (first = 0; first < p->n; first += LANES) {
         const double *block = p->blocks + first * p->d;
         double least[LANES], next[LANES];
         distances(block, centres, p->d, least);
-        for (size_t j = 1; j < k; j++) {
+        for (j = 1; j < k; j++) {
             distances(block, centres + j * p->d, p->d, next);
-            for (int l = 0; l < LANES; l++)
+            for (l = 0; l < LANES; l++)
                 least[l] = next[l] < least[l] ? next[l] : least[l];
         }
-        for (size_t l = 0; l < LANES && first + l < p->n; l++)
+        for (l = 0; l < LANES && first + l < p->n; l++)
             sums[l] += term(p, least[l]);
     }
     return add_lanes(sums);
@@ -106,7 +127,8 @@ typedef int64_t Mask __attribute__((vector_size(8 * WIDTH)));
 INLINE Vector part_distances(const Vector *part, const double *centre, size_t d)
 {
     Vector difference = part[0] - centre[0], sum = difference * difference;
-    for (size_t c = 1; c < d; c++) {
+    size_t c;
+    for (c = 1; c < d; c++) {
         difference = part[c * PARTS] - centre[c];
         sum += difference * difference;
     }
@@ -117,26 +139,28 @@ INLINE double sum_vector_in(const Points *p, const double *centres, size_t k, si
 {
     static const double lanes[LANES] = {0, 1, 2, 3, 4, 5, 6, 7};
     Vector sums[PARTS] = {{0}}, least[PARTS];
-    for (size_t first = 0; first < p->n; first += LANES) {
+    double totals[LANES];
+    size_t first, j;
+    int v;
+    for (first = 0; first < p->n; first += LANES) {
         const Vector *block = (const Vector *)(p->blocks + first * d);
-        for (int v = 0; v < PARTS; v++)
+        for (v = 0; v < PARTS; v++)
             least[v] = part_distances(block + v, centres, d);
-        for (size_t j = 1; j < k; j++)
-            for (int v = 0; v < PARTS; v++)
+        for (j = 1; j < k; j++)
+            for (v = 0; v < PARTS; v++)
                 least[v] = LEAST(least[v], part_distances(block + v, centres + j * d, d));
         if (p->exponent == 1)
-            for (int v = 0; v < PARTS; v++)
+            for (v = 0; v < PARTS; v++)
                 least[v] = ROOT(least[v]);
         if (p->n - first < LANES) /* the padding adds nothing */
-            for (int v = 0; v < PARTS; v++) {
+            for (v = 0; v < PARTS; v++) {
                 Mask is_point = (Mask)(((const Vector *)lanes)[v] < (double)(p->n - first));
                 least[v] = (Vector)((Mask)least[v] & is_point);
             }
-        for (int v = 0; v < PARTS; v++)
+        for (v = 0; v < PARTS; v++)
             sums[v] += least[v];
     }
-    double totals[LANES];
-    for (int v = 0; v < PARTS; v++)
+    for (v = 0; v < PARTS; v++)
         ((Vector *)totals)[v] = sums[v];
     return add_lanes(totals);
 }
