@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 
 def number(value: float, digits: int = 3) -> str:
@@ -13,12 +13,27 @@ def number(value: float, digits: int = 3) -> str:
     return re.sub(r"e\+?(-?)0*", r"e\1", f"{value:.{digits}g}")
 
 
+def p_value(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {number(p, 2)}"
+
+
 def per_dimension(multiplier: float) -> str:
     return f"{multiplier:,.{max(6, len(f'{multiplier:.0f}'))}g}·n"
 
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def ranges(numbers: Iterable[int]) -> str:
+    """Such as "1-5,9", as the command line takes it."""
+    spans: list[list[int]] = []
+    for each in sorted(set(numbers)):
+        if spans and spans[-1][1] == each - 1:
+            spans[-1][1] = each
+        else:
+            spans.append([each, each])
+    return ",".join(str(low) if low == high else f"{low}-{high}" for low, high in spans)
 
 
 def joined(items: Sequence[str], most: int = 5) -> str:

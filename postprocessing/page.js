@@ -12,11 +12,11 @@ const memory = [...chips.keys()].map(label).join("\n");
 let pinned = new Set();
 
 function restyle(pointedAt) {
-  const lit = pointedAt ? [pointedAt] : [...pinned];
+  const lit = (pointedAt ? [pointedAt] : [...pinned]).filter(isShown);
   const hidden = [...chips.keys()].filter((solver) => !isShown(solver));
-  const any = (solvers) => `:is(${solvers.map((s) => `[data-solver="${s}"]`)})`;
+  const any = (solvers, mark = "solver") => `:is(${solvers.map((s) => `[data-${mark}="${s}"]`)})`;
   sheet.textContent = `svg ${any(hidden)} { visibility: hidden; }
-    tr${any(hidden)} { display: none; }
+    tr${any(hidden)}, ${any(hidden, "column")} { display: none; }
     tr${any(lit)} .text { background: var(--lit); }`;
   if (lit.length) sheet.textContent += `svg [data-solver]:not(${any(lit)}) { opacity: 0.12; }`;
   for (const [solver, chip] of chips) chip.lastChild.ariaPressed = pinned.has(solver);
@@ -33,14 +33,22 @@ try {
 
 for (const [solver, chip] of chips) {
   const [box, button] = chip.children;
-  box.onchange = button.onpointerleave = () => restyle();
+  box.onchange = () => {
+    if (!box.checked) pinned.delete(solver);
+    restyle();
+  };
+  button.onpointerleave = () => restyle();
   button.onpointerenter = (event) => event.pointerType === "mouse" && restyle(solver);
   button.onclick = () => {
     if (!pinned.delete(solver)) pinned.add(solver);
     restyle();
   };
 }
-bar.hidden = false;
+bar.hidden = document.querySelector(".hint").hidden = false;
+// A link to a section must stop below the bar, however many lines that has.
+new ResizeObserver(() => {
+  document.documentElement.style.scrollPaddingTop = `${bar.offsetHeight + 8}px`;
+}).observe(bar);
 restyle();
 
 // Reading a figure's curves, by pointer or by the arrow keys.
@@ -57,12 +65,17 @@ for (const plot of document.querySelectorAll("[data-readout]")) {
     rule.style.cssText = `left: ${x[at] * 100}%; top: ${span[0] * 100}%; height: ${span[1] * 100}%`;
     const lines = [...chips.keys()].filter((solver) => solver in values && isShown(solver)).map((solver) => {
       const line = document.createElement("span");
-      line.append(chips.get(solver).querySelector(".swatch").cloneNode(), label(solver));
+      line.append(chips.get(solver).querySelector(".swatch").cloneNode(true), label(solver));
       line.appendChild(document.createElement("b")).textContent = values[solver][at];
       return line;
     });
     reading.replaceChildren(`${names[at]}: ${what}`, ...lines);
-    reading.style.top = `${plot.offsetTop + plot.offsetHeight * (span[0] + span[1]) + 18}px`;
+    // Under the axes if the window has room there, and else as low as it can go.
+    const box = plot.getBoundingClientRect();
+    const underAxes = box.top + box.height * (span[0] + span[1]) + 18;
+    reading.style.left = `${box.left + 0.04 * box.width}px`;
+    reading.style.width = `${0.95 * box.width}px`;
+    reading.style.top = `${Math.max(0, Math.min(underAxes, innerHeight - reading.offsetHeight - 4))}px`;
   }
 
   plot.tabIndex = 0;
@@ -84,6 +97,12 @@ for (const plot of document.querySelectorAll("[data-readout]")) {
     reading.replaceChildren();
     rule.style.cssText = "";
   };
+  addEventListener("scroll", () => {
+    if (!reading.hasChildNodes()) return;
+    const box = plot.getBoundingClientRect();
+    if (box.bottom > 0 && box.top < innerHeight) show(at);
+    else plot.onblur({});
+  });
 }
 
 // Sorting a table by a column: by a cell's first number, or else by its text.
@@ -106,7 +125,7 @@ for (const table of document.querySelectorAll("table.sortable")) {
       heading.ariaSort = sign > 0 ? "ascending" : "descending";
       const rows = [...table.tBodies[0].rows].sort((one, other) => {
         const [a, b] = [one.cells[column], other.cells[column]];
-        if (heading.className === "text") return sign * collator.compare(a.textContent, b.textContent);
+        if (heading.classList.contains("text")) return sign * collator.compare(a.textContent, b.textContent);
         return isNaN(value(a)) - isNaN(value(b)) || sign * (value(a) - value(b)) || 0;
       });
       table.tBodies[0].append(...rows);

@@ -21,6 +21,7 @@ class Distributions:
         # Past the longest trial, with some room for restarts.
         decades = math.ceil(math.log10(max(comparison.horizon, comparison.longest, 10)) + 0.5)
         self._budgets = 10 ** (np.arange(decades * STEPS + 1) / STEPS)
+        self._solvers = {solver.name: solver for solver in comparison.solvers}
         self._curves: dict[Runtimes, Floats] = {}
 
     def frame(self, specs: Sequence[ProblemSpec], virtual_best: bool = False) -> pd.DataFrame:
@@ -28,9 +29,10 @@ class Distributions:
         solvers = dict(self._table.by_solver)
         if virtual_best and self._table.virtual_best:
             solvers[self._table.virtual_best_name] = self._table.virtual_best
-        curves = [
-            np.mean([self._curve(s[spec]) for spec in specs], axis=0) for s in solvers.values()
-        ]
+        curves = []
+        for name, runtimes in solvers.items():
+            each = [self._curve(runtimes[spec]) * self._survivors(name, spec) for spec in specs]
+            curves.append(np.mean(each, axis=0))
         return pd.DataFrame(
             {
                 "solver": np.repeat(np.array(list(solvers), object), len(self._budgets)),
@@ -47,6 +49,14 @@ class Distributions:
             if (last < 0).any():
                 found[name] = float(np.median(-last[last < 0]))
         return found
+
+    def _survivors(self, name: str, spec: ProblemSpec) -> float:
+        """The share of the trials that did not fail. A failed trial reaches no target."""
+        if name not in self._solvers:  # the virtual best
+            return 1
+        solver = self._solvers[name]
+        complete = len(solver.runs_on(spec))
+        return complete / (complete + solver.failed(spec))
 
     def _curve(self, runtimes: Runtimes) -> Floats:
         if not runtimes.trials:

@@ -1,8 +1,9 @@
-"""Fixed-budget views: every trial, where the trials ended, how they got there, and at what cost."""
+"""Where the trials ended, how they got there, and at what cost."""
 
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -24,17 +25,6 @@ def mean_and_std(values: Sequence[float]) -> tuple[float, float]:
     scaled = np.array(values) / scale
     std = float(scaled.std(ddof=1)) * scale if len(values) > 1 else math.nan
     return float(scaled.mean()) * scale, std
-
-
-def trials_frame(comparison: Comparison) -> pd.DataFrame:
-    rows, order = [], {spec.key: (i, spec) for i, spec in enumerate(comparison.problems)}
-    for solver in comparison.solvers:
-        for r in sorted(solver.records, key=lambda r: (order[r.key][0], r.instance)):
-            spec, best_f = order[r.key][1], math.nan if r.best_f is None else r.best_f
-            which = solver.name, *r.key, spec.dimension, r.instance
-            rows.append((*which, r.evaluations, best_f, spec.gap(best_f), r.black_box, r.status))
-    columns = "dimension instance evaluations best_f gap black_box status"
-    return pd.DataFrame(rows, columns=[*_WHICH, *columns.split()])
 
 
 def summary_frame(comparison: Comparison) -> pd.DataFrame:
@@ -80,19 +70,32 @@ def finals_frame(comparison: Comparison) -> pd.DataFrame:
 def convergence_frame(
     solvers: Sequence[SolverTrials], specs: Sequence[ProblemSpec]
 ) -> pd.DataFrame:
-    """The quartiles of the best gap so far. A trial that has ended keeps its last value."""
+    """The quartiles of the best gap so far.
+
+    A trial that has ended keeps its last value. A failed trial has an infinite gap.
+    """
     which, parts = [], [np.empty((4, 0))]
-    for solver, spec in ((solver, spec) for solver in solvers for spec in specs):
+    for solver, spec in product(solvers, specs):
         if runs := solver.runs_on(spec):
             longest = max(run.evaluations for run in runs)
             counts = np.floor(10 ** np.arange(0, math.log10(longest), 0.05) + 1e-9)
             counts = np.unique(np.append(counts, longest))
-            quartiles = np.percentile([run.gap_after(counts) for run in runs], [25, 50, 75], axis=0)
+            gaps = np.array([run.gap_after(counts) for run in runs])
+            quartiles = _quartiles(gaps, solver.failed(spec))
             which += [(solver.name, *spec.key)] * len(counts)
             parts.append(np.vstack([counts, quartiles]))
     counts, q25, median, q75 = np.hstack(parts)
     frame = pd.DataFrame(which, columns=_WHICH)
     return frame.assign(evaluations=counts.astype(int), q25=q25, median=median, q75=q75)
+
+
+def _quartiles(gaps: Floats, failed: int) -> Floats:
+    """Over the rows of `gaps`, and `failed` more rows that are infinite."""
+    last = len(gaps) - 1
+    positions = np.array([0.25, 0.5, 0.75]) * (last + failed)  # among the sorted rows
+    quartiles = np.quantile(gaps, np.minimum(positions / max(last, 1), 1), axis=0)
+    quartiles[positions > last] = math.inf
+    return np.asarray(quartiles)
 
 
 def centres_frame(solvers: Sequence[SolverTrials], spec: ProblemSpec) -> pd.DataFrame:

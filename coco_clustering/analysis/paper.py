@@ -5,8 +5,10 @@ import math
 from dataclasses import asdict, dataclass
 from decimal import Decimal
 from functools import cache
+from itertools import product
 
 import pandas as pd
+from scipy import stats
 
 from coco_clustering import defaults
 from coco_clustering.analysis.final_values import mean_and_std
@@ -18,7 +20,7 @@ from coco_clustering.results.comparison import Comparison
 from coco_clustering.results.solver_trials import SolverTrials
 
 TABLES = {1: ("cma-50-100", "cma"), 2: ("nelder-mead", "random-search", "kmeans")}
-STANDARD_ERRORS = 3
+LEVEL = 0.0027  # of the tests: three standard errors, for large samples
 
 
 @dataclass(frozen=True)
@@ -69,17 +71,19 @@ def difference(solver: str, spec: ProblemSpec, what: str, values: list[float]) -
         half_a_digit = 10.0 ** int(Decimal(printed).as_tuple().exponent) / 2
         return Difference(mean, std, theirs, 0.0, math.nan, abs(mean - theirs) <= half_a_digit)
     spread = std if math.isnan(their_std) else their_std  # ours stands in for an unreadable one
-    # Pooled, because a few trials may by chance show no spread at all.
-    error = math.sqrt(((n - 1) * std**2 + (m - 1) * spread**2) / (n + m - 2) * (1 / n + 1 / m))
-    z = (mean - theirs) / error if error else math.nan
-    return Difference(mean, std, theirs, their_std, z, abs(z) <= STANDARD_ERRORS)
+    # Student's test pools the deviations, and errs if they differ. Welch's errs if a few of our
+    # trials show no spread by chance. So the one that finds less difference decides.
+    tests = [
+        stats.ttest_ind_from_stats(mean, std, n, theirs, spread, m, equal_var=is_pooled)
+        for is_pooled in (False, True)
+    ]
+    z, p = max(tests, key=lambda test: test.pvalue)
+    return Difference(mean, std, theirs, their_std, float(z), bool(p >= LEVEL))
 
 
 def paper_frame(comparison: Comparison) -> pd.DataFrame:
     rows, solvers = [], repeats_of_the_paper(comparison)
-    for spec, (solver, name) in (
-        (p, pair) for p in comparison.problems for pair in solvers.items()
-    ):
+    for spec, (solver, name) in product(comparison.problems, solvers.items()):
         runs = solver.runs_on(spec)
         f = difference(name, spec, "f", [run.best_f for run in runs])
         cost = difference(name, spec, "evaluations", [run.evaluations for run in runs])
@@ -89,5 +93,6 @@ def paper_frame(comparison: Comparison) -> pd.DataFrame:
             row |= {f"{what}_{key}": v for key, v in asdict(found).items() if key != "agrees"}
         row |= {"f_agrees": f.agrees, "reached_f_star": sum(r.gap <= FINAL_TARGET for r in runs)}
         table = next(number for number, names in TABLES.items() if name in names)
-        rows.append(row | {"black_box": solver.black_box, "table": table})
+        marks = {"black_box": solver.black_box, "failed_trials": solver.failed(spec)}
+        rows.append(row | marks | {"table": table})
     return pd.DataFrame(rows)

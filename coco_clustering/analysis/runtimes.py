@@ -3,10 +3,11 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 
 from coco_clustering.problems.definition import Floats
 from coco_clustering.problems.specs import ProblemSpec
@@ -15,7 +16,7 @@ from coco_clustering.results.comparison import Comparison
 from coco_clustering.results.runs import Run
 from coco_clustering.results.targets import STANDARD, Targets
 
-REPLICATES = 1000  # of a bootstrap
+LEAST_SUCCESSES = 10  # with fewer, an ERT gets no interval
 _SAMPLES = 30_000  # simulated runs on a problem, over all its targets
 
 
@@ -46,23 +47,34 @@ class Runtimes:
         with np.errstate(divide="ignore", invalid="ignore"):
             return np.asarray(np.abs(self.signed).sum(axis=1) / self.successes)
 
-    def ert_interval(self) -> Floats:
-        """The central 95% of the ERTs of resampled trials: a row of lows, and one of highs."""
-        if self.trials < 2:
+    def ert_interval(self, groups: Sequence[Sequence[int]]) -> Floats:
+        """A rough 95% interval for each target: a row of lows, and a row of highs.
+
+        `groups` lists the trials of each independent observation. The ERT is a ratio of two sums,
+        so its standard error is that of a ratio estimator (Cochran, Sampling Techniques, ch. 6).
+        The interval is Student's, around the logarithm. It is NaN if few observations succeeded.
+        """
+        count = len(groups)
+        if count < LEAST_SUCCESSES:
             return np.full((2, len(self.signed)), math.nan)
-        counts = resampled(self.trials).T
-        with np.errstate(divide="ignore"):
-            erts = np.sort((np.abs(self.signed) @ counts) / ((self.signed > 0) @ counts), axis=1)
-        return np.asarray(erts[:, [REPLICATES // 40, -1 - REPLICATES // 40]].T)
+        membership = np.zeros((self.trials, count))
+        for column, trials in enumerate(groups):
+            membership[list(trials), column] = 1
+        spent, successes = np.abs(self.signed) @ membership, (self.signed > 0) @ membership
+        ert = np.where((successes > 0).sum(axis=1) >= LEAST_SUCCESSES, self.ert, math.nan)
+        residuals = spent - ert[:, None] * successes
+        relative_error = residuals.std(axis=1, ddof=1) * math.sqrt(count) / spent.sum(axis=1)
+        factor = np.exp(stdtrit(count - 1, 0.975) * relative_error)
+        return np.array([ert / factor, ert * factor])
 
     def simulated(self, limit: float) -> Floats:
         """Runtimes per dimension with restarts, equally many from each trial and target."""
         repeats = math.ceil(_SAMPLES / self.signed.size)
         rng = np.random.default_rng(self.spec.dimension)
-        return restarted(self.signed / self.spec.dimension, limit, rng, repeats)
+        return _restarted(self.signed / self.spec.dimension, limit, rng, repeats)
 
 
-def restarted(signed: Floats, limit: float, rng: np.random.Generator, repeats: int = 1) -> Floats:
+def _restarted(signed: Floats, limit: float, rng: np.random.Generator, repeats: int) -> Floats:
     """From each trial of each row, go on with random trials of that row until one succeeds.
 
     A run that has not succeeded by `limit` may be given up, and is then infinite.
@@ -79,13 +91,6 @@ def restarted(signed: Floats, limit: float, rng: np.random.Generator, repeats: i
         going = ~done & (so_far < limit)
         rows, columns, so_far = rows[going], columns[going], so_far[going]
     return spent
-
-
-@lru_cache(maxsize=8)
-def resampled(trials: int) -> Floats:
-    """For each replicate, how often it draws each trial."""
-    rng = np.random.default_rng(trials)
-    return rng.multinomial(trials, np.full(trials, 1 / trials), REPLICATES).astype(float)
 
 
 class RuntimeTable:
@@ -119,7 +124,7 @@ class RuntimeTable:
     def virtual_best_name(self) -> str:
         shipped = self.comparison.suite.baselines
         name = f"virtual best, version {shipped.version if shipped else ''}"
-        return name + "*" * (name in self.by_solver)
+        return f"{name}*" if name in self.by_solver else name
 
 
 def ert_frame(table: RuntimeTable) -> pd.DataFrame:
@@ -127,9 +132,11 @@ def ert_frame(table: RuntimeTable) -> pd.DataFrame:
     pairs = [(solver, spec) for solver in comparison.solvers for spec in comparison.problems]
     for solver, spec in pairs:
         found = table.by_solver[solver.name][spec]
-        parts.append(
-            np.vstack([comparison.targets, found.ert, found.successes, found.ert_interval()])
-        )
+        position = {run: i for i, run in enumerate(solver.runs_on(spec))}
+        groups = [[position[run] for run in group] for group in solver.observations(spec)]
+        # The trials that survived are no fair sample of a solver's trials.
+        interval = found.ert_interval([] if solver.failed(spec) else groups)
+        parts.append(np.vstack([comparison.targets, found.ert, found.successes, interval]))
     target, ert, successes, low, high = np.hstack(parts)
     rows = [
         (s.name, *p.key, p.dimension, len(s.runs_on(p)), s.black_box, s.failed(p)) for s, p in pairs

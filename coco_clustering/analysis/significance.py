@@ -1,22 +1,25 @@
-"""Rank-sum tests between two solvers on one problem, and Holm's correction."""
+"""Who is ahead on one problem: the test between two solvers, and Holm's correction."""
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, count, permutations, product
+from statistics import median
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from coco_clustering.analysis.runtimes import RuntimeTable
 from coco_clustering.problems.definition import Floats
-from coco_clustering.problems.selection import evaluations
-from coco_clustering.problems.specs import ProblemSpec
+from coco_clustering.problems.specs import FINAL_TARGET, ProblemSpec
 from coco_clustering.results.comparison import Comparison
 from coco_clustering.results.runs import Run
 from coco_clustering.results.solver_trials import SolverTrials
 
 LEVEL = 0.05
+LEAST_OBSERVATIONS = 3  # of a random solver on a problem, for any test or interval
 MOST_EXACT = 60  # trials of both solvers; above it, the normal approximation is used
 
 
@@ -31,10 +34,9 @@ def rank_sum(one: Floats, other: Floats) -> tuple[float, float]:
     if not excess:
         return 1.0, 0.0
     if total <= MOST_EXACT:
+        # SciPy's exact test ignores ties, and trials that end in one local optimum tie.
         return float(_tail(tuple(np.repeat(ranks, ties).tolist()), n)[abs(excess)]), excess
-    # SciPy's exact test ignores ties, and trials that end in one local optimum tie.
-    spread = n * (total - n) / 3 * (total + 1 - (ties**3 - ties).sum() / total / (total - 1))
-    return math.erfc((abs(excess) - 1) / math.sqrt(2 * spread)), excess
+    return float(stats.mannwhitneyu(one, other, method="asymptotic").pvalue), excess
 
 
 @lru_cache(maxsize=4096)
@@ -45,14 +47,8 @@ def _tail(ranks: tuple[int, ...], n: int) -> Floats:
     for rank in ranks:
         ways[1:, rank:] += ways[:-1, :-rank].copy()
     distances = np.abs(np.arange(ways.shape[1]) - n * (len(ranks) + 1))
-    return np.asarray(np.bincount(distances, ways[n])[::-1].cumsum()[::-1] / ways[n].sum()).clip(
-        0, 1
-    )
-
-
-def least_p(one: int, other: int) -> float:
-    """The least p that samples of these sizes can give."""
-    return (2 if one == other else 1) / math.comb(int(one + other), int(one))
+    ways_so_far_or_more = np.bincount(distances, ways[n])[::-1].cumsum()[::-1]
+    return np.asarray(np.clip(ways_so_far_or_more / ways[n].sum(), 0, 1))
 
 
 def holm(p: Sequence[float]) -> list[float]:
@@ -64,68 +60,135 @@ def holm(p: Sequence[float]) -> list[float]:
     return corrected
 
 
-def scores(runs: Sequence[Run], target: float, budget: float) -> Floats:
-    """Lower is better: those that reach the target by their runtime, then the rest by their gap."""
-    runtimes = np.array([run.signed_runtimes((target,))[0] for run in runs])
-    # Rounded, so that trials in one local optimum tie whatever their last digits.
-    gaps = [float(f"{run.gap_after(np.array(budget)):.5e}") for run in runs]
-    return np.where((runtimes > 0) & (runtimes <= budget), -1 / runtimes, gaps)
+def comparable(gap: float) -> float:
+    """Rounded, so that trials in one optimum tie whatever their last digits."""
+    return float(f"{max(gap, FINAL_TARGET):.5e}")
 
 
-def is_testable(solver: SolverTrials, spec: ProblemSpec) -> bool:
-    return len(solver.runs_on(spec)) > 1 and not (
-        solver.failures or solver.is_deterministic_on(spec)
-    )
+def score(run: Run, target: float | None, budget: float) -> float:
+    """Lower is better: trials that reach the target go by their runtime, then the rest by gap.
+
+    Without a target, all go by their gap.
+    """
+    runtime = math.inf if target is None else run.runtime(target)
+    if runtime <= budget and math.isfinite(runtime):
+        return -1 / runtime
+    return comparable(run.gap_at(budget))
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One solver's scores on one problem, one for each independent observation."""
+
+    scores: Floats
+    is_deterministic: bool
+
+    @classmethod
+    def of(
+        cls, solver: SolverTrials, spec: ProblemSpec, target: float | None, budget: float
+    ) -> "Sample":
+        medians = [
+            median([score(run, target, budget) for run in group])
+            for group in solver.observations(spec)
+        ]
+        return cls(np.array(medians), solver.is_deterministic_on(spec))
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Of a test between two samples. NaN means that no test was possible."""
+
+    p: float = math.nan
+    first_is_better: bool = False
+    least_p: float = math.nan  # that samples of these sizes could have given
+
+
+def compare(one: Sample, other: Sample) -> Outcome:
+    """By the rank-sum test; or by the sign test, if one solver always gives the same score."""
+    sizes = [len(sample.scores) for sample in (one, other) if not sample.is_deterministic]
+    if not sizes or min(sizes) < LEAST_OBSERVATIONS:
+        return Outcome()
+    if len(sizes) == 2:
+        p, excess = rank_sum(one.scores, other.scores)
+        return Outcome(p, excess < 0, _least_p(sizes))
+    first, second = (s.scores[0] if s.is_deterministic else s.scores for s in (one, other))
+    wins, losses = int(np.sum(first < second)), int(np.sum(first > second))
+    p = float(stats.binomtest(wins, wins + losses).pvalue) if wins + losses else 1.0
+    return Outcome(p, wins > losses, _least_p(sizes))
+
+
+def corrected(outcomes: Sequence[Outcome]) -> list[float]:
+    """Each p after Holm's correction; all NaN if no outcome could have been significant."""
+    least = [outcome.least_p for outcome in outcomes if not math.isnan(outcome.p)]
+    if not least or min(least) * len(least) >= LEVEL:
+        return [math.nan] * len(outcomes)
+    return holm([outcome.p for outcome in outcomes])
+
+
+def trials_needed(pair: Sequence[SolverTrials], problems: Sequence[ProblemSpec]) -> int:
+    """By each of two solvers, for the tests on these problems to be able to find a difference."""
+    has_constant = all(any(s.is_deterministic_on(spec) for s in pair) for spec in problems)
+    for trials in count(LEAST_OBSERVATIONS):
+        if len(problems) * _least_p([trials] if has_constant else [trials, trials]) < LEVEL:
+            break
+    return trials
+
+
+def _least_p(sizes: Sequence[int]) -> float:
+    """Of the sign test on one sample of this size, or of the rank-sum test on two."""
+    if len(sizes) == 1:
+        return 2 * 0.5 ** sizes[0]
+    extremes = 2 if sizes[0] == sizes[1] else 1  # with ties, one side may lie farther out
+    return extremes / math.comb(sum(sizes), sizes[0])
+
+
+def between(
+    comparison: Comparison, one: SolverTrials, other: SolverTrials, target: float | None
+) -> list[tuple[float, str | None]]:
+    """On each problem, at the common budget: the corrected p, and who is significantly better.
+
+    `target` is as in `score`.
+    """
+    outcomes = [Outcome()] * len(comparison.problems)
+    if comparison.can_be_tested(one) and comparison.can_be_tested(other):
+        outcomes = []
+        for spec in comparison.problems:
+            budget = comparison.budget_on(spec)
+            outcomes.append(compare(*(Sample.of(s, spec, target, budget) for s in (one, other))))
+    found = []
+    for p, outcome in zip(corrected(outcomes), outcomes, strict=True):
+        ahead = one if outcome.first_is_better else other
+        found.append((p, ahead.name if p < LEVEL else None))
+    return found
 
 
 def pairwise_frame(comparison: Comparison) -> pd.DataFrame:
-    """Each pair on each problem, in both orders, at the horizon and the hardest target."""
+    """Each pair on each problem, in both orders. Only solvers of one kind are tested."""
     problems, found = comparison.problems, {}
-    scored = {
-        (solver, spec): scores(solver.runs_on(spec), comparison.targets[-1], budget)
-        for spec in problems
-        for budget in [max(1, int(evaluations(comparison.horizon, spec.dimension)))]
-        for solver in comparison.solvers
-        if is_testable(solver, spec) and not comparison.falls_short(solver)
-    }
     for a, b in combinations(comparison.solvers, 2):
-        tests = [
-            rank_sum(scored[a, spec], scored[b, spec])
-            if (a, spec) in scored and (b, spec) in scored and a.black_box == b.black_box
-            else (math.nan, 0)
-            for spec in problems
-        ]
-        found[a, b] = found[b, a] = [
-            (p, (b.name if excess > 0 else a.name) if p < LEVEL else None)
-            for p, (_, excess) in zip(holm([p for p, _ in tests]), tests, strict=True)
-        ]
+        tests: list[tuple[float, str | None]] = [(math.nan, None)] * len(problems)
+        if a.black_box == b.black_box:
+            tests = between(comparison, a, b, comparison.targets[-1])
+        found[a, b] = found[b, a] = tests
     rows = [
-        (a.name, b.name, *spec.key, *test, comparison.horizon)
-        for a in comparison.solvers
-        for b in comparison.solvers
-        for spec, test in zip(problems, found.get((a, b), ()), strict=False)
+        (a.name, b.name, *spec.key, p, better, comparison.horizon, comparison.budget_on(spec))
+        for a, b in permutations(comparison.solvers, 2)
+        for spec, (p, better) in zip(problems, found[a, b], strict=True)
     ]
-    columns = ["solver", "rival", "dataset", "k", "p", "better", "horizon"]
+    columns = ["solver", "rival", "dataset", "k", "p", "better", "horizon", "evaluations"]
     return pd.DataFrame(rows, columns=columns).astype({"p": float})
-
-
-def trials_needed(comparison: Comparison) -> int | None:
-    """The trials that a test needs to find anything, if no two solvers have so many."""
-    counts = sorted(max(map(len, s.runs.values()), default=0) for s in comparison.solvers)[-2:]
-    count = len(comparison.problems)
-    if len(counts) < 2 or (counts[0] > 1 and least_p(*counts) * count < LEVEL):
-        return None
-    return next(n for n in range(2, 99) if least_p(n, n) * count < LEVEL)
 
 
 def winners_frame(table: RuntimeTable, targets: Sequence[float]) -> pd.DataFrame:
     """Where the solver of least ERT is significantly better than every other of its kind."""
     comparison, rows = table.comparison, []
-    for target, black_box in ((target, kind) for target in targets for kind in (True, False)):
-        kind = [solver for solver in comparison.solvers if solver.black_box == black_box]
+    for target, black_box in product(targets, (True, False)):
+        kind = [s for s in comparison.solvers if s.black_box == black_box and not s.failures]
+        if len(kind) < 2:
+            continue
         tests = [_best_against_all(table, kind, spec, target) for spec in comparison.problems]
-        corrected = holm([p for _, p in tests])
-        for spec, (name, _), p in zip(comparison.problems, tests, corrected, strict=True):
+        adjusted = holm([p for _, p in tests])
+        for spec, (name, _), p in zip(comparison.problems, tests, adjusted, strict=True):
             if p < LEVEL:
                 rows.append((name, *spec.key, target, p))
     return pd.DataFrame(rows, columns=["solver", "dataset", "k", "target", "p_best"])
@@ -135,16 +198,19 @@ def _best_against_all(
     table: RuntimeTable, kind: Sequence[SolverTrials], spec: ProblemSpec, target: float
 ) -> tuple[str, float]:
     """As in COCO, two solvers are compared up to the length of their shortest trial that missed."""
-    row, rivals = table.comparison.targets.index(target), [s for s in kind if is_testable(s, spec)]
-    if len(rivals) < 2:
-        return "", math.nan
-    runtimes = {solver: table.by_solver[solver.name][spec] for solver in rivals}
-    best, worst_p = min(rivals, key=lambda solver: runtimes[solver].ert[row]), 0.0
-    for rival in (solver for solver in rivals if solver is not best):
+    row = table.comparison.targets.index(target)
+    runtimes = {solver: table.by_solver[solver.name][spec] for solver in kind}
+    best = min(kind, key=lambda solver: runtimes[solver].ert[row])
+    if not runtimes[best].successes[row]:
+        return best.name, 1
+    largest_p = 0.0
+    for rival in (solver for solver in kind if solver is not best):
         signed = np.concatenate([runtimes[solver].signed[row] for solver in (best, rival)])
         budget = min(-signed[signed < 0], default=math.inf)
-        p, excess = rank_sum(*(scores(s.runs_on(spec), target, budget) for s in (best, rival)))
-        worst_p = max(worst_p, p if excess < 0 and runtimes[best].successes[row] else 1)
-        if worst_p == 1:
-            break
-    return best.name, worst_p
+        outcome = compare(*(Sample.of(solver, spec, target, budget) for solver in (best, rival)))
+        if math.isnan(outcome.p):
+            return best.name, math.nan
+        if not outcome.first_is_better:
+            return best.name, 1
+        largest_p = max(largest_p, outcome.p)
+    return best.name, largest_p

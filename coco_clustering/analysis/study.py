@@ -1,12 +1,16 @@
 """The answers about one comparison, each worked out when it is first wanted."""
 
+import math
 from functools import cached_property
 
 import pandas as pd
 
 from coco_clustering.analysis import final_values, paper, ranking, significance
 from coco_clustering.analysis.ecdf import Distributions
+from coco_clustering.analysis.fixed_budget import fixed_budget_frame
+from coco_clustering.analysis.friedman import friedman_frame, main_group
 from coco_clustering.analysis.runtimes import RuntimeTable, ert_frame, virtual_best_frame
+from coco_clustering.analysis.trials import trials_frame
 from coco_clustering.results.comparison import Comparison
 from coco_clustering.results.notes import Note, notes
 from coco_clustering.results.targets import for_tables
@@ -51,6 +55,23 @@ class Study:
         return significance.pairwise_frame(self.comparison)
 
     @cached_property
+    def friedman(self) -> pd.DataFrame:
+        return friedman_frame(self.comparison)
+
+    @property
+    def mean_ranks(self) -> pd.DataFrame:
+        """The rows of `friedman` that the verdict and the diagram are about."""
+        return main_group(self.friedman[self.friedman["mean_rank"].notna()])
+
+    @cached_property
+    def fixed_budget(self) -> pd.DataFrame:
+        return fixed_budget_frame(self.comparison)
+
+    @cached_property
+    def trials(self) -> pd.DataFrame:
+        return trials_frame(self.runtimes)
+
+    @cached_property
     def pairwise_totals(self) -> pd.DataFrame:
         """For each pair, the problems won, tied and lost. An untested one is none of them."""
         tests = self.pairwise
@@ -65,7 +86,7 @@ class Study:
     def progress(self) -> pd.DataFrame:
         """On each problem: the successes at the last target, and the share of all targets."""
         erts, which = self.ert, ["solver", "dataset", "k"]
-        reached = erts.assign(share=erts["successes"] / erts["trials"].clip(lower=1))
+        reached = erts.assign(share=erts["successes"] / (erts["trials"] + erts["failed_trials"]))
         last = erts[erts["target"] == self.comparison.targets[-1]]
         shares = reached.groupby(which, as_index=False)[["share"]].mean()
         return last.merge(shares).merge(self.finals[[*which, "median_gap"]])
@@ -82,16 +103,29 @@ class Study:
     def paper(self) -> pd.DataFrame:
         return paper.paper_frame(self.comparison)
 
-    def ert_ratios(self, reference: str | None) -> pd.DataFrame:
-        """At the tables' targets, over the ERT of the virtual best and of a reference solver."""
+    def for_users(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """A copy. Across suites, it has each dataset's own name, and its suite in a last column."""
+        origins = self.comparison.origins
+        if not origins or "dataset" not in frame:
+            return frame.copy()
+        suites = frame["dataset"].map(lambda name: origins[name][0])
+        return frame.assign(dataset=frame["dataset"].map(lambda n: origins[n][1]), suite=suites)
+
+    def ert_ratios(self, reference: str | None, virtual_best: bool) -> pd.DataFrame:
+        """At the tables' targets, over the ERT of the virtual best and of a reference solver.
+
+        Without a reference, the virtual best is the reference if it is to be shown.
+        """
         every, best = self.ert_with_virtual_best, self.runtimes.virtual_best_name
         every = every[every["target"].isin(for_tables(self.comparison.targets))]
         where = ["dataset", "k", "target"]
+        reference = reference or (best if virtual_best else "")
         frame = self.ert.merge(every[["solver", *where]])
-        for column, name in (("ratio_to_virtual_best", best), ("ratio", reference or best)):
-            theirs = every[(every["solver"] == name) & (every["ert"] < float("inf"))]
-            frame[column] = frame["ert"] / frame[where].merge(theirs, "left", where)["ert"]
+        for column, name in (("ratio_to_virtual_best", best), ("ratio", reference)):
+            theirs = every[(every["solver"] == name) & (every["ert"] < math.inf)]
+            theirs = theirs[theirs["failed_trials"].fillna(0) == 0]
+            ratios = frame["ert"] / frame[where].merge(theirs, "left", where)["ert"]
+            frame[column] = ratios.where(frame["failed_trials"] == 0)
         stars = {tuple(row[:-1]): row[-1] for row in self.winners.itertuples(index=False)}
         keys = frame[["solver", *where]].itertuples(index=False, name=None)
-        name = reference or (best if self.runtimes.virtual_best else "")
-        return frame.assign(p_best=[stars.get(key, float("nan")) for key in keys], reference=name)
+        return frame.assign(p_best=[stars.get(key, math.nan) for key in keys], reference=reference)

@@ -9,8 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from coco_clustering.analysis import virtual_best
-from coco_clustering.analysis.final_values import trials_frame
 from coco_clustering.analysis.runtimes import RuntimeTable
+from coco_clustering.analysis.trials import trials_frame
 from coco_clustering.files import replace_file
 from coco_clustering.logs import layout
 from coco_clustering.logs.reading import ResultFolder
@@ -39,7 +39,8 @@ def pack_baselines(suite: SuiteSpec, folders: Mapping[str, Path]) -> None:
 
 
 def pack_paper_trials(folders: Sequence[Path], data: Path) -> None:
-    replace_file(data / "paper-trials.csv", as_csv(trials_frame(load(folders))))
+    trials = trials_frame(RuntimeTable(load(folders))).drop(columns=["seed", "area", "best_x"])
+    replace_file(data / "paper-trials.csv", as_csv(trials))
 
 
 def _archive(folder: Path, suite: SuiteSpec) -> bytes:

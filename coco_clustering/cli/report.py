@@ -25,14 +25,25 @@ from coco_clustering.errors import InputError, unknown, warn
     "-b", "--budget-multiplier", type=float, help="Cut trials at this many evaluations a dimension."
 )
 @click.option(
+    "--max-evaluations", type=float, metavar="N", help="Cut trials at this many, on every problem."
+)
+@click.option("--across-suites", is_flag=True, help="Compare over the problems of several suites.")
+@click.option(
     "--label",
     multiple=True,
     metavar="OLD=NEW",
     help="Rename a solver; $...$ is math. One name for two merges them.",
 )
 @click.option("--color", multiple=True, metavar="NAME=COLOUR", help="Such as cma=teal.")
-@click.option("--reference", metavar="SOLVER", help="Divides the ERTs.  [default: virtual best]")
-@click.option("--width", type=float, metavar="INCHES", help="Of each figure; 3.3 fits a column.")
+@click.option(
+    "--reference", metavar="SOLVER", help="Test the others against it, and divide ERTs by its."
+)
+@click.option(
+    "--virtual-best/--no-virtual-best", default=True, help="Show the best of the baselines."
+)
+@click.option(
+    "--width", type=float, metavar="INCHES", help="Of each figure and table; 3.3 fits a column."
+)
 @options.pdf
 @click.option("--cocopp", is_flag=True, help="Also make cocopp's own pages, which takes minutes.")
 def report(
@@ -44,6 +55,8 @@ def report(
     k: str | None,
     targets: str | None,
     budget_multiplier: float | None,
+    max_evaluations: int | None,
+    across_suites: bool,
     label: tuple[str, ...],
     color: tuple[str, ...],
     reference: str | None,
@@ -57,7 +70,9 @@ def report(
     from coco_clustering.reporting.results import Results
     from coco_clustering.results.comparison import load
 
-    loaded = load(folders, baselines, suite)
+    if cocopp and across_suites:
+        raise InputError("cocopp's pages are about one suite. Drop --cocopp or --across-suites.")
+    loaded = load(folders, baselines, suite, across_suites=across_suites)
     labels = _pairs(label, loaded.known_names, "--label OLD=NEW")
     labelled = loaded.relabel(labels)
     known = loaded.known_names | labelled.known_names
@@ -65,17 +80,21 @@ def report(
 
     def current(name: str) -> str:
         """The other options may name a solver by its old name or by its new one."""
-        return name if name in renamed.values() else renamed.get(n := loaded.solver(name).name, n)
+        if name in renamed.values():
+            return name
+        old = loaded.solver(name).name
+        return renamed.get(old, old)
 
     chosen = None if solvers is None else [current(name) for name in names(solvers, known)]
-    part = labelled.select(chosen, datasets, k, budget_multiplier, targets)
+    part = labelled.select(chosen, datasets, k, budget_multiplier, targets, max_evaluations)
     colors = {current(name): c for name, c in _pairs(color, known, "--color NAME=COLOUR").items()}
     keywords |= {"colors": colors, "reference": reference and current(reference)}
     if cocopp:
         from coco_clustering.plugin.cocopp_report import add_pages
         from coco_clustering.reporting.output_folder import require_free
 
-        require_free(output := Path(keywords["output"]))
+        output = Path(keywords["output"])
+        require_free(output)
         if targets is not None:
             warn("--targets has no effect on cocopp's pages, which have its own targets.")
         click.echo(f"cocopp's pages: {add_pages(part, output)}")

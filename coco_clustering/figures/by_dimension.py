@@ -1,5 +1,6 @@
 """Figures over the problems of one dataset: ERT, one solver's against another's, and final f."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -71,7 +72,7 @@ def scatter(axes: Axes, frame: pd.DataFrame, styles: Styles, specs: Sequence[Pro
         label = wrap(f"log10(ERT / n) of {style.label}", 32, style.is_math)
         axis.set_label_text(label, parse_math=style.is_math)
     axes.set(xlim=(low, never), ylim=(low, never))
-    return Drawn(legend[:: -(-len(legend) // _MOST_IN_LEGEND)])
+    return Drawn(legend[:: math.ceil(len(legend) / _MOST_IN_LEGEND)])
 
 
 def _ticks_and_never(axis: Axis, low: int, high: int, never: float) -> None:

@@ -1,5 +1,7 @@
 """Each solver's best centres on the data, beside the optimal ones."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,19 +14,19 @@ from coco_clustering.figures.drawing import Drawn
 from coco_clustering.figures.layout import wrap
 from coco_clustering.figures.styles import Look, Style, Styles
 from coco_clustering.problems.definition import Floats
-from coco_clustering.problems.specs import ProblemSpec
+from coco_clustering.problems.specs import Dataset, ProblemSpec
 from coco_clustering.wording import number
 
 MOST_POINTS = 1100
 
 
 def centres(axes: Axes, frame: pd.DataFrame, styles: Styles, spec: ProblemSpec) -> Drawn:
-    """On the two columns of widest spread. A centre beyond the frame is counted, not drawn."""
+    """On the plane of `_projection`. A centre beyond the frame is counted, not drawn."""
     points = spec.dataset.points
-    columns = sorted(np.argsort(-points.std(axis=0), kind="stable")[:2])
+    origin, directions, axis_names = _projection(spec.dataset)
 
     def projected(rows: Floats) -> Floats:
-        return np.pad(rows[:, columns], [(0, 0), (0, 2 - len(columns))])
+        return np.asarray((rows - origin) @ directions)
 
     plane = projected(points)
     margin = np.where(np.ptp(plane, axis=0) > 0, np.ptp(plane, axis=0) * 0.1, 1)
@@ -45,7 +47,8 @@ def centres(axes: Axes, frame: pd.DataFrame, styles: Styles, spec: ProblemSpec) 
         inside = ((low <= places) & (places <= high)).all(axis=1)
         look = style.marker_only | {"markersize": size}
         axes.plot(*places[inside & (idle == 0)].T, **look)
-        if (lost := places[inside & (idle > 0)]).size:
+        lost = places[inside & (idle > 0)]
+        if lost.size:
             look["markerfacecolor"] = style.colour
             axes.plot(*lost.T, **look, alpha=0.3)
         remarks = {"idle": int(idle.sum()), "off scale": int((~inside).sum())}
@@ -55,12 +58,29 @@ def centres(axes: Axes, frame: pd.DataFrame, styles: Styles, spec: ProblemSpec) 
     axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
     for i, axis in enumerate((axes.xaxis, axes.yaxis)):
         marks, name = [], ""
-        if i < len(columns):
+        if i < len(axis_names):
             marks = list(MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(low[i], high[i]))
-            name = spec.dataset.columns[columns[i]]
+            name = axis_names[i]
         drawing.ticks(axis, marks, _labels(marks))
         axis.set_label_text(wrap(name, 32), parse_math=False)
     return Drawn(legend)
+
+
+def _projection(dataset: Dataset) -> tuple[Floats, Floats, Sequence[str]]:
+    """The origin, the two directions as columns, and their names.
+
+    Data with more than two columns are shown on their two principal axes. No other plane keeps
+    more of the distances between the points, and distances are what the objective is made of.
+    """
+    columns = dataset.points.shape[1]
+    if columns <= 2:
+        return np.zeros(columns), np.eye(columns, 2), dataset.columns
+    variances, axes = np.linalg.eigh(np.cov(dataset.points.T))
+    directions = axes[:, [-1, -2]]
+    directions *= np.sign(directions[np.abs(directions).argmax(axis=0), [0, 1]])  # a fixed sign
+    shares = variances[[-1, -2]].clip(0) / variances.sum()
+    names = [f"PC {i} ({share:.0%} of variance)" for i, share in enumerate(shares, start=1)]
+    return dataset.points.mean(axis=0), directions, names
 
 
 def _dots(axes: Axes, places: Floats) -> None:
@@ -74,6 +94,7 @@ def _dots(axes: Axes, places: Floats) -> None:
 def _labels(places: list[float]) -> list[str]:
     """With the fewest digits that tell them apart."""
     for digits in range(3, 17):
-        if len(set(labels := [number(place, digits) for place in places])) == len(places):
+        labels = [number(place, digits) for place in places]
+        if len(set(labels)) == len(places):
             break
-    return [label.replace("-", "−", label.startswith("-")) for label in labels]
+    return [re.sub("^-", "−", label) for label in labels]

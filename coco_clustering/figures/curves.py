@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.patches import Polygon
+from numpy.typing import NDArray
 
 from coco_clustering.figures import drawing
 from coco_clustering.figures.drawing import Drawn, Readout
@@ -57,17 +58,16 @@ def ecdf(
 
 def convergence(axes: Axes, frame: pd.DataFrame, styles: Styles, dimension: int) -> Drawn:
     curves = list(drawing.by_solver(frame, styles, "evaluations", "q25", "median", "q75"))
-    counts = np.unique(frame["evaluations"])
-    counts = np.unique(
-        [*counts[np.unique(np.floor(np.log10(counts) * _READINGS), True)[1]], counts[-1]]
-    )
+    counts = _readings(np.unique([1, *frame["evaluations"]]))
     places = np.log10(counts / dimension)
     readout = Readout(places.tolist(), [f"{n:,} evaluations" for n in counts], "median gap")
     heights: list[float] = []
     for position, (name, style, (evaluations, *gaps)) in enumerate(curves):
         x = np.log10(evaluations / dimension)
-        low, median, high = np.log10(np.clip(gaps, FINAL_TARGET, HIGHEST))
-        if len(curves) <= MOST_BANDS:
+        # Failed trials make a quartile infinite. It is not drawn.
+        logs = np.log10(np.clip(gaps, FINAL_TARGET, HIGHEST))
+        low, median, high = np.where(np.isinf(gaps), np.nan, logs)
+        if len(curves) <= MOST_BANDS and np.isfinite(high).all():
             steps = np.repeat(x, 2)[1:]
             edges = [np.column_stack([steps, np.repeat(y, 2)[:-1]]) for y in (low, high)]
             band = np.vstack([edges[0], edges[1][::-1]])
@@ -75,7 +75,7 @@ def convergence(axes: Axes, frame: pd.DataFrame, styles: Styles, dimension: int)
         marked = drawing.spaced(len(x), position)
         axes.plot(x, median, drawstyle="steps-post", markevery=marked, gid=style.gid, **style.line)
         readout.values[name] = gaps[1][evaluations.searchsorted(counts, side="right") - 1]
-        heights += [low.min(), high.max()]
+        heights += [median.min(), median.max(), low.min(), high.max()]
     bottom, top = drawing.decades(heights)
     axes.set(xlabel=drawing.PER_DIMENSION, ylabel="log10((f − f*) / f*)")
     axes.set_xlim(places[0] - 0.05, places[-1] + 0.1)
@@ -83,3 +83,9 @@ def convergence(axes: Axes, frame: pd.DataFrame, styles: Styles, dimension: int)
     drawing.ticks(axes.xaxis, drawing.whole_numbers(*drawing.decades(places)))
     drawing.ticks(axes.yaxis, drawing.whole_numbers(bottom, top))
     return Drawn([style for _, style, _ in curves], readout)
+
+
+def _readings(counts: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Of these ascending counts, the first in each tenth of a decade, and the last of all."""
+    _, firsts = np.unique(np.floor(np.log10(counts) * _READINGS), return_index=True)
+    return np.unique([*counts[firsts], counts[-1]])

@@ -31,6 +31,7 @@ class Readout:
 class Drawn:
     legend: list[Style]
     readout: Readout | None = None
+    rows: Sequence[Style] = ()  # named along the y axis, at 0, 1, 2…, in place of a legend
 
 
 def by_solver(

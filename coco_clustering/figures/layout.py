@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
@@ -15,11 +16,15 @@ from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 
+from coco_clustering.figures.drawing import Drawn
 from coco_clustering.figures.styles import Look, Style
 
 WIDTH, NARROWEST, WIDEST = 4.8, 2.5, 30.0  # inches
 _LEFT, _RIGHT, _TOP, _BOTTOM = 0.62, 0.1, 0.1, 0.45
-_HANDLE, _GAP, _LEADING, _SPACING = 2.9, 1.0, 1.2, 0.3  # in font sizes
+# Of the legend, in font sizes: a sample of the line with the pad after it, the gap between two
+# entries, the height of a line of text, and the space between two rows.
+_HANDLE, _HANDLE_PAD, _GAP, _LEADING, _SPACING = 2.4, 0.35, 0.8, 1.2, 0.12
+_MOST_FOR_LEGEND = 0.28  # as a share of the figure's height
 
 
 def points(width: float) -> float:
@@ -40,75 +45,126 @@ def legend(axes: Axes, entries: Sequence[Style], **placing: Any) -> Legend:
     return box
 
 
-def arrange(axes: Axes, entries: Sequence[Style], width: float, is_final: bool = False) -> None:
+def arrange(axes: Axes, drawn: Drawn, width: float, is_final: bool = False) -> None:
     """Size the figure by arithmetic, since matplotlib's layout engines would draw it twice.
 
     If nobody will edit the figure, it `is_final`, and its legend is placed by arithmetic too.
     """
     figure, size = axes.figure, points(width)
     assert isinstance(figure, Figure)
-    em, room = size / 72, width - 0.1
-    entries = [_wrapped(entry, room - _HANDLE * em, size) for entry in entries]
-    columns = max(
-        n for n in range(1, len(entries) + 1) if n == 1 or _wide(entries, n, size) <= room
-    )
-    rows = max(sum(map(_high, column)) for column in _columns(entries, columns))
-    extra = [axis.label.get_text().count("\n") * _LEADING * em for axis in (axes.xaxis, axes.yaxis)]
-    left, below = _LEFT * size / 9 + extra[1], _BOTTOM * size / 9 + extra[0]
-    inner_width = width - left - _RIGHT
-    inner_height = inner_width * 0.68
-    bottom = below + rows * em + 0.04
-    height = bottom + inner_height + _TOP
     figure.set_layout_engine("none")
-    figure.set_size_inches(width, height)
-    axes.set_position((left / width, bottom / height, inner_width / width, inner_height / height))
     if axes.xaxis.get_tick_params().get("labelsize") != size:  # slow, and Axes are used again
         axes.tick_params(labelsize=size, pad=2, length=2.5)
     for axis in (axes.xaxis, axes.yaxis):
         axis.label.set_fontsize(size)
+    if drawn.rows:
+        _arrange_rows(figure, axes, drawn.rows, width)
+    else:
+        _arrange_legend(figure, axes, drawn.legend, width, is_final)
+
+
+def name_rows(axes: Axes, rows: Sequence[Style]) -> None:
+    """Write the labels along the y axis, at 0, 1, 2…"""
+    axes.set_yticks(range(len(rows)), [row.label for row in rows])
+    for text, row in zip(axes.get_yticklabels(), rows, strict=True):
+        text.set(parse_math=row.is_math, gid=row.gid)
+
+
+def _arrange_rows(figure: Figure, axes: Axes, rows: Sequence[Style], width: float) -> None:
+    """For a diagram with its x axis at the top, and a named row for each solver."""
+    size = points(width)
+    em = size / 72
+    rows = [_wrapped(row, 0.48 * width, size) for row in rows]
+    name_rows(axes, rows)
+    left = max(_inches(row.label, row.is_math, size) for row in rows) + 0.14
+    inner_height = abs(np.subtract(*axes.get_ylim())) * max(map(_high, rows)) * em
+    above = (axes.get_xlabel().count("\n") + 2.6) * _LEADING * em
+    height = 0.04 + inner_height + above
+    figure.set_size_inches(width, height)
+    inner_width = width - left - _RIGHT
+    axes.set_position((left / width, 0.04 / height, inner_width / width, inner_height / height))
+    axes.xaxis.set_label_coords(0.5, 1 + 1.8 * em / inner_height)
+
+
+def _arrange_legend(
+    figure: Figure, axes: Axes, entries: Sequence[Style], width: float, is_final: bool
+) -> None:
+    size = points(width)
+    em, room = size / 72, width - 0.1
+    entries = [_wrapped(entry, room - _HANDLE * em, size) for entry in entries]
+    fitting = (n for n in range(2, len(entries) + 1) if _wide(entries, n, size) <= room)
+    columns, lines = max(fitting, default=1), _lines(entries, room, size)
+    if is_final:
+        legend_height = em * sum(max(map(_high, line)) for line in lines)
+    else:
+        legend_height = em * max(sum(map(_high, column)) for column in _columns(entries, columns))
+    extra = [axis.label.get_text().count("\n") * _LEADING * em for axis in (axes.xaxis, axes.yaxis)]
+    left, below = _LEFT * size / 9 + extra[1], _BOTTOM * size / 9 + extra[0]
+    inner_width = width - left - _RIGHT
+    # A long legend gets higher axes, up to a square, so that it does not dwarf them.
+    wanted = legend_height / _MOST_FOR_LEGEND - legend_height - below - _TOP
+    inner_height = min(max(wanted, 0.68 * inner_width), inner_width)
+    bottom = below + legend_height + 0.04
+    height = bottom + inner_height + _TOP
+    figure.set_size_inches(width, height)
+    axes.set_position((left / width, bottom / height, inner_width / width, inner_height / height))
     axes.xaxis.set_label_coords(0.5, -1.9 * em / inner_height)
     axes.yaxis.set_label_coords(-3.75 * em / inner_width, 0.5)
     if is_final:
-        return _plain_legend(figure, entries, columns, bottom - below)
-    spacing = {"labelspacing": _SPACING, "columnspacing": _GAP, "borderpad": 0, "borderaxespad": 0}
-    legend(
-        axes,
-        entries,
-        loc="upper center",
-        bbox_to_anchor=(0.5, (bottom - below) / height),
-        bbox_transform=figure.transFigure,
-        ncols=columns,
-        fontsize=size,
-        frameon=False,
-        handlelength=_HANDLE - 0.5,
-        handletextpad=0.5,
-        **spacing,
-    )
+        _plain_legend(figure, lines, bottom - below)
+    elif entries:
+        legend(
+            axes,
+            entries,
+            loc="upper center",
+            bbox_to_anchor=(0.5, (bottom - below) / height),
+            bbox_transform=figure.transFigure,
+            ncols=columns,
+            fontsize=size,
+            frameon=False,
+            handlelength=_HANDLE - _HANDLE_PAD,
+            handletextpad=_HANDLE_PAD,
+            labelspacing=_SPACING,
+            columnspacing=_GAP,
+            borderpad=0,
+            borderaxespad=0,
+        )
 
 
-def _plain_legend(figure: Figure, entries: Sequence[Style], columns: int, top: float) -> None:
+def _lines(entries: Sequence[Style], room: float, size: float) -> list[list[Style]]:
+    """As words fill the lines of a paragraph, which wastes less room than columns do."""
+    lines: list[list[Style]] = []
+    for entry in entries:
+        if lines and _wide([*lines[-1], entry], len(lines[-1]) + 1, size) <= room:
+            lines[-1].append(entry)
+        else:
+            lines.append([entry])
+    return lines
+
+
+def _plain_legend(figure: Figure, lines: list[list[Style]], top: float) -> None:
     """Lines and texts: matplotlib's own legend takes a quarter of a figure's time."""
-    for artist in list(figure.artists):
-        artist.remove()
     width, height = figure.get_size_inches()
     size = points(width)
-    em, left = size / 72, (width - _wide(entries, columns, size)) / 2
-    for column in _columns(entries, columns):
-        above = top
-        for entry in column:
-            y, above = (above - _high(entry) * em / 2) / height, above - _high(entry) * em
-            xs = [(left + share * (_HANDLE - 0.5) * em) / width for share in (0, 0.5, 1)]
+    em = size / 72
+    for entries in lines:
+        line_height = max(map(_high, entries)) * em
+        y, left = (top - line_height / 2) / height, (width - _wide(entries, len(entries), size)) / 2
+        for entry in entries:
+            xs = [(left + share * (_HANDLE - _HANDLE_PAD) * em) / width for share in (0, 0.5, 1)]
             line: Look = {**entry.line, "markevery": [1], "gid": entry.gid}
             figure.add_artist(Line2D(xs, [y] * 3, **line))
             look: Look = {"size": size, "va": "center", "parse_math": entry.is_math}
             x = (left + _HANDLE * em) / width
             figure.add_artist(Text(x, y, entry.label, gid=entry.gid, **look))
-        left += _wide(column, 1, size) + _GAP * em
+            left += _wide([entry], 1, size) + _GAP * em
+        top -= line_height
 
 
 def _high(entry: Style) -> float:
     """In font sizes."""
-    return (entry.label.count("\n") + 1) * _LEADING + _SPACING + 0.2 * entry.is_math
+    for_math = 0.2 if entry.is_math else 0
+    return (entry.label.count("\n") + 1) * _LEADING + _SPACING + for_math
 
 
 def _columns(entries: Sequence[Style], count: int) -> list[Sequence[Style]]:
@@ -140,7 +196,7 @@ def wrap(text: str, letters: int, is_math: bool = False) -> str:
 
 
 def _inches(text: str, is_math: bool, size: float) -> float:
-    return max(extent(line, is_math, size)[0] for line in text.split("\n")) / 72
+    return max(extent(line, is_math and "$" in line, size)[0] for line in text.split("\n")) / 72
 
 
 @lru_cache(maxsize=4096)

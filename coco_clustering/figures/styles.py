@@ -13,23 +13,27 @@ from coco_clustering.results.solver_trials import SolverTrials
 
 Look = dict[str, Any]  # keywords of a Line2D
 
-# Okabe and Ito's colours for users' solvers, and Paul Tol's muted ones for the baselines.
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+# After Okabe and Ito's colours for users' solvers, and Paul Tol's muted ones for the baselines. The
+# pale ones are darkened, so that each has a contrast of 3:1 on a light page and on a dark one.
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#c2679a", "#a87400", "#7d55c7", "#000000")
 MARKERS = "os^Dv<>p*h"
-_DASHES = ("-", (0, (1, 1)), (0, (6, 1.5, 1, 1.5)))
+# The dashes change whenever the colours start again.
+_DASHES = ("-", (0, (1, 1)), (0, (6, 1.5, 1, 1.5)), (0, (8, 2)), (0, (3, 1, 1, 1, 1, 1)))
 _BASELINE_DASHES = (0, (3.5, 1.5))
 _BASELINES = {
     "cma": ("#332288", "D"),
-    "cma-50-100": ("#88ccee", "p"),
-    "ipop-cma": ("#44aa99", "h"),
+    "cma-50-100": ("#3a8cc0", "p"),
+    "ipop-cma": ("#2a9484", "h"),
     "nelder-mead": ("#cc6677", "^"),
     "random-search": ("#777777", "o"),
     "scipy:L-BFGS-B": ("#aa4499", "<"),
-    "scipy:differential_evolution": ("#999933", ">"),
+    "scipy:differential_evolution": ("#85852a", ">"),
     "swap": ("#882255", "*"),
-    "kmeans": ("#c9b458", "s"),
+    "kmeans": ("#8c5a1e", "s"),
     "kmeans++": ("#117733", "v"),
+    "pso": ("#c8442c", "X"),
 }
+_VIRTUAL_BEST = {"color": "#a68d5c", "linewidth": 3, "zorder": 1.9, "solid_capstyle": "butt"}
 
 
 @dataclass(frozen=True)
@@ -62,16 +66,17 @@ def styles(
             colour, marker = _BASELINES.get(solver.baseline, other)
         else:
             colour, marker = _COLOURS[own % len(_COLOURS)], MARKERS[own % len(MARKERS)]
-            dashes, own = _DASHES[own // len(MARKERS) % len(_DASHES)], own + 1
-        if not is_color_like(wanted := colours.get(solver.name, colour)):
+            dashes = _DASHES[own // len(_COLOURS) % len(_DASHES)]
+            own += 1
+        wanted = colours.get(solver.name, colour)
+        if not is_color_like(wanted):
             raise InputError(f"{wanted!r} is not a colour. Give a name such as teal, or #008080.")
         line = {"color": to_hex(wanted), "linestyle": dashes, "linewidth": 1.3, "marker": marker}
         line |= {"markersize": 6.5 if marker == "*" else 4.8, "markerfacecolor": "none"}
-        if is_math := solver.is_relabelled and solver.name.count("$") > 1:
+        if solver.has_math:
             _check_math(solver.name)
-        found[solver.name] = Style(solver.label, line, is_math, f"solver-{position}")
-    pale = {"color": "#ecd9ae", "linewidth": 4, "zorder": 1.9, "solid_capstyle": "butt"}
-    return found | {virtual_best: Style(virtual_best, pale, gid="solver-best")}
+        found[solver.name] = Style(solver.label, line, solver.has_math, f"solver-{position}")
+    return found | {virtual_best: Style(virtual_best, _VIRTUAL_BEST, gid="solver-best")}
 
 
 def _check_math(label: str) -> None:

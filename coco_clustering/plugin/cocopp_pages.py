@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from coco_clustering.files import replace_file
 from coco_clustering.plugin.cocopp_wording import Wording
-from coco_clustering.reporting.site import templates
+from coco_clustering.reporting.templates import templates
 
 COMMANDS = "cocopp_commands.tex"
 _IMAGE = re.compile(r'(?:<a href="[^"]*">)?<IMG SRC="([^"]*)"[^>]*>(?:</a>)?')

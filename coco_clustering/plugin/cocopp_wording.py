@@ -8,8 +8,10 @@ from collections.abc import Callable, Sequence
 
 from coco_clustering.files import shipped
 from coco_clustering.problems.specs import ProblemSpec
-from coco_clustering.reporting.site import templates
-from coco_clustering.reporting.tables import Name, latex_text
+from coco_clustering.reporting.labels import latex_text
+from coco_clustering.reporting.tables import Name
+from coco_clustering.reporting.templates import latex as name_as_latex
+from coco_clustering.reporting.templates import templates
 from coco_clustering.results.comparison import Comparison
 from coco_clustering.results.solver_trials import SolverTrials
 
@@ -105,7 +107,7 @@ class Wording:
         )  # it would cut names at 7 letters
         text = re.sub(r"(?<=\}:)\S*(?=Solver\d+Q)", " ", text)  # a temporary folder
         text = re.sub(r"\\definecolor\{(\w+)\}\{HTML\}\{(\w+)\}", _as_rgb, text)
-        return self._named(text, latex_text)
+        return self._named(text, name_as_latex)
 
     def table_header(self, targets: Sequence[str]) -> str:
         """For the tables of several solvers. cocopp defines it only where a dimension is tiny."""

@@ -17,7 +17,11 @@ from coco_clustering.reporting.report import report
 from coco_clustering.reporting.results import Results
 from coco_clustering.results.comparison import Comparison
 from coco_clustering.results.notes import notes_on_each
-from coco_clustering.results.solver_trials import SolverTrials, require_same_problems
+from coco_clustering.results.solver_trials import (
+    SolverTrials,
+    require_one_suite,
+    require_same_problems,
+)
 
 
 def patch(cocopp: Any) -> None:
@@ -128,5 +132,6 @@ class _Plugin:
                         f"The background's {solver.name} lacks some of these problems."
                     )
         everyone = [*comparison.whole, *(solver for each in behind.values() for solver in each)]
+        require_one_suite([source for solver in everyone for source in solver.sources])
         require_same_problems((s.places[0], spec) for s in everyone for spec in s.specs.values())
         return behind

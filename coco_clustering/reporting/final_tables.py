@@ -1,48 +1,67 @@
-"""The tables of where trials ended, beside the paper's too, and of what a report was made from."""
+"""The tables of where trials ended, each at its solver's own budget, and beside the paper's."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
-import pandas as pd
-
+from coco_clustering import defaults
+from coco_clustering.analysis import paper
 from coco_clustering.analysis.final_values import timing_frame
+from coco_clustering.analysis.ranking import budget_text
 from coco_clustering.analysis.study import Study
-from coco_clustering.reporting.runtime_tables import Names, rows
-from coco_clustering.reporting.tables import Bold, Table
-from coco_clustering.results.notes import missing
+from coco_clustering.reporting.runtime_tables import own_budgets
+from coco_clustering.reporting.tables import Names, Table, rows
 from coco_clustering.wording import number
+
+_REACHED = "* marks a cell in which a trial reached f*, to a gap of 1e-8."
 
 
 def _by_problem(
     study: Study, names: Names, name: str, title: str, columns: str, cell: Callable[[Any], str]
 ) -> Table:
-    texts = {(r.solver, r.dataset, r.k): cell(r) if r.trials else "–" for r in rows(study.finals)}
+    """A row for each problem and a column for each solver, under a row with their budgets."""
+    comparison, texts = study.comparison, {}
+    for row in rows(study.finals):
+        failed = row.failed_trials
+        texts[row.solver, row.dataset, row.k] = f"({failed} failed)" if failed else cell(row)
+    budgets = {solver.name: budget_text(comparison, solver) for solver in comparison.solvers}
     shown = [["Problem", "n", *names.values()]]
-    for spec in study.comparison.problems:
+    if len(set(budgets.values())) > 1:
+        shown.append(["Budget", "", *(text.replace("; ", ";\n") for text in budgets.values())])
+    for spec in comparison.problems:
         shown.append([spec.title, str(spec.dimension), *(texts[s, *spec.key] for s in names)])
     header = f"solver dataset k dimension trials {columns} black_box failed_trials"
-    return Table(name, title, shown, study.finals[header.split()])
+    data = study.finals[header.split()].assign(budget=study.finals["solver"].map(budgets))
+    return Table(name, f"{title}; {own_budgets(study)}", shown, data)
 
 
 def final_f_table(study: Study, names: Names) -> Table:
     def cell(row: Any) -> str:
-        return (Bold if row.reached_f_star else str)(_spread(row.f_mean, row.f_std, 6))
+        return _spread(row.f_mean, row.f_std, 6, row.reached_f_star > 0)
 
-    columns = "f_star f_mean f_std reached_f_star"
-    table = _by_problem(study, names, "final-f", "Final f: mean (std)", columns, cell)
-    table.shown[0].insert(2, "f*")
-    for row, spec in zip(table.shown[1:], study.comparison.problems, strict=True):
-        row.insert(2, number(spec.f_star, 6) + f" ({spec.status})" * (not spec.least_sum.proven))
-    return table
+    title, columns = "The best f at the end of the trials", "f_star f_mean f_std reached_f_star"
+    table = _by_problem(study, names, "final-f", title, columns, cell)
+    f_stars = []
+    for spec in study.comparison.problems:
+        text = number(spec.f_star, 6)
+        f_stars.append(text if spec.least_sum.proven else f"{text}\n({spec.status})")
+    blanks = [""] * (len(table.shown) - 1 - len(f_stars))  # for the row of budgets
+    for row, text in zip(table.shown, ["f*", *blanks, *f_stars], strict=True):
+        row.insert(2, text)
+    legend = (
+        f"The mean and, in brackets, the sample standard deviation. {_REACHED} Each solver is "
+        "read at its own budget. To compare solvers, use the table at one common budget."
+    )
+    return replace(table, legend=legend)
 
 
 def evaluations_table(study: Study, names: Names) -> Table:
     def cell(row: Any) -> str:
         return _spread(row.evaluations_mean, row.evaluations_std, 4)
 
-    columns = "evaluations_mean evaluations_std"
-    return _by_problem(study, names, "evaluations", "Evaluations: mean (std)", columns, cell)
+    title, columns = "Evaluations spent: mean (std)", "evaluations_mean evaluations_std"
+    return _by_problem(study, names, "evaluations", title, columns, cell)
 
 
 def idle_table(study: Study, names: Names) -> Table:
@@ -54,81 +73,63 @@ def idle_table(study: Study, names: Names) -> Table:
 
 
 def timing_tables(study: Study, names: Names) -> list[Table]:
+    """One table, or none if no trial was timed."""
     data = timing_frame(study.comparison)
+    if data.empty:
+        return []
     cells = {(r.solver, r.dimension): number(r.seconds_per_evaluation * 1e6, 2) for r in rows(data)}
-    dimensions, timed = sorted(set(data["dimension"])), dict.fromkeys(data["solver"])
+    dimensions = sorted(set(data["dimension"]))
     shown = [["Solver", *(f"{n}-D" for n in dimensions)]]
-    shown += [[names[s], *(cells.get((s, n), "–") for n in dimensions)] for s in timed]
-    return [Table("timing", "CPU microseconds per evaluation", shown, data)] * bool(timed)
-
-
-def provenance_table(study: Study, names: Names) -> Table:
-    def each(values: Iterable[object]) -> str:
-        words = {None: "not recorded", True: "yes", False: "no"}
-        texts = (words[v] if v is None or isinstance(v, bool) else str(v) for v in values)
-        return ", ".join(dict.fromkeys(filter(None, texts)))
-
-    header = ["Solver", "Trials a problem", "Failed", "Seeds", "Restarts", "Stops at target"]
-    header += ["Made with", "From", "Parameters", "Missing"]
-    body = []
-    for solver in study.comparison.solvers:
-        counts = [len(solver.runs_on(spec)) for spec in study.comparison.problems]
-        manifests, records = [source.manifest for source in solver.sources], solver.records
-        versions = (
-            f"{name} {version}"
-            for m in manifests
-            for name, version in {"coco-clustering": m.package_version, **m.libraries}.items()
-        )
-        given = (m.experiment.get("parameters", {}) for m in manifests if m.experiment)
-        settings = [f"{key}={value}" for one in given for key, value in one.items()]
-        settings += [
-            text for s in solver.sources for text in (s.observer_settings, s.manifest.info)
-        ]
-        body.append(
-            [
-                names[solver.name],
-                " to ".join(map(str, sorted({min(counts), max(counts)}))),
-                str(len(solver.failures)),
-                each(record.seed for record in records),
-                each(record.restarts for record in records),
-                each(record.stop_at_target for record in records),
-                each(versions),
-                each(solver.places),
-                each(settings) or "none",
-                str(len(missing(solver))),
-            ]
-        )
-    data = pd.DataFrame(body, columns=header)
-    return Table("provenance", "The results", [header, *body], data, len(header))
+    for solver in dict.fromkeys(data["solver"]):
+        shown.append([names[solver], *(cells.get((solver, n), "–") for n in dimensions)])
+    title = f"CPU microseconds per evaluation; {own_budgets(study)}"
+    legend = (
+        "The time is that of the solver and the objective together, over whole trials, on the "
+        "machine that ran them. Trials that were open at the same time in one process are not "
+        "timed."
+    )
+    return [Table("timing", title, shown, data, legend)]
 
 
 def paper_table(study: Study, names: Names, which: int) -> Table:
     data = study.paper[study.paper["table"] == which].drop(columns="table")
     titles = {spec.key: spec.title for spec in study.comparison.problems}
-    shown = [
-        ["Problem", "Solver", "n", "f", "f, paper", "z", "Evaluations", "Evaluations, paper", "z"]
-    ]
+    shown = [["Problem", "Solver", "n", "Our trials", "f", "f, paper", "z"]]
+    shown[0] += ["Evaluations", "Evaluations, paper", "z"]
     for r in rows(data):
         z = _z(r.f_z)
-        if r.f_paper_std == 0 and math.isnan(r.f_z) and r.f_agrees is not None:
+        if math.isnan(r.f_z) and r.f_agrees is not None:
             z = "equal" if r.f_agrees else "unequal"
         shown.append(
             [
-                *(titles[r.dataset, r.k], names[r.solver], str(r.dimension)),
-                (Bold if r.reached_f_star else str)(_spread(r.f_mean, r.f_std, 6)),
+                *(titles[r.dataset, r.k], names[r.solver], str(r.dimension), str(r.trials)),
+                _spread(r.f_mean, r.f_std, 6, r.reached_f_star > 0),
                 _spread(r.f_paper_mean, r.f_paper_std, 6),
-                z + " !" * (r.f_agrees is False),
+                f"{z} !" if r.f_agrees is False else z,
                 _spread(r.evaluations_mean, r.evaluations_std, 4),
                 _spread(r.evaluations_paper_mean, r.evaluations_paper_std, 4),
                 _z(r.evaluations_z),
             ]
         )
-    return Table(f"paper-table-{which}", f"Table {which}", shown, data, text_columns=2)
+    legend = (
+        f"Mean (standard deviation) of our trials, beside the paper's {defaults.PAPER_TRIALS}. "
+        "z is our mean minus the paper's, in standard errors of the difference. Welch's t-test "
+        "does not pool the two deviations and Student's does; z is that of the test that finds "
+        f"less difference. ! marks a mean of f that differs by both tests, at p < {paper.LEVEL}. "
+        "Where neither has any spread, the printed digits are compared. A dash is a cell that the "
+        "paper lacks or that is unreadable in our copy; for the one unreadable deviation of f, "
+        f"ours stands in. A single trial is not compared. {_REACHED}"
+    )
+    title = f"Table {which}; {own_budgets(study)}"
+    return Table(f"paper-table-{which}", title, shown, data, legend, text_columns=2, key_columns=2)
 
 
-def _spread(mean: float, std: float, digits: int) -> str:
-    return "–" if math.isnan(mean) else f"{number(mean, digits)} ({number(std, 2)})"
+def _spread(mean: float, std: float, digits: int, has_reached: bool = False) -> str:
+    if math.isnan(mean):
+        return "–"
+    mark = "*" if has_reached else ""
+    return f"{number(mean, digits)}{mark}\n({number(std, 2)})"
 
 
 def _z(z: float) -> str:
-    return "–" if math.isnan(z) else f"{z:+.1f}"
+    return "–" if math.isnan(z) else f"{z:+.1f}".replace("-", "−")

@@ -62,7 +62,7 @@ def publish(output: Path, files: dict[str, bytes]) -> None:
 
 
 def _obstacle(output: Path, names: Iterable[str]) -> Path | None:
-    for folder in (output, output / "figures", output / "tables"):
+    for folder in (output, output / "figures", output / "tables", output / "article"):
         if folder.exists() and not folder.is_dir():
             return folder
     ledger = _ledger(output)

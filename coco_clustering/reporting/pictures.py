@@ -19,7 +19,7 @@ from matplotlib.font_manager import FontProperties
 
 from coco_clustering.errors import warn
 from coco_clustering.figures import layout
-from coco_clustering.figures.drawing import Readout
+from coco_clustering.figures.drawing import Drawn, Readout
 from coco_clustering.figures.styles import Styles
 from coco_clustering.reporting.plots import Plot
 from coco_clustering.reporting.tables import as_csv
@@ -42,8 +42,6 @@ _SETTINGS = {
 
 @dataclass(frozen=True)
 class Picture:
-    name: str  # of its files
-    title: str
     files: dict[str, bytes]  # by extension
     element: str
     readout: str  # JSON, or empty
@@ -57,31 +55,50 @@ class _Svg(RendererSVG):
 
 
 class Easel:
-    """Draws every picture on the same Axes: making one and its ticks takes longer than drawing."""
+    """Draws pictures on the same Axes: making one and its ticks takes longer than drawing."""
 
-    def __init__(self, styles: Styles, width: float, pdf: bool) -> None:
-        self._styles, self._width, self._pdf = styles, width, pdf
-        self._figure = Figure(dpi=72)  # an SVG's unit is the point
-        self._axes = self._figure.add_subplot()
+    def __init__(self, styles: Styles) -> None:
+        self._styles, self._axes, self.has_made_pdfs = styles, _new_axes(), False
+        self._own_artists = {*self._axes.get_children(), *self._axes.figure.get_children()}
 
-    def picture(self, plot: Plot, name: str, title: str) -> Picture:
-        axes, files = self._axes, {}
-        for artist in (*axes.lines, *axes.patches):
-            artist.remove()
-        drawn = plot.draw(axes)
-        layout.arrange(axes, drawn.legend, self._width, is_final=True)
-        matplotlib.rcParams["svg.hashsalt"] = name  # ids that differ between the figures of a page
-        size, text = self._figure.bbox.size, io.StringIO()
-        svg: Any = _Svg(*size, text, metadata={"Date": None})  # type: ignore[no-untyped-call]
-        self._figure.draw(svg)
-        svg.finalize()
-        files["svg"] = text.getvalue().encode(errors="replace")
-        if self._pdf:
-            self._figure.savefig(pdf := io.BytesIO(), format="pdf", metadata={"CreationDate": None})
-            files["pdf"] = pdf.getvalue()
+    def picture(self, plot: Plot, name: str, width: float, with_pdf: bool) -> Picture:
+        axes, drawn = self._draw(plot, width)
+        files = {"svg": _as_svg(axes, name)}
+        if with_pdf:
+            files["pdf"] = self._as_pdf(axes)
         files["csv"] = as_csv(plot.data).encode(errors="replace")
         readout = self._readout(axes, drawn.readout) if drawn.readout else ""
-        return Picture(name, title, files, _element(files["svg"].decode()), readout)
+        return Picture(files, _element(files["svg"].decode()), readout)
+
+    def pdf(self, plot: Plot, width: float) -> bytes:
+        axes, _ = self._draw(plot, width)
+        return self._as_pdf(axes)
+
+    def _as_pdf(self, axes: Axes) -> bytes:
+        self.has_made_pdfs, content = True, io.BytesIO()
+        assert isinstance(axes.figure, Figure)
+        axes.figure.savefig(content, format="pdf", metadata={"CreationDate": None})
+        return content.getvalue()
+
+    def _draw(self, plot: Plot, width: float) -> tuple[Axes, Drawn]:
+        axes = _new_axes() if plot.moves_the_axes else self._cleaned()
+        drawn = plot.draw(axes)
+        layout.arrange(axes, drawn, width, is_final=True)
+        return axes, drawn
+
+    def _cleaned(self) -> Axes:
+        """With nothing left of the last picture. Each plot sets its own limits and ticks."""
+        axes = self._axes
+        for artist in [*axes.get_children(), *axes.figure.get_children()]:
+            if artist not in self._own_artists:
+                artist.remove()
+        for text in (axes.title, axes.xaxis.label, axes.yaxis.label):
+            text.set(text="", parse_math=True)
+        if (axes.get_xscale(), axes.get_yscale()) != ("linear", "linear"):
+            axes.set(xscale="linear", yscale="linear")
+        axes.set_aspect("auto")
+        axes.set_prop_cycle(None)
+        return axes
 
     def _readout(self, axes: Axes, readout: Readout) -> str:
         """With places as shares of the picture's width and height."""
@@ -98,8 +115,21 @@ class Easel:
         return json.dumps(fields | {"what": readout.what, "values": values}, separators=(",", ":"))
 
 
+def _new_axes() -> Axes:
+    return Figure(dpi=72).add_subplot()  # an SVG's unit is the point
+
+
+def _as_svg(axes: Axes, name: str) -> bytes:
+    matplotlib.rcParams["svg.hashsalt"] = name  # ids that differ between the figures of a page
+    size, text = axes.figure.bbox.size, io.StringIO()
+    svg: Any = _Svg(*size, text, metadata={"Date": None})  # type: ignore[no-untyped-call]
+    axes.figure.draw(svg)
+    svg.finalize()
+    return text.getvalue().encode(errors="replace")
+
+
 @contextmanager
-def easel(styles: Styles, width: float, pdf: bool) -> Iterator[Easel]:
+def easel(styles: Styles) -> Iterator[Easel]:
     """Under our own settings, whatever the caller's are."""
     with (
         matplotlib.style.context(["default", _SETTINGS]),
@@ -108,13 +138,14 @@ def easel(styles: Styles, width: float, pdf: bool) -> Iterator[Easel]:
         warnings.simplefilter("default")
         was_collecting = gc.isenabled()
         gc.disable()  # drawing makes many objects, and little garbage that only a search would find
+        surface = Easel(styles)
         try:
-            yield Easel(styles, width, pdf)
+            yield surface
         finally:
             if was_collecting:
                 gc.enable()
     glyphs = {chr(int(code)) for w in seen for code in re.findall(r"Glyph (\d+)", str(w.message))}
-    if glyphs and pdf:  # a browser finds a font of its own for an SVG
+    if glyphs and surface.has_made_pdfs:  # a browser finds a font of its own for an SVG
         warn(
             f"The PDFs' font lacks {' '.join(sorted(glyphs))}, and shows a box instead. "
             "Give the solver another name with --label."

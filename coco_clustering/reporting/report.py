@@ -31,6 +31,9 @@ def report(
     colors: Mapping[str, Any] | None = None,
     width: float | None = None,
     pdf: bool = False,
+    max_evaluations: int | None = None,
+    across_suites: bool = False,
+    virtual_best: bool = True,
 ) -> Path:
     """Write a report, and return the path of its `index.html`. Its notes are also warnings.
 
@@ -45,30 +48,33 @@ def report(
         k: Only these numbers of centres, as a list or as "2-5,8".
         targets: Relative gaps, in place of BBOB's 51.
         budget_multiplier: Cuts every trial at this many evaluations per dimension.
-        reference: The solver whose ERT divides the others', in place of the virtual best.
+        reference: The solver that the others are tested against at the common budget. Its ERT
+            also divides theirs, in place of the virtual best's.
         colors: Colours by solver, in any form that matplotlib takes.
-        width: Of each figure, in inches. A column of a paper is about 3.3.
+        width: Of each figure and LaTeX table, in inches. A column of a paper is about 3.3.
         pdf: Whether each figure is also written as PDF. A report that had PDFs keeps them.
+        max_evaluations: Cuts every trial at this many evaluations, on every problem.
+        across_suites: Whether results on several suites are compared as one set of problems.
+        virtual_best: Whether the figures and tables show the virtual best solver.
 
     Example:
         >>> report([], baselines="cma", datasets="ruspini", k=2).as_posix()
         'ppdata/index.html'
     """
-    if (
-        not NARROWEST
-        <= (inches := positive(WIDTH if width is None else width, "The width"))
-        <= WIDEST
-    ):
+    inches = positive(WIDTH if width is None else width, "The width")
+    if not NARROWEST <= inches <= WIDEST:
         raise InputError(f"The width must be {NARROWEST:g} to {WIDEST:g} inches, not {width}.")
     if not isinstance(folders, Results):
-        results = load_results(folders, baselines, suite)
-    elif baselines or suite:
-        raise InputError("Give the baselines and the suite to load_results.")
+        results = load_results(folders, baselines, suite, across_suites)
+    elif baselines or suite or across_suites:
+        raise InputError("Give the baselines, the suite and across_suites to load_results.")
     else:
         results = folders
-    results = results.relabel(labels or {}).select(solvers, datasets, k, budget_multiplier, targets)
+    results = results.relabel({} if labels is None else labels)
+    results = results.select(solvers, datasets, k, budget_multiplier, targets, max_evaluations)
     folder = Path(output)
     output_folder.require_free(folder)
-    look = site.Look(inches, pdf or output_folder.has_pdfs(folder), colors or {}, reference)
+    with_pdfs = pdf or output_folder.has_pdfs(folder)
+    look = site.Look(inches, with_pdfs, colors, reference, virtual_best)
     output_folder.publish(folder, site.build(study_of(results), look, output_folder.links(folder)))
     return folder / "index.html"

@@ -24,7 +24,10 @@ Colors = Mapping[str, Any] | None
 
 
 def load_results(
-    folders: Folders = (), baselines: Names | None = None, suite: StrPath | None = None
+    folders: Folders = (),
+    baselines: Names | None = None,
+    suite: StrPath | None = None,
+    across_suites: bool = False,
 ) -> "Results":
     """Read results once, to ask questions of them.
 
@@ -32,13 +35,15 @@ def load_results(
         folders: Result folders, folders of them, or zip or tar archives.
         baselines: Shipped results to add, such as ["cma", "kmeans"], or "all".
         suite: The suite whose baselines are meant. By default it is that of the folders.
+        across_suites: Whether results on several suites are compared as one set of problems. Each
+            data frame with a `dataset` column then also has a `suite` column.
 
     Example:
         >>> results = load_results(baselines=["cma", "nelder-mead"])
         >>> results.select(datasets="iris", k="2-5").ranking()["solver"].tolist()
         ['cma (baseline)', 'nelder-mead (baseline)']
     """
-    return Results(load(folders, baselines, suite))
+    return Results(load(folders, baselines, suite, across_suites=across_suites))
 
 
 class Results:
@@ -73,6 +78,7 @@ class Results:
         k: Numbers | None = None,
         budget_multiplier: float | None = None,
         targets: GivenTargets | None = None,
+        max_evaluations: int | None = None,
     ) -> "Results":
         """A part of these results. Solvers and datasets keep the order that is given.
 
@@ -82,9 +88,11 @@ class Results:
             k: Numbers of centres, as a list or as "2-5,8".
             budget_multiplier: Cuts every trial at this many evaluations per dimension.
             targets: Relative gaps, in place of BBOB's 51.
+            max_evaluations: Cuts every trial at this many evaluations, on every problem.
         """
+        comparison = self._study.comparison
         return Results(
-            self._study.comparison.select(solvers, datasets, k, budget_multiplier, targets)
+            comparison.select(solvers, datasets, k, budget_multiplier, targets, max_evaluations)
         )
 
     def relabel(self, labels: Mapping[str, str]) -> "Results":
@@ -92,40 +100,69 @@ class Results:
         return Results(self._study.comparison.relabel(labels))
 
     def trials(self) -> pd.DataFrame:
-        """A row for each trial, with its evaluations, best f, gap and status."""
-        return final_values.trials_frame(study_of(self).comparison)
+        """A row for each trial: its seed, evaluations, best f, `best_x`, gap, area and status."""
+        return self._answer(lambda study: study.trials)
 
     def ert(self) -> pd.DataFrame:
-        """For each solver, problem and target: ERT, its 95% interval (low, high) and successes."""
-        return study_of(self).ert.copy()
+        """For each solver, problem and target: the expected running time, and the successes.
+
+        `low` and `high` are a rough 95% interval. They are NaN with fewer than 10 successes.
+        """
+        return self._answer(lambda study: study.ert)
 
     def ecdf(self) -> pd.DataFrame:
         """The fraction of (problem, target) pairs reached, by evaluations per dimension."""
-        study = study_of(self)
-        return study.distributions.frame(study.comparison.problems)
+        return self._answer(lambda study: study.distributions.frame(self._problems))
 
     def convergence(self) -> pd.DataFrame:
         """The quartiles of the best gap so far, by evaluations, on each problem."""
-        comparison = study_of(self).comparison
-        return final_values.convergence_frame(comparison.solvers, comparison.problems)
+        return self._answer(
+            lambda study: final_values.convergence_frame(study.comparison.solvers, self._problems)
+        )
 
     def ranking(self) -> pd.DataFrame:
-        """By the area under the ECDF up to the `horizon`. Those that are not told apart tie."""
-        return study_of(self).ranking.copy()
+        """Who makes progress fastest: the solvers by their area up to the `horizon`.
+
+        Solvers that Welch's t-test cannot tell apart are `tied`. Where no test was possible,
+        `tested` is False. Each parameter that varies in a sweep has a column.
+        """
+        return self._answer(lambda study: study.ranking)
 
     def pairwise(self) -> pd.DataFrame:
-        """Each pair on each problem, at the horizon: Holm's corrected `p`, and who is `better`."""
-        return study_of(self).pairwise.copy()
+        """Who is ahead on each problem: for each pair, the corrected `p` and who is `better`."""
+        return self._answer(lambda study: study.pairwise)
+
+    def friedman(self) -> pd.DataFrame:
+        """Who does best across the problems: each solver's mean rank by its median gap.
+
+        `p` is that of Friedman's test, and `critical_difference` is Nemenyi's. For two solvers,
+        `p` is that of the sign test. Problems on one dataset are not independent.
+        """
+        return self._answer(lambda study: study.friedman)
+
+    def fixed_budget(self) -> pd.DataFrame:
+        """The best, median, mean, deviation and worst of f, at one budget for all solvers.
+
+        That is the smallest of their budgets, unless `select` has cut the trials at another.
+        """
+        return self._answer(lambda study: study.fixed_budget)
 
     def timing(self) -> pd.DataFrame:
         """The CPU time of an evaluation, with the solver's own work, by dimension."""
-        return final_values.timing_frame(study_of(self).comparison)
+        return self._answer(lambda study: final_values.timing_frame(study.comparison))
+
+    def _answer(self, ask: Callable[[Study], pd.DataFrame]) -> pd.DataFrame:
+        return self._study.for_users(ask(study_of(self)))
 
     def plot_ecdf(
         self, ax: "Axes | None" = None, colors: Colors = None, virtual_best: bool = True
     ) -> "Axes":
         """The runtime ECDF over all the problems, with the virtual best solver if it is known."""
-        return self._plot(ax, colors, lambda p: p.ecdf(self._problems, virtual_best))
+        return self._plot(ax, colors, lambda plots: plots.ecdf(self._problems), virtual_best)
+
+    def plot_critical_difference(self, ax: "Axes | None" = None, colors: Colors = None) -> "Axes":
+        """The mean ranks of `friedman`. A bar joins solvers that the tests do not tell apart."""
+        return self._plot(ax, colors, lambda plots: plots.critical_difference())
 
     def plot_convergence(self, ax: "Axes | None" = None, colors: Colors = None) -> "Axes":
         """The median and quartiles of the best gap so far, on the one selected problem."""
@@ -137,7 +174,7 @@ class Results:
         """ERT to the hardest selected target against dimension, on the one selected dataset."""
         target = self._study.comparison.targets[-1]
         return self._plot(
-            ax, colors, lambda p: p.scaling(self._one_dataset(), target, virtual_best)
+            ax, colors, lambda plots: plots.scaling(self._one_dataset(), target), virtual_best
         )
 
     def plot_scatter(self, ax: "Axes | None" = None, colors: Colors = None) -> "Axes":
@@ -152,19 +189,29 @@ class Results:
         """Each solver's best centres on the data, on the one selected problem."""
         return self._plot(ax, colors, lambda plots: plots.centres(self._one_problem()))
 
-    def _plot(self, ax: "Axes | None", colors: Colors, choose: "Callable[[Plots], Plot]") -> "Axes":
+    def _plot(
+        self,
+        ax: "Axes | None",
+        colors: Colors,
+        choose: "Callable[[Plots], Plot]",
+        virtual_best: bool = False,
+    ) -> "Axes":
         from coco_clustering.figures import layout
         from coco_clustering.reporting.plots import Plots
 
-        plot = choose(Plots(study_of(self), colors))
-        if ax is not None:
-            layout.legend(ax, plot.draw(ax).legend, fontsize="small")
-            return ax
-        from matplotlib import pyplot
+        plot = choose(Plots(study_of(self), colors, virtual_best))
+        if ax is None:
+            from matplotlib import pyplot
 
-        axes = pyplot.figure().add_subplot()
-        layout.arrange(axes, plot.draw(axes).legend, layout.WIDTH)
-        return axes
+            axes = pyplot.figure().add_subplot()
+            layout.arrange(axes, plot.draw(axes), layout.WIDTH)
+            return axes
+        drawn = plot.draw(ax)
+        if drawn.rows:
+            layout.name_rows(ax, drawn.rows)
+        else:
+            layout.legend(ax, drawn.legend, fontsize="small")
+        return ax
 
     @property
     def _problems(self) -> list[ProblemSpec]:

@@ -1,78 +1,166 @@
-"""The tables that compare solvers: the ranking, the tests between pairs, and ERT by problem."""
+"""The tables that compare solvers: the rankings, the tests between pairs, and ERT."""
 
 import math
-from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
 
+from coco_clustering.analysis import friedman, ranking
+from coco_clustering.analysis.areas import LEAST_PROBLEMS
+from coco_clustering.analysis.runtimes import LEAST_SUCCESSES
 from coco_clustering.analysis.study import Study
 from coco_clustering.problems.specs import ProblemSpec
-from coco_clustering.reporting.tables import Bold, Name, Table
+from coco_clustering.reporting.tables import Bold, Names, Table, rows
 from coco_clustering.results.targets import for_tables
-from coco_clustering.wording import number, per_dimension
-
-Names = dict[str, Name]
+from coco_clustering.wording import counted, joined, number, p_value, per_dimension
 
 
-def rows(frame: pd.DataFrame) -> Iterator[Any]:
-    return iter(frame.itertuples(index=False))
+def own_budgets(study: Study) -> str:
+    """For a table that reads each solver's trials to their end."""
+    comparison = study.comparison
+    budgets = list(dict.fromkeys(ranking.budget_text(comparison, s) for s in comparison.solvers))
+    if len(budgets) == 1:
+        return f"budget: {budgets[0]}"
+    return f"the budgets differ: {joined(budgets)}"
 
 
 def ranking_table(study: Study, names: Names) -> Table:
-    at = f"at {per_dimension(study.comparison.horizon)}"
-    shown = [[f"Rank {at}", "Solver", "Area", "95% interval", f"Solved {at}", "Solved", "Budget"]]
-    for row in rows(study.ranking):
-        remarks = ["tied"] * row.tied + ["apart"] * (not row.black_box)
-        rank = f"{row.rank}" + f" ({', '.join(remarks)})" * bool(remarks)
+    comparison, data = study.comparison, study.ranking
+    horizon = per_dimension(comparison.horizon)
+    parameters = [column for column in data if column not in ranking.COLUMNS]
+    is_rough = len(comparison.problems) < LEAST_PROBLEMS
+    interval = "Rough interval" if is_rough else "95% interval"
+    header = ["Rank", "Solver", *map(str, parameters), "Area", interval, f"Solved at {horizon}"]
+    shown = [[*header, "Solved in all", "Budget"]]
+    for row in data.to_dict("records"):
+        has_rivals = (data["rank"].notna() & (data["black_box"] == row["black_box"])).sum() > 1
         shown.append(
             [
-                "not ranked" if pd.isna(row.rank) else rank,
-                names[row.solver],
-                "–" if math.isnan(row.area) else f"{row.area:.3f}",
-                "–" if math.isnan(row.low) else f"{row.low:.3f} – {row.high:.3f}",
-                *(f"{count} of {row.problems}" for count in (row.solved_by_horizon, row.solved)),
-                row.budget,
+                _rank(row, has_rivals),
+                names[row["solver"]],
+                *("–" if pd.isna(row[key]) else str(row[key]) for key in parameters),
+                "–" if math.isnan(row["area"]) else f"{row['area']:.3f}",
+                "–" if math.isnan(row["low"]) else f"{row['low']:.3f}–{row['high']:.3f}",
+                f"{row['solved_by_horizon']} of {row['problems']}",
+                f"{row['solved']} of {row['problems']}",
+                row["budget"],
             ]
         )
-    return Table("ranking", f"Ranking {at} evaluations", shown, study.ranking, text_columns=2)
+    legend = (
+        "The area measures how fast a solver makes progress, from 0 to 1. A solver is tied with "
+        "the first of its rank if Welch's t-test, with Holm's correction, gives p ≥ 0.05. "
+        "The interval is Student's, at 95%."
+    )
+    if is_rough:
+        legend += f" On fewer than {LEAST_PROBLEMS} problems it is often too narrow."
+    legend += f" A problem is solved if a trial reached a gap of {number(comparison.targets[-1])}."
+    return Table(
+        "ranking",
+        f"Ranking by area within {horizon} evaluations",
+        shown,
+        data,
+        legend,
+        text_columns=2,
+        key_columns=2,
+        page_only=(len(header), len(header) + 1),
+    )
+
+
+def _rank(row: dict[Any, Any], has_rivals: bool) -> str:
+    if pd.isna(row["rank"]):
+        return "not ranked"
+    remarks = []
+    if row["tied"]:
+        remarks.append("tied")
+    if has_rivals and not row["tested"]:
+        remarks.append("not tested")
+    if not row["black_box"]:
+        remarks.append("apart")
+    return f"{row['rank']} ({', '.join(remarks)})" if remarks else str(row["rank"])
+
+
+def friedman_table(study: Study, names: Names) -> Table:
+    comparison, data = study.comparison, study.friedman
+    shown = [["Solver", "Mean rank"]]
+    for row in rows(data):
+        rank = "not ranked" if math.isnan(row.mean_rank) else f"{row.mean_rank:.2f}"
+        is_apart = not row.black_box and not math.isnan(row.mean_rank)
+        shown.append([names[row.solver], f"{rank} (apart)" if is_apart else rank])
+    sentences = ["On each problem the solvers are ranked by their median gap, and 1 is best."]
+    for black_box, group in data[data["mean_rank"].notna()].groupby("black_box", sort=False):
+        if len(group) > 1:
+            among = "" if black_box else "Among those that read the data: "
+            sentences.append(f"{among}{test_across_problems(group)}.")
+    sentences.append(
+        "Problems on one dataset are not independent, so p overstates the evidence about "
+        "other datasets."
+    )
+    problems = counted(len(comparison.problems), "problem")
+    title = f"Mean ranks over {problems}, after {comparison.budget} evaluations"
+    return Table("friedman", title, shown, data, " ".join(sentences))
+
+
+def test_across_problems(group: pd.DataFrame) -> str:
+    """The outcome for the solvers that were ranked together."""
+    first = group.iloc[0]
+    if first["test"] == friedman.NOT_TESTED:
+        return "Not tested: too few problems tell the solvers apart"
+    if first["test"] == friedman.SIGN:
+        return f"The sign test gives {p_value(first['p'])}"
+    return (
+        f"Friedman's test gives {p_value(first['p'])}, and Nemenyi's critical difference is "
+        f"{first['critical_difference']:.2f}"
+    )
 
 
 def pairwise_table(study: Study, names: Names) -> Table:
-    data = study.pairwise_totals
-    cells = {
-        (row.solver, row.rival): (Bold if row.wins > row.losses else str)(
-            f"{row.wins} / {row.ties} / {row.losses}"
-        )
-        for row in rows(data)
-        if row.wins + row.ties + row.losses
-    }
-    corner = f"Wins / ties / losses at {per_dimension(study.comparison.horizon)}"
-    title = f"{corner} evaluations, of each row against each column"
-    return Table("pairwise", title, _matrix(corner, names, cells), data)
+    data, cells = study.pairwise_totals, {}
+    for row in rows(data):
+        if row.wins + row.ties + row.losses:
+            text = f"{row.wins}/{row.ties}/{row.losses}"
+            cells[row.solver, row.rival] = Bold(text) if row.wins > row.losses else text
+    title = f"Problems won, tied and lost after {study.comparison.budget} evaluations"
+    legend = (
+        "Each cell has the wins, ties and losses of its row against its column, and is bold if "
+        f"the wins are more than the losses. {_how_pairs_are_tested(study)}"
+    )
+    return Table("pairwise", title, _matrix(names, cells), data, legend)
 
 
-def tests_table(tests: pd.DataFrame, spec: ProblemSpec, names: Names, name: str) -> Table:
-    def cell(row: Any) -> str:
+def tests_table(
+    study: Study, tests: pd.DataFrame, spec: ProblemSpec, names: Names, name: str
+) -> Table:
+    cells: dict[tuple[str, str], str] = {}
+    for row in rows(tests[tests["p"].notna()]):
         p = number(row.p, 2)
-        if pd.isna(row.better):
-            return f"tie ({p})"
-        return Bold(f"win ({p})") if row.better == row.solver else f"loss ({p})"
+        if row.better == row.solver:
+            cells[row.solver, row.rival] = Bold(f"win\n({p})")
+        else:
+            cells[row.solver, row.rival] = f"{'tie' if pd.isna(row.better) else 'loss'}\n({p})"
+    budget = study.comparison.budget_on(spec)
+    title = f"Each row against each column on {spec.title}, after {budget:,} evaluations"
+    legend = f"The corrected p is in brackets. {_how_pairs_are_tested(study)}"
+    return Table(name, title, _matrix(names, cells), tests, legend)
 
-    cells = {(row.solver, row.rival): cell(row) for row in rows(tests) if not math.isnan(row.p)}
-    corner = f"At {per_dimension(tests['horizon'].iloc[0])} (p)"
-    title = f"Each row against each column on {spec.title}"
-    return Table(name, title, _matrix(corner, names, cells), tests)
+
+def _how_pairs_are_tested(study: Study) -> str:
+    return (
+        f"Trials are ordered by their runtime to a gap of {number(study.comparison.targets[-1])}, "
+        "and those that missed it by their gap. The test is the rank-sum test, or the sign test "
+        "against a deterministic solver, at p < 0.05 after Holm's correction over the problems. "
+        "A dash means not tested."
+    )
 
 
-def _matrix(corner: str, names: Names, cells: dict[tuple[str, str], str]) -> list[list[str]]:
+def _matrix(names: Names, cells: dict[tuple[str, str], str]) -> list[list[str]]:
     body = [[names[a], *(cells.get((a, b), "–") for b in names)] for a in names]
-    return [[corner, *names.values()], *body]
+    return [["Solver", *names.values()], *body]
 
 
 def ert_table(
     study: Study, erts: pd.DataFrame, spec: ProblemSpec, names: Names, name: str
 ) -> Table:
+    """One problem, at several targets. `erts` are its rows of `Study.ert_ratios`."""
     comparison, reference = study.comparison, erts["reference"].iloc[0]
     targets = for_tables(comparison.targets)
     shown = [["Solver", *(f"gap {number(target, 6)}" for target in targets)]]
@@ -81,19 +169,55 @@ def ert_table(
         shown.append([reference, *(number(best[comparison.targets.index(t)]) for t in targets)])
     cells: dict[str, list[str]] = {solver: [] for solver in names}
     for row in rows(erts):
-        text = number(row.ert)
-        if math.isfinite(row.ert) and row.trials > 1:
-            text += f" [{number(row.low, 2)}, {number(row.high, 2)}]"
-        text += f" {number(row.ratio, 2)}×" * math.isfinite(row.ratio)
-        text += f" {successes(row.successes, row.trials, row.failed_trials)}"
-        cells[row.solver].append(text if math.isnan(row.p_best) else Bold(f"{text} ★"))
+        cells[row.solver].append(ert_cell(row, with_interval=True))
     shown += [[names[solver], *each] for solver, each in cells.items()]
-    columns = (
-        "solver target ert ratio_to_virtual_best successes trials p_best black_box failed_trials"
+    title = f"ERT on {spec.title} ({spec.dimension}-D); {own_budgets(study)}"
+    legend = ert_legend(names, reference) + (
+        f" In square brackets is a rough 95% interval, given from {LEAST_SUCCESSES} successes up."
     )
-    data = erts[[*columns.split(), "low", "high", "ratio", "reference"]]
-    return Table(name, f"ERT on {spec.title} ({spec.dimension}-D)", shown, data)
+    return Table(name, title, shown, erts[_ERT_COLUMNS], legend)
 
 
-def successes(count: int, trials: int, failed: int) -> str:
-    return f"{count}/{trials + failed}" + f" ({failed} failed)" * bool(failed)
+def ert_overview_table(study: Study, erts: pd.DataFrame, names: Names) -> Table:
+    """Every problem, at the hardest of the targets. `erts` is `Study.ert_ratios`."""
+    comparison = study.comparison
+    erts = erts[erts["target"] == comparison.targets[-1]]
+    cells = {(row.solver, row.dataset, row.k): ert_cell(row) for row in rows(erts)}
+    shown = [["Problem", *names.values()]]
+    for spec in comparison.problems:
+        shown.append([spec.title, *(cells[solver, *spec.key] for solver in names)])
+    title = f"ERT to a gap of {number(comparison.targets[-1], 6)}; {own_budgets(study)}"
+    data = erts[["solver", "dataset", "k", "dimension", *_ERT_COLUMNS[1:]]]
+    return Table("ert-all", title, shown, data, ert_legend(names, erts["reference"].iloc[0]))
+
+
+_ERT_COLUMNS = [
+    *("solver", "target", "ert", "ratio_to_virtual_best", "successes", "trials", "p_best"),
+    *("black_box", "failed_trials", "low", "high", "ratio", "reference"),
+]
+
+
+def ert_cell(row: Any, with_interval: bool = False) -> str:
+    successes = f"{row.successes}/{row.trials + row.failed_trials}"
+    if row.failed_trials:  # an ERT over the trials that survived would flatter the solver
+        return f"–\n{successes}\n({row.failed_trials} failed)"
+    is_best = not math.isnan(row.p_best)
+    lines = [f"{number(row.ert)} ★" if is_best else number(row.ert)]
+    lines.append(f"{number(row.ratio, 2)}× {successes}" if math.isfinite(row.ratio) else successes)
+    if with_interval and math.isfinite(row.low):
+        lines.append(f"[{number(row.low, 2)}, {number(row.high, 2)}]")
+    return Bold("\n".join(lines)) if is_best else "\n".join(lines)
+
+
+def ert_legend(names: Names, reference: str) -> str:
+    text = "Each cell has the expected running time (ERT) in evaluations"
+    if reference:
+        whose = names[reference].plain if reference in names else f"the {reference}"
+        text += f", its ratio (×) to the ERT of {whose} where that is finite,"
+    text += " and the trials that reached the target. A solver with failed trials gets no ERT."
+    if len(names) > 1:
+        text += (
+            " Bold and ★ mark the least ERT, if that solver is also significantly better than "
+            "every other of its kind (p < 0.05 after Holm's correction over the problems)."
+        )
+    return text

@@ -1,97 +1,209 @@
-"""The sentences that open a report: who leads, within which budget, and how surely."""
+"""The sentences that open a report: one for each measure, and some remarks on the ranking."""
 
+from collections.abc import Mapping
 from itertools import groupby
 
 import pandas as pd
 
-from coco_clustering.analysis import paper, significance
+from coco_clustering import defaults
+from coco_clustering.analysis import friedman, paper, significance
 from coco_clustering.analysis.study import Study
-from coco_clustering.wording import counted, joined, number, per_dimension
+from coco_clustering.results.solver_trials import SolverTrials
+from coco_clustering.wording import counted, joined, p_value, per_dimension
+
+Names = Mapping[str, str]  # what to call each solver
 
 
-def verdict(study: Study, names: dict[str, str]) -> list[str]:
-    """`names` has what to call each solver."""
-    ranking = study.ranking.assign(solver=study.ranking["solver"].map(names))
-    ranked, comparison = ranking[ranking["rank"].notna()], study.comparison
-    within = f"Within {per_dimension(comparison.horizon)} evaluations"
-    kinds = [kind for _, kind in ranked.groupby(~ranked["black_box"])]
-    lines = [_lead(kind, within, is_only=len(kinds) == 1) for kind in kinds]
+def verdict(study: Study, names: Names) -> list[str]:
+    """At most three sentences: by area, problem by problem, and by mean rank."""
+    ranked = _main_ranking(study)
+    if ranked.empty:
+        return ["No solver is ranked or tested, because each has failed trials."]
+    sentences = [_by_area(study, ranked, names)]
+    if len(ranked) == 1:
+        return sentences
+    has_leader = ranked["area"].iloc[0] > 0
+    leaders = list(ranked.loc[ranked["rank"] == 1, "solver"])
+    others = [_by_problem(study, ranked, names)]
+    if len(study.comparison.problems) > 1:
+        others.append(_by_mean_rank(study, names))
+    for text, favoured in others:
+        if has_leader and favoured and not set(favoured) & set(leaders):
+            sentences.append(f"This measure disagrees with the area: {text}")
+        else:
+            sentences.append(text[0].upper() + text[1:])
+    return sentences
+
+
+def _main_ranking(study: Study) -> pd.DataFrame:
+    return friedman.main_group(study.ranking[study.ranking["rank"].notna()])
+
+
+def _by_area(study: Study, ranked: pd.DataFrame, names: Names) -> str:
+    within = f"within {per_dimension(study.comparison.horizon)} evaluations"
+    first = ranked.iloc[0]
+    name = names[first["solver"]]
+    if len(ranked) == 1:
+        solved = f"{first['solved_by_horizon']} of {counted(first['problems'], 'problem')}"
+        return (
+            f"{name} solves {solved} {within}, and its area, which measures how fast it makes "
+            f"progress, is {first['area']:.3f}."
+        )
+    among = ""
+    if len(ranked) < study.ranking["rank"].count():
+        among = " black-box" if first["black_box"] else " data-reading"
+    if first["area"] == 0:
+        return f"No{among} solver reaches any target {within}, so none is ahead by area."
+    opening = f"By area, which measures how fast a{among} solver makes progress {within},"
+    second = ranked.iloc[1]
+    leaders = [names[solver] for solver in ranked.loc[ranked["rank"] == 1, "solver"]]
+    if first["tied"]:
+        return f"{opening} {joined(leaders)} are tied: Welch's t-test cannot tell them apart."
+    standing = f"{name} is ahead of {names[second['solver']]}, "
+    standing += f"with {first['area']:.3f} against {second['area']:.3f}"
+    if first["tested"]:
+        test = f"Welch's t-test, {p_value(second['p_behind_first'])}"
+        return f"{opening} {standing}, and significantly so ({test})."
+    if len(leaders) > 1:
+        standing = f"{joined(leaders)} are equal, with {first['area']:.3f}"
+    reason = _obstacle(study, first["solver"], second["solver"])
+    if reason is None:
+        least = significance.LEAST_OBSERVATIONS
+        reason = f"that takes {least} independent trials on each problem, whose areas vary"
+    return f"{opening} {standing}; this is not tested, because {reason}."
+
+
+def _obstacle(study: Study, *pair: str) -> str | None:
+    """Why no number of trials would allow a test between these two solvers, if that is so."""
+    comparison, solvers = study.comparison, _solvers(study, *pair)
+    if any(map(comparison.falls_short, solvers)):
+        return f"not both had {comparison.budget} evaluations"
+    if all(s.is_deterministic_on(spec) for s in solvers for spec in comparison.problems):
+        return "both are deterministic"
+    return None
+
+
+def _solvers(study: Study, *names: str) -> list[SolverTrials]:
+    return [solver for solver in study.comparison.solvers if solver.name in names]
+
+
+def _by_problem(study: Study, ranked: pd.DataFrame, names: Names) -> tuple[str, list[str]]:
+    """The first by area against the rival that does best against it, and who comes off better."""
+    first, second = ranked["solver"].iloc[:2]
+    totals = study.pairwise_totals
+    own = totals[totals["solver"] == first].set_index("rival").reindex(ranked["solver"].iloc[1:])
+    own = own[own["wins"] + own["ties"] + own["losses"] > 0]
+    if own.empty:
+        reason = _obstacle(study, first, second)
+        if reason is None:
+            problems = study.comparison.problems
+            needed = significance.trials_needed(_solvers(study, first, second), problems)
+            reason = (
+                f"there are too few trials: on {counted(len(problems), 'problem')} a test takes "
+                f"{needed} trials each"
+            )
+        return f"problem by problem they are not tested, because {reason}.", []
+    rival = str((own["wins"] - own["losses"]).idxmin())
+    wins, ties, losses = (int(own[column][rival]) for column in ("wins", "ties", "losses"))
+    text = (
+        f"problem by problem, after {study.comparison.budget} evaluations, {names[first]} is "
+        f"significantly better than {names[rival]} on {wins} and worse on {losses} of "
+        f"{counted(wins + ties + losses, 'problem')} ({_tests_between(study, first, rival)})."
+    )
+    return text, [rival] if losses > wins else []
+
+
+def _tests_between(study: Study, *pair: str) -> str:
+    solvers, tests = _solvers(study, *pair), set()
+    for spec in study.comparison.problems:
+        is_constant = any(solver.is_deterministic_on(spec) for solver in solvers)
+        tests.add("sign" if is_constant else "rank-sum")
+    return f"{joined(sorted(tests))} tests"
+
+
+def _by_mean_rank(study: Study, names: Names) -> tuple[str, list[str]]:
+    """The sentence, and the solvers of the best mean rank."""
+    group = study.mean_ranks
+    opening = "across the problems, by the mean rank of the median gap,"
+    if len(group) < 2:
+        return f"{opening} nothing is compared, because the budgets differ.", []
+    first, second = group.iloc[0], group.iloc[1]
+    best = list(group.loc[group["mean_rank"] == first["mean_rank"], "solver"])
+    if len(best) > 1:
+        standing = f"{joined([names[s] for s in best])} are equal, with {first['mean_rank']:.2f}"
+    else:
+        standing = f"{names[first['solver']]} is ahead of {names[second['solver']]}, "
+        standing += f"with {first['mean_rank']:.2f} against {second['mean_rank']:.2f}"
+    if first["test"] == friedman.NOT_TESTED:
+        reason = "too few problems tell the solvers apart"
+        return f"{opening} {standing}; this is not tested, because {reason}.", best
+    test = f"{first['test']}, {p_value(first['p'])}"
+    if first["test"] == friedman.FRIEDMAN:
+        test += f"; Nemenyi's critical difference, {first['critical_difference']:.2f}"
+    if len(best) == 1:
+        is_joined = any(0 in positions for positions in friedman.not_told_apart(group))
+        standing += ", but not significantly" if is_joined else ", and significantly so"
+    return f"{opening} {standing} ({test}).", best
+
+
+def remarks(study: Study, names: Names) -> list[str]:
+    """What else a reader of the ranking should know."""
+    ranking, comparison = study.ranking, study.comparison
+    ranked = ranking[ranking["rank"].notna()]
+    lines = []
     if len(study.leaders):
-        leaders = study.leaders.assign(solver=study.leaders["solver"].map(names))
-        lines.insert(1, _at_other_budgets(leaders, len(kinds[0])))
-    most = ranked[ranked["black_box"] & (ranked["solved"] > ranked["solved_by_horizon"].max())]
-    if len(most := most[most["solved"] == most["solved"].max()]):
-        budgets = joined(
-            [f"{s} ({b})" for s, b in zip(most["solver"], most["budget"], strict=True)]
-        )
-        count = f"{most['solved'].iloc[0]} of {len(comparison.problems)}"
+        lines.append(_at_other_budgets(study.leaders, names, int(ranked["black_box"].sum())))
+    black_box = ranked[ranked["black_box"]]
+    most = black_box["solved"].max()
+    if most > black_box["solved_by_horizon"].max():
+        best = black_box[black_box["solved"] == most]
+        who = [f"{names[s]} ({b})" for s, b in zip(best["solver"], best["budget"], strict=True)]
         lines.append(
-            f"With their whole budgets, the most problems, {count}, are solved by {budgets}."
+            f"With their whole budgets, the most problems, {most} of {len(comparison.problems)}, "
+            f"are solved by {joined(who)}."
         )
+    if apart := [names[solver] for solver in ranked.loc[~ranked["black_box"], "solver"]]:
+        lines.append(f"Ranked and tested apart, because they read the data: {joined(apart)}.")
     for solver in comparison.solvers:
         made_by = (solver.sources[0].manifest.experiment or {}).get("solver", {})
         if made_by.get("built-in", "").startswith("swap,"):
             lines.append(
                 f"{names[solver.name]} is made for this problem: it knows that x is k centres."
             )
-    if short := [names[s.name] for s in comparison.solvers if comparison.falls_short(s)]:
-        lines.append(f"A smaller budget was made up for by simulated restarts: {joined(short)}.")
-    if unranked := list(ranking.loc[ranking["rank"].isna(), "solver"]):
+    if unranked := [names[solver] for solver in ranking.loc[ranking["rank"].isna(), "solver"]]:
         lines.append(f"Not ranked, because trials failed: {joined(unranked)}.")
-    if needed := significance.trials_needed(comparison):
-        lines.append(
-            f"There are too few trials for any difference on a single problem to be significant: "
-            f"on {counted(len(comparison.problems), 'problem')} that takes {needed} trials each."
-        )
     return lines
 
 
-def _lead(kind: pd.DataFrame, within: str, is_only: bool) -> str:
-    first, tied = kind.iloc[0], list(kind.loc[kind["rank"] == 1, "solver"])
-    among = " the black-box solvers" * (not is_only)
-    if not first["black_box"]:
-        among = " the solvers that read the data, which are ranked apart"
-    solved = f"solves {first['solved_by_horizon']} of {counted(first['problems'], 'problem')}"
-    if len(kind) == 1:
-        apart = " It reads the data, so it is ranked apart." * (not first["black_box"])
-        return f"{within}, {first['solver']} {solved}, with an area of {first['area']:.3f}.{apart}"
-    second, p = kind["solver"].iloc[1], kind["p_behind_first"].iloc[1]
-    if pd.isna(p):
-        return (
-            f"{within}, {first['solver']} has the largest area{' of' * bool(among)}{among}, but "
-            "a single trial on a problem, or identical ones, allow no test of its lead."
-        )
-    if len(tied) > 1:
-        return f"{within}, {joined(tied)} lead{among}. They cannot be told apart, and are tied."
-    return (
-        f"{within}, {first['solver']} leads{among}, and {solved}. Its lead over {second} is "
-        f"significant (p {'< 0.001' if p < 0.001 else f'= {number(p, 2)}'})."
-    )
-
-
-def _at_other_budgets(leaders: pd.DataFrame, solvers: int) -> str:
+def _at_other_budgets(leaders: pd.DataFrame, names: Names, solvers: int) -> str:
     def outcome(horizon: float) -> str:
         there = leaders[leaders["horizon"] == horizon]
-        first = list(there.loc[there["rank"] == 1, "solver"])
+        first = [names[solver] for solver in there.loc[there["rank"] == 1, "solver"]]
         if len(there) == 1:
             return f"only {first[0]} ran so long"
-        among = f" of the {len(there)} that ran so long," * (len(there) < solvers)
-        is_tested = pd.notna(there["p_behind_first"].iloc[1])
-        verb = "tie" if len(first) > 1 else "leads" if is_tested else "is ahead, untested"
-        return f"{among} {joined(first, 3)} {verb}".strip()
+        if there["area"].max() == 0:
+            return "none has reached a target"
+        text = f"{joined(first, 3)} tie" if len(first) > 1 else f"{first[0]} is ahead"
+        if not there["tested"].iloc[0]:
+            text = f"{joined(first, 3)} {'are' if len(first) > 1 else 'is'} ahead (not tested)"
+        if len(there) < solvers:
+            text += f" among the {len(there)} that ran so long"
+        return text
 
     parts = (
         f"at {joined([per_dimension(horizon) for horizon in horizons])}, {text}"
         for text, horizons in groupby(leaders["horizon"].unique(), outcome)
     )
-    return f"At other budgets: {'; '.join(parts)}."
+    return f"By area at other budgets: {'; '.join(parts)}."
 
 
 def on_the_paper(study: Study) -> str:
-    judged = study.paper["f_agrees"].dropna()
+    judged, trials = study.paper["f_agrees"].dropna(), study.paper["trials"]
+    ours = " to ".join(map(str, sorted({trials.min(), trials.max()})))
+    sizes = f"We ran {ours} trial(s) on each problem, and the paper {defaults.PAPER_TRIALS}."
     if not len(judged):
-        return "A single trial says nothing about a mean, so none is compared with the paper's."
+        return f"{sizes} A single trial says nothing about a mean, so none is compared."
     return (
-        f"{sum(judged)} of {len(judged)} mean values of f lie within {paper.STANDARD_ERRORS} "
-        "standard errors of the paper's, or equal them where neither has any spread."
+        f"{sum(judged)} of {len(judged)} mean values of f agree with the paper's, by t-tests at "
+        f"the level {paper.LEVEL}. {sizes}"
     )

@@ -2,6 +2,7 @@
 
 import json
 import lzma
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any
 from coco_clustering.errors import InputError, unknown
 from coco_clustering.problems.selection import Names, names
 from coco_clustering.problems.specs import ProblemSpec, SuiteSpec
-from coco_clustering.results.finding import read_sources
+from coco_clustering.results.finding import Source, read_sources
 from coco_clustering.results.solver_trials import SolverTrials
 
 VIRTUAL_BEST_FILE = "virtual-best.json.xz"
@@ -31,15 +32,29 @@ def chosen(suite: SuiteSpec, given: Names | None) -> list[str]:
     return every if "all" in wanted else wanted
 
 
+def chosen_on_all(suites: Sequence[SuiteSpec], given: Names | None) -> list[str]:
+    """Each name must be a baseline of every suite; "all" means those that are."""
+    first, *others = (chosen(suite, given) for suite in suites)
+    return [name for name in first if all(name in each for each in others)]
+
+
+def source(suite: SuiteSpec, name: str) -> Source:
+    assert suite.baselines is not None
+    (found,), _ = read_sources(suite.baselines.archive(name))
+    place = Path(f"baselines of {suite.name}, version {suite.baselines.version}")
+    return replace(found, place=place)
+
+
 def label(name: str) -> str:
     return f"{name} (baseline)"
 
 
+def as_solver(name: str, sources: Sequence[Source]) -> SolverTrials:
+    return replace(SolverTrials.of(label(name), sources), baseline=name)
+
+
 def load(suite: SuiteSpec, name: str) -> SolverTrials:
-    assert suite.baselines is not None
-    (source,), _ = read_sources(suite.baselines.archive(name))
-    source = replace(source, place=Path(f"baselines, version {suite.baselines.version}"))
-    return replace(SolverTrials.of(label(name), [source]), baseline=name)
+    return as_solver(name, [source(suite, name)])
 
 
 def virtual_best(suite: SuiteSpec, spec: ProblemSpec) -> list[Level] | None:

@@ -1,10 +1,9 @@
 """What is compared: which solvers, on which problems, for which targets, up to when."""
 
-import math
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -12,27 +11,45 @@ from coco_clustering import defaults
 from coco_clustering.errors import InputError, unknown
 from coco_clustering.files import StrPath, shipped_suites
 from coco_clustering.problems.catalogue import load_suite
-from coco_clustering.problems.selection import Names, Numbers, listed, names, positive, select
+from coco_clustering.problems.selection import (
+    Names,
+    Numbers,
+    listed,
+    names,
+    positive,
+    select,
+    whole,
+)
 from coco_clustering.problems.specs import Key, ProblemSpec, SuiteSpec
 from coco_clustering.results import baselines as shipped
 from coco_clustering.results import targets as gaps
+from coco_clustering.results.across_suites import long_name, with_long_names
+from coco_clustering.results.budget import Budget
 from coco_clustering.results.finding import Source, read_sources
 from coco_clustering.results.merging import solvers_in
 from coco_clustering.results.naming import natural
-from coco_clustering.results.solver_trials import SolverTrials, require_same_problems
+from coco_clustering.results.solver_trials import (
+    SolverTrials,
+    require_one_suite,
+    require_same_problems,
+)
 
 Folders = StrPath | Iterable[StrPath]
+
+_NEARLY = 0.9  # a budget below this share of another is a smaller one
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    whole: tuple[SolverTrials, ...]  # each with all its trials
+    whole: tuple[SolverTrials, ...]  # each with all its trials, whatever is selected
     suite: SuiteSpec  # whose baselines and virtual best apply, where its problems are these
     left_out: tuple[str, ...] = ()  # a line on each thing that could not be read
     doubtful: tuple[frozenset[Source], ...] = ()  # folders that may be one solver, and are apart
     keys: tuple[Key, ...] | None = None  # the selected problems
     targets: gaps.Targets = gaps.STANDARD
-    cut: float | None = None  # evaluations per dimension after which the logs are ignored
+    cut: Budget | None = None  # after which the logs are ignored
+    # Only across suites: for each dataset's long name, its suite and its own name.
+    origins: Mapping[str, tuple[str, str]] = field(default_factory=dict)
 
     @cached_property
     def selected(self) -> list[ProblemSpec]:
@@ -40,8 +57,23 @@ class Comparison:
         every = [spec for solver in self.whole for spec in solver.specs.values()]
         specs = {spec.key: spec for spec in sorted(every, key=lambda s: s.least_sum.lower_bound)}
         if self.keys is None:
-            return sorted(specs.values(), key=lambda spec: (spec.dataset.function, spec.key))
+            return sorted(specs.values(), key=self._position)
         return [specs[key] for key in self.keys if key in specs]
+
+    def _position(self, spec: ProblemSpec) -> tuple[str, int, Key]:
+        suite, _ = self.origins.get(spec.dataset.name, ("", ""))
+        return suite, spec.dataset.function, spec.key
+
+    @property
+    def objectives(self) -> list[str]:
+        """In words, such as "sum of squared distances"."""
+        return list(dict.fromkeys(spec.dataset.criterion.words for spec in self.problems))
+
+    @property
+    def suite_names(self) -> list[str]:
+        if not self.origins:
+            return [self.whole[0].sources[0].suite.name]
+        return list(dict.fromkeys(self.origins[spec.dataset.name][0] for spec in self.problems))
 
     @cached_property
     def problems(self) -> list[ProblemSpec]:
@@ -69,18 +101,35 @@ class Comparison:
         return max(run.evaluations / run.spec.dimension for s in self.solvers for run in s.all_runs)
 
     @cached_property
-    def horizon(self) -> float:
-        """Evaluations per dimension up to which solvers are ranked: the smallest budget.
+    def budget(self) -> Budget:
+        """The common budget, at which the solvers are compared: the cut, or else their smallest.
 
-        One that is ranked apart, or not at all, does not shorten it for the others.
+        A solver that is ranked apart, or not at all, does not shorten it for the others.
         """
-        whole = [solver for solver in self.solvers if not solver.failures]
-        budgets = (s.budget for s in [s for s in whole if s.black_box] or whole or self.solvers)
-        return self.cut or min(filter(math.isfinite, budgets), default=self.longest)
+        if self.cut is not None:
+            return self.cut.simplified(self.problems)
+        complete = [solver for solver in self.solvers if not solver.failures]
+        competing = [solver for solver in complete if solver.black_box] or complete or self.solvers
+        smallest = Budget.smallest(solver.budget for solver in competing)
+        return smallest.simplified(self.problems) if smallest.is_limited else Budget(self.longest)
+
+    def budget_on(self, spec: ProblemSpec) -> int:
+        return max(1, int(self.budget.on(spec)))
+
+    @cached_property
+    def horizon(self) -> float:
+        """The common budget in evaluations per dimension. Areas are measured up to here."""
+        return self.budget.per_dimension(self.problems)
 
     def falls_short(self, solver: SolverTrials) -> bool:
-        """Whether its budget is well below the horizon, so that only simulation gets it there."""
-        return solver.budget < 0.9 * self.horizon
+        """Whether its own budget is well below the common one, on any problem."""
+        return any(
+            solver.budget.on(spec) < _NEARLY * self.budget.on(spec) for spec in self.problems
+        )
+
+    def can_be_tested(self, solver: SolverTrials) -> bool:
+        """Whether it can be compared fairly with others at the common budget."""
+        return not solver.failures and not self.falls_short(solver)
 
     @property
     def by_dataset(self) -> list[list[ProblemSpec]]:
@@ -107,6 +156,7 @@ class Comparison:
         k: Numbers | None = None,
         budget_multiplier: float | None = None,
         targets: gaps.GivenTargets | None = None,
+        max_evaluations: float | None = None,
     ) -> "Comparison":
         part = self
         if solvers is not None:
@@ -115,28 +165,50 @@ class Comparison:
                 raise InputError("No solver is selected. Name at least one.")
             part = replace(part, whole=tuple(chosen))
         if datasets is not None or k is not None:
-            part = replace(part, keys=tuple(s.key for s in select(part.selected, datasets, k)))
+            problems = select(part.selected, part._long_names(datasets), k)
+            part = replace(part, keys=tuple(spec.key for spec in problems))
+        if budget_multiplier is not None and max_evaluations is not None:
+            raise InputError("Give the budget as a multiplier or as max evaluations, not both.")
         if budget_multiplier is not None:
-            cut = positive(budget_multiplier, "The budget multiplier")
-            part = replace(part, cut=min(cut, self.cut or cut))
+            part = part._cut_at(Budget(positive(budget_multiplier, "The budget multiplier")))
+        if max_evaluations is not None:
+            total = whole(max_evaluations, "The budget (max evaluations)")
+            part = part._cut_at(Budget(total=total))
         return part if targets is None else replace(part, targets=gaps.checked(targets))
 
+    def _cut_at(self, cut: Budget) -> "Comparison":
+        return replace(self, cut=Budget.smallest([cut, self.cut or cut]))
+
+    def _long_names(self, datasets: Names | None) -> Names | None:
+        """Across suites, "iris" means that dataset in every suite that has it."""
+        if datasets is None or not self.origins:
+            return datasets
+        present = dict.fromkeys(spec.dataset.name for spec in self.selected)
+        found = []
+        for name in names(datasets, present):
+            found += [long for long in present if self.origins[long][1] == name] or [name]
+        return found
+
     def relabel(self, labels: Mapping[str, str]) -> "Comparison":
+        if not isinstance(labels, Mapping):
+            raise InputError(
+                f"Give the labels as a dict from old names to new ones, not {labels!r}. "
+                f'For example: {{"{self.whole[0].name}": "My solver"}}.'
+            )
         new = {self.solver(old): str(label).strip() for old, label in labels.items()}
+        for label in new.values():
+            if not label or not label.isprintable():
+                raise InputError(f"The label {label!r} must be printable text on one line.")
         groups = defaultdict(list)
         for solver in self.whole:
-            if not (label := new.get(solver, solver.name)) or (
-                solver in new and not label.isprintable()
-            ):
-                raise InputError(f"The label {label!r} must be printable text on one line.")
-            groups[label].append(solver)
-        whole = []
+            groups[new.get(solver, solver.name)].append(solver)
+        relabelled = []
         for label, group in groups.items():
             sources = [source for solver in group for source in solver.sources]
             one = group[0] if len(group) == 1 else SolverTrials.of(label, sources)
             is_relabelled = any(solver in new or solver.is_relabelled for solver in group)
-            whole.append(replace(one, name=label, is_relabelled=is_relabelled))
-        return replace(self, whole=tuple(whole))
+            relabelled.append(replace(one, name=label, is_relabelled=is_relabelled))
+        return replace(self, whole=tuple(relabelled))
 
 
 def load(
@@ -144,6 +216,7 @@ def load(
     baselines: Names | None = None,
     suite: StrPath | None = None,
     *,
+    across_suites: bool = False,
     each_apart: bool = False,
 ) -> Comparison:
     """The solvers in these folders and archives, in the order given, and then the baselines.
@@ -153,27 +226,53 @@ def load(
     paths = [folders] if isinstance(folders, str | os.PathLike) else list(folders)
     if not paths and not baselines:
         raise InputError("Name at least one result folder or baseline.")
-    sources: list[Source] = []
+    order: dict[Source, int] = {}  # the position of the path under which each was found
     left_out: list[str] = []
-    order: dict[Source, int] = {}
     for position, path in enumerate(dict.fromkeys(map(Path, paths))):
-        if not path.exists() and str(path) in shipped.known(load_suite(suite or defaults.SUITE)):
+        if not path.exists() and str(path) in shipped.known(load_suite()):
             raise InputError(
                 f"There is no folder {path}. For the baseline, give --baselines {path}"
             )
         found, lines = read_sources(path)
-        sources, left_out = sources + found, left_out + lines
         order |= dict.fromkeys(found, position)
-    if suite is None:
-        logged = sources[0].suite.coco_name if sources else None
-        suite = logged if logged in shipped_suites() else defaults.SUITE
-    added = shipped.chosen(owner := load_suite(suite), baselines)
-    solvers, doubtful = solvers_in(sources, order if each_apart else {}, added)
+        left_out += lines
+
+    owners = _owners_of_baselines(list(order), suite, across_suites)
+    added = {
+        name: [shipped.source(owner, name) for owner in owners]
+        for name in shipped.chosen_on_all(owners, baselines)
+    }
+    every_source = [*order, *(source for sources in added.values() for source in sources)]
+    origins = {}
+    if across_suites:
+        for source in every_source:
+            for dataset in source.suite.datasets:
+                origin = source.suite.name, dataset.name
+                origins[long_name(*origin)] = origin
+        order = {with_long_names(source): position for source, position in order.items()}
+        added = {name: list(map(with_long_names, sources)) for name, sources in added.items()}
+    else:
+        require_one_suite(every_source)
+
+    solvers, doubtful = solvers_in(list(order), order if each_apart else {}, list(added))
     solvers.sort(key=lambda solver: (order[solver.sources[0]], natural(solver.name)))
-    for name in added:
-        solvers.append(shipped.load(owner, name))
-        if any(solver.name == solvers[-1].name for solver in solvers[:-1]):
-            raise InputError(f"A solver of yours is named {solvers[-1].name!r}. Rename it.")
+    for name, sources in added.items():
+        baseline = shipped.as_solver(name, sources)
+        if any(solver.name == baseline.name for solver in solvers):
+            raise InputError(f"A solver of yours is named {baseline.name!r}. Rename it.")
+        solvers.append(baseline)
     require_same_problems((s.places[0], spec) for s in solvers for spec in s.specs.values())
     apart = tuple(frozenset(s.sources[0] for s in relatives) for relatives in doubtful)
-    return Comparison(tuple(solvers), owner, tuple(left_out), apart)
+    return Comparison(tuple(solvers), owners[0], tuple(left_out), apart, origins=origins)
+
+
+def _owners_of_baselines(
+    sources: list[Source], given: StrPath | None, across_suites: bool
+) -> list[SuiteSpec]:
+    """The suites that the user named, or else those that the results are on."""
+    if given is not None:
+        is_list = across_suites and isinstance(given, str)
+        return [load_suite(name) for name in (names(str(given)) if is_list else [given])]
+    logged = dict.fromkeys(source.suite.coco_name for source in sources)
+    known = [name for name in logged if name in shipped_suites()] or [defaults.SUITE]
+    return [load_suite(name) for name in (known if across_suites else known[:1])]

@@ -102,9 +102,10 @@ def _divide_the_work(sources: list[Source]) -> bool:
 
 def _copies_agree(sources: list[Source]) -> bool:
     """One seed gives one trial, so two outcomes show a difference that the records do not."""
-    first: dict[str, Record] = {}
+    first: dict[tuple[Key, str], Record] = {}
     records = (trial.record for source in sources for trial in source.trials)
-    return all(first.setdefault(r.identity, r) == r for r in records if r.status == "complete")
+    complete = (record for record in records if record.status == "complete")
+    return all(first.setdefault((r.key, r.identity), r) == r for r in complete)
 
 
 def _had_less(one: Source, other: Source) -> bool:

@@ -1,12 +1,14 @@
 """Short names that tell solvers apart, by what differs between them and nothing else."""
 
+import ast
+import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 
 from coco_clustering.logs.layout import VERSION_PART, with_parameters
-from coco_clustering.results.solver_trials import SolverTrials
-from coco_clustering.wording import per_dimension
+from coco_clustering.results.solver_trials import SolverTrials, recorded_budget
 
 Description = Callable[[SolverTrials], list[str]]
 
@@ -95,10 +97,10 @@ def _variables(solver: SolverTrials) -> list[str]:
 
 
 def _budget(solver: SolverTrials) -> list[str]:
-    total = (solver.sources[0].manifest.experiment or {}).get("max_evaluations")
-    if total or solver.sources[0].manifest.experiment:
-        return [f"{total:,} evaluations" if total else f"{per_dimension(solver.budget)}"]
-    return []
+    budget = recorded_budget(solver.sources[0])
+    if math.isfinite(budget.total):
+        return [f"{budget} evaluations"]
+    return [str(budget)] if budget.is_limited else []
 
 
 def _path_parts(solver: SolverTrials) -> list[str]:
@@ -107,3 +109,28 @@ def _path_parts(solver: SolverTrials) -> list[str]:
 
 def _place(solver: SolverTrials) -> list[str]:
     return solver.places[:1]
+
+
+def swept_parameters(solvers: Sequence[SolverTrials]) -> dict[str, dict[str, object]]:
+    """For each parameter that varies between runs of one solver: its value, by solver's name."""
+    families = _grouped((_made_by(solver), solver) for solver in solvers if parameters(solver))
+    found: dict[str, dict[str, object]] = defaultdict(dict)
+    for family in families.values():
+        for key in dict.fromkeys(key for solver in family for key in parameters(solver)):
+            texts = {s.name: parameters(s)[key] for s in family if key in parameters(s)}
+            if len(texts) < len(family) or len(set(texts.values())) > 1:
+                found[key] |= {name: _value(text) for name, text in texts.items()}
+    return dict(found)
+
+
+def _made_by(solver: SolverTrials) -> str:
+    return str((solver.sources[0].manifest.experiment or {}).get("solver"))
+
+
+def _value(text: str) -> object:
+    """A number or a switch as such, so that a data frame can sort and plot by it."""
+    with suppress(ValueError, SyntaxError):
+        value = ast.literal_eval(text)
+        if isinstance(value, int | float):
+            return value
+    return text

@@ -1,5 +1,6 @@
 """What a reader should know about the results, the weightiest first."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -10,7 +11,7 @@ from coco_clustering.logs.triggers import Triggers
 from coco_clustering.problems.selection import listed
 from coco_clustering.results.comparison import Comparison
 from coco_clustering.results.solver_trials import SolverTrials
-from coco_clustering.wording import per_dimension
+from coco_clustering.wording import joined
 
 _MOST_REASONS = 3
 
@@ -34,6 +35,7 @@ def notes(comparison: Comparison) -> list[Note]:
         found += [*_on_trials(comparison, solver), *_on_absences(comparison, whole)]
         found += _on_merging(whole)
     found += _on_doubts(comparison)
+    found += _on_suites(comparison)
     if unproven := [spec for spec in comparison.problems if not spec.least_sum.proven]:
         each = "; ".join(f"{spec.title} ({spec.status})" for spec in unproven)
         found.append(Note(Weight.INFORMATIVE, f"f* is only best known, not proven, for {each}."))
@@ -58,6 +60,22 @@ def missing(solver: SolverTrials) -> list[tuple[str, int, int]]:
         for instance in range(1, trials + 1)
         if (key, instance) not in ended
     ]
+
+
+def _on_suites(comparison: Comparison) -> Iterator[Note]:
+    """Two suites may hold the same problem, as clustering and clustering-rotated do."""
+    suites_by_problem = defaultdict(list)
+    for spec in comparison.problems if comparison.origins else ():
+        suite, _ = comparison.origins[spec.dataset.name]
+        suites_by_problem[spec.dataset.sha256, spec.k].append(suite)
+    shared = Counter(tuple(suites) for suites in suites_by_problem.values() if len(suites) > 1)
+    for suites, count in shared.items():
+        text = (
+            f"{joined(suites)} have the same problems in {count} case(s): the same points and the "
+            "same k. Each of those counts once for each suite, so the test across problems "
+            "overstates its evidence."
+        )
+        yield Note(Weight.DOUBTFUL, text)
 
 
 def _on_doubts(comparison: Comparison) -> Iterator[Note]:
@@ -106,12 +124,28 @@ def _on_trials(comparison: Comparison, solver: SolverTrials) -> Iterator[Note]:
         )
     if comparison.falls_short(solver):
         text = (
-            f"{name} had only {per_dimension(solver.budget)} evaluations. Up to the horizon of "
-            f"{per_dimension(comparison.horizon)}, its area rests on simulated restarts."
+            f"{name} had only {solver.budget} evaluations, where the solvers are compared at "
+            f"{comparison.budget}. Its area counts no progress after that, and it is not tested."
         )
         yield Note(Weight.DOUBTFUL, text)
     if same := [spec for spec in problems if solver.is_deterministic_on(spec)]:
-        text = f"The trials of {name} are all identical on {listed(same)}, and are not tested."
+        text = (
+            f"The trials of {name} are all identical on {listed(same)}. There it counts as "
+            "deterministic, and can be tested only against a random solver."
+        )
+        yield Note(Weight.INFORMATIVE, text)
+    if repeats := sum(solver.repeats.get(spec.key, 0) for spec in problems):
+        text = (
+            f"{repeats} trial(s) of {name} repeat another on the same instance, row for row, and "
+            "are counted once. The instance fixes the starting point, and the seed does not. For "
+            "more evidence, run more instances."
+        )
+        yield Note(Weight.INFORMATIVE, text)
+    if any(len(solver.observations(spec)) < len(solver.runs_on(spec)) for spec in problems):
+        text = (
+            f"Some trials of {name} share an instance and with it their start, or their whole "
+            "log. Tests and intervals take such trials as one observation."
+        )
         yield Note(Weight.INFORMATIVE, text)
 
 
@@ -146,7 +180,8 @@ def _on_absences(comparison: Comparison, whole: SolverTrials) -> Iterator[Note]:
 
 
 def _on_merging(solver: SolverTrials) -> Iterator[Note]:
-    if len(solver.places) > 1:
+    suites = {source.suite.name for source in solver.sources}
+    if len(solver.places) > len(suites):
         text = f"{solver.name} merges the trials in {', '.join(solver.places)}."
         yield Note(Weight.INFORMATIVE, text)
     for (one, other), trials in solver.copies.items():

@@ -17,6 +17,9 @@ class Run:
     spec: ProblemSpec
     trial: Trial
     whole_evaluations: int  # before any cut
+    # After a cut between two rows of the log, the true best f may be a little smaller.
+    is_approximate: bool = False
+    improved_after_cut: bool = False  # if so, the record's best_x does not belong to its best f
 
     @property
     def evaluations(self) -> int:
@@ -45,6 +48,24 @@ class Run:
         counts, gaps = self.progress
         return gaps[counts.searchsorted(evaluations, side="right") - 1]
 
+    def gap_at(self, evaluations: float) -> float:
+        """`gap_after` for one count."""
+        counts, gaps = self.progress
+        return float(gaps[counts.searchsorted(evaluations, side="right") - 1])
+
+    def runtime(self, target: float) -> float:
+        """The evaluations until the gap was at or below the target; infinite if it never was."""
+        counts, gaps = self.progress
+        return float(counts[(gaps <= target).argmax()]) if gaps[-1] <= target else math.inf
+
+    def knows_gap_after(self, evaluations: int) -> bool:
+        """Whether the log has a row at this count, or equal gaps in the rows on either side."""
+        if evaluations >= self.evaluations:
+            return not self.is_approximate
+        counts, gaps = self.progress
+        before = counts.searchsorted(evaluations, side="right") - 1
+        return bool(counts[before] == evaluations or gaps[before] == gaps[before + 1])
+
     def signed_runtimes(self, targets: Sequence[float]) -> Floats:
         """For each target, the first row at or below it; if there is none, minus the length."""
         counts, gaps = self.progress
@@ -68,11 +89,17 @@ class Run:
         is_stand_in = gap == best_f >= 2e21
         # The gap keeps more digits of an f that is close to f* than the column of f does.
         best_f = self.spec.f_star * (1 + gap) if gap < 1 else best_f
+        improved = bool(self.progress[1][-1] < gap)
         record = replace(
             self.trial.record, evaluations=budget, best_f=None if is_stand_in else best_f
         )
         texts = {kind: "\n".join([header, *rows, ""]) for kind, rows in kept.items()}
-        return replace(self, trial=replace(self.trial, record=record, rows=texts))
+        return replace(
+            self,
+            trial=replace(self.trial, record=record, rows=texts),
+            is_approximate=not self.knows_gap_after(budget),
+            improved_after_cut=self.improved_after_cut or improved,
+        )
 
 
 def _count(row: str) -> int:

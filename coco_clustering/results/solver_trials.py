@@ -9,8 +9,8 @@ from functools import cached_property
 
 from coco_clustering.errors import InputError
 from coco_clustering.logs.records import Record, Trial
-from coco_clustering.problems.selection import evaluations
 from coco_clustering.problems.specs import FINAL_TARGET, Key, ProblemSpec
+from coco_clustering.results.budget import Budget
 from coco_clustering.results.finding import Source
 from coco_clustering.results.runs import Run
 
@@ -23,6 +23,7 @@ class SolverTrials:
     runs: dict[Key, list[Run]]  # its complete trials
     unfinished: list[Record]
     copies: dict[tuple[str, str], list[str]]  # trials that two places hold, counted once
+    repeats: dict[Key, int]  # trials that another seed gave again, counted once
     baseline: str | None = None  # its name among the shipped results
     is_relabelled: bool = False  # whether its name is the user's label, which may hold math
 
@@ -40,8 +41,9 @@ class SolverTrials:
                 which = r.key, r.instance, r.identity, settings
                 earlier, twin = kept.setdefault(which, (source, trial))
                 if twin is not trial:
-                    differs = " (the copies differ)" * (twin.record != r)
-                    copy = f"{r.dataset} k={r.k} instance {r.instance}{differs}"
+                    copy = f"{r.dataset} k={r.k} instance {r.instance}"
+                    if twin.record != r:
+                        copy += " (the copies differ)"
                     copies[str(earlier.place), str(source.place)].append(copy)
                     if twin.record.status != "complete":
                         kept[which] = source, trial
@@ -53,16 +55,22 @@ class SolverTrials:
             key = trial.record.key
             runs.setdefault(key, []).append(Run(specs[key], trial, trial.record.evaluations))
         unfinished = [trial.record for trial in trials if trial.record.status != "complete"]
-        return cls(name, tuple(sources), specs, runs, unfinished, dict(copies))
+        distinct = {key: _without_repeats(found) for key, found in runs.items()}
+        repeats = {key: len(runs[key]) - len(distinct[key]) for key in runs}
+        return cls(name, tuple(sources), specs, distinct, unfinished, dict(copies), repeats)
 
-    def reduced(self, problems: Sequence[ProblemSpec], cut: float | None) -> "SolverTrials":
-        """On these problems alone, and as if each trial had ended after `cut`·n evaluations."""
+    def reduced(self, problems: Sequence[ProblemSpec], cut: Budget | None) -> "SolverTrials":
+        """On these problems alone, and as if each trial had ended at the cut."""
         specs = {spec.key: spec for spec in problems}
         runs = {key: self.runs[key] for key in specs if key in self.runs}
-        for key in runs if cut else ():
-            if (budget := int(evaluations(cut or 0, specs[key].dimension))) < 1:
-                raise InputError(f"The cut leaves no evaluation on {specs[key].title}. Raise it.")
-            runs[key] = [run.cut(budget) for run in runs[key]]
+        if cut is not None:
+            for key in runs:
+                budget = int(cut.on(specs[key]))
+                if budget < 1:
+                    raise InputError(
+                        f"The cut leaves no evaluation on {specs[key].title}. Raise it."
+                    )
+                runs[key] = [run.cut(budget) for run in runs[key]]
         unfinished = [record for record in self.unfinished if record.key in specs]
         return replace(self, specs=specs, runs=runs, unfinished=unfinished)
 
@@ -89,35 +97,87 @@ class SolverTrials:
         return sum(record.key == spec.key for record in self.failures)
 
     def is_deterministic_on(self, spec: ProblemSpec) -> bool:
+        """Whether it made the same trial on several instances, and no other."""
         runs = self.runs_on(spec)
-        return len(runs) > 1 and len({run.trial.rows["dat"] for run in runs}) == 1
+        if any(_log(run) != _log(runs[0]) for run in runs):
+            return False
+        return len({run.trial.record.instance for run in runs}) > 1
+
+    def observations(self, spec: ProblemSpec) -> list[list[Run]]:
+        """The trials in groups that are independent of each other. A test counts each group once.
+
+        Under `run`, the instance fixes the starting point whatever the seed is, so the trials on
+        one instance are a group. A script with an observer chooses its own starts, so each of its
+        trials is a group, unless it repeats another on the same instance.
+        """
+        groups = defaultdict(list)
+        for run in self.runs_on(spec):
+            record = run.trial.record
+            is_observed = record.seed is None
+            groups[record.instance, _log(run) if is_observed else None].append(run)
+        return list(groups.values())
 
     @property
     def label(self) -> str:
         return marked(self.name, self.black_box, len(self.failures))
 
     @property
+    def has_math(self) -> bool:
+        """Whether the user's label holds `$…$`. As in matplotlib, its dollars must pair up."""
+        dollars = self.name.count("$") - self.name.count(r"\$")
+        return self.is_relabelled and dollars > 0 and dollars % 2 == 0
+
+    @property
     def places(self) -> list[str]:
         return list(dict.fromkeys(str(source.place) for source in self.sources))
 
     @cached_property
-    def budget(self) -> float:
-        """Per dimension: the smallest recorded; without one, the longest trial that missed f*."""
-        budgets = []
-        for source in self.sources:
-            if (settings := source.manifest.experiment) is not None:
-                largest = max((spec.dimension for spec in self.specs.values()), default=1)
-                budgets.append(
-                    settings["budget_multiplier"] or settings["max_evaluations"] / largest
-                )
+    def budget(self) -> Budget:
+        """The smallest that was recorded.
+
+        An observer records none. Its longest trial that missed f* stands for it.
+        """
+        budgets = [recorded_budget(source) for source in self.sources]
         observed = [r for r in self.all_runs if r.trial.record.budget is None]
         missed = [r.whole_evaluations / r.spec.dimension for r in observed if r.gap > FINAL_TARGET]
-        return float(min([*budgets, max(missed, default=math.inf)]))
+        return Budget.smallest([*budgets, Budget(max(missed, default=math.inf))])
+
+
+def recorded_budget(source: Source) -> Budget:
+    """Without limits for an observer's folder."""
+    settings = source.manifest.experiment
+    if settings is None:
+        return Budget()
+    return Budget(
+        settings["budget_multiplier"] or math.inf, settings["max_evaluations"] or math.inf
+    )
+
+
+def _log(run: Run) -> tuple[str, str]:
+    return run.trial.rows["dat"], run.trial.rows["tdat"]
+
+
+def _without_repeats(runs: list[Run]) -> list[Run]:
+    """One trial for each instance, if another seed never gave another log.
+
+    If only some trials repeat, all are kept. Those that repeat tend to be the quick successes,
+    which end before the seed comes into play, so to leave them out would bias the ERT.
+    """
+    first: dict[int, Run] = {}
+    for run in runs:
+        record = run.trial.record
+        if record.seed is None or _log(first.setdefault(record.instance, run)) != _log(run):
+            return runs
+    return list(first.values())
 
 
 def marked(name: str, black_box: bool, failed: int = 0) -> str:
     """A solver's name, with the marks that go wherever it is shown."""
-    marks = ["not black-box"] * (not black_box) + ["incomplete"] * bool(failed)
+    marks = []
+    if not black_box:
+        marks.append("not black-box")
+    if failed:
+        marks.append("incomplete")
     return f"{name} [{', '.join(marks)}]" if marks else name
 
 
@@ -131,13 +191,23 @@ def configuration(source: Source) -> str:
 
 
 def require_same_problems(described: Iterable[tuple[str, ProblemSpec]]) -> None:
-    first: dict[Key | None, tuple[str, ProblemSpec]] = {}
+    """Each pair holds a result folder's place, and a problem that it has trials on."""
+    first: dict[Key, tuple[str, ProblemSpec]] = {}
     for place, spec in described:
-        other_place, other = first.setdefault(None, (place, spec))
-        if other.dataset.coco_name == spec.dataset.coco_name:
-            other_place, other = first.setdefault(spec.key, (place, spec))
+        other_place, other = first.setdefault(spec.key, (place, spec))
         if difference := other.difference(spec):
             raise InputError(
                 f"{other_place} and {place} were made with {difference}, so their gaps cannot be "
                 "compared. Report on them separately, or run both on one suite."
+            )
+
+
+def require_one_suite(sources: Sequence[Source]) -> None:
+    for source in sources:
+        one, other = sources[0].suite.coco_name, source.suite.coco_name
+        if one != other:
+            raise InputError(
+                f"{sources[0].place} and {source.place} were made with different suites ({one} "
+                f"and {other}). Report on them separately. For one ranking over both suites, run "
+                "each solver on both, and give --across-suites (across_suites=True in Python)."
             )

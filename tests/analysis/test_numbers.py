@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import F_STAR, contents, exact_p, python, read_csv
-from scipy.stats import bootstrap
+from scipy import stats
 
 import coco_clustering as cc
 
@@ -77,6 +77,13 @@ def pooled_ecdf(study, name, xs):
     return np.mean(curves, axis=0)
 
 
+def areas(trials, n):
+    """Of each trial, by the definition."""
+    runtimes = np.array([signed(trials, target) for target in TARGETS]) / n
+    scores = np.clip(1 - np.log(np.abs(runtimes)) / np.log(MULTIPLIER), 0, 1)
+    return (scores * (runtimes > 0)).mean(axis=0)
+
+
 def trials_of(study, row):
     return study.gaps[row["solver"], row["dataset"], int(row["k"])]
 
@@ -94,12 +101,13 @@ def test_ert_csv(study):
 
 def test_final_values(study):
     rows = read_csv(study.report / "trials.csv")
-    header = "solver,dataset,k,dimension,instance,evaluations,best_f,gap,black_box,status"
+    header = "solver,dataset,k,dimension,instance,evaluations,best_f,gap,black_box,status,seed,area"
     assert ",".join(rows[0]) == header and len(rows) == 4 * TRIALS
     for row in rows:
         gaps = trials_of(study, row)[int(row["instance"]) - 1]
         assert int(row["evaluations"]) == len(gaps)
         assert float(row["gap"]) == pytest.approx(gaps.min(), abs=1e-14)
+        assert float(row["area"]) == pytest.approx(areas([gaps], int(row["dimension"]))[0])
     for row in read_csv(study.report / "tables/final-f.csv"):
         finals = [(g.min() + 1) * float(row["f_star"]) for g in trials_of(study, row)]
         assert float(row["f_mean"]) == pytest.approx(np.mean(finals))
@@ -155,7 +163,7 @@ def test_the_frames_are_the_reports_files(study):
     results = cc.load_results(study.root / "exdata")
     for name, frame in [
         ("ert.csv", results.ert().drop(columns=["low", "high"])),
-        ("trials.csv", results.trials()),
+        ("trials.csv", results.trials().drop(columns="best_x")),
         ("tables/ranking.csv", results.ranking().astype({"rank": int})),
     ]:
         written = pd.read_csv(study.report / name, float_precision="round_trip")
@@ -174,34 +182,53 @@ def test_convergence(study):
         assert [row.q25, row.median, row.q75] == pytest.approx(exact, rel=1e-8, abs=1e-14)
 
 
-def test_the_interval_of_an_ert_is_scipys_bootstrap(study):
-    row = (
-        cc.load_results(study.root / "exdata").select("fast", "ruspini", targets=1e-3).ert().iloc[0]
-    )
+def test_the_interval_of_an_ert_without_misses_is_students_on_a_log_scale(study):
+    erts = cc.load_results(study.root / "exdata").ert()
+    row = erts.query("solver == 'fast' and dataset == 'ruspini' and target == 1e-3").iloc[0]
     runtimes = signed(study.gaps["fast", "ruspini", 2], 1e-3)
     assert (runtimes > 0).all()
-    low, high = bootstrap(
-        [runtimes], np.mean, method="percentile", random_state=1
-    ).confidence_interval
-    assert [row["low"], row["high"]] == pytest.approx([low, high], abs=0.1 * (high - low))
+    low, high = stats.ttest_1samp(runtimes, 0).confidence_interval()
+    margin = (high - low) / 2 / runtimes.mean()
+    assert np.log([row["low"], row["high"]] / row["ert"]) == pytest.approx([-margin, margin])
+    assert erts["low"].notna().tolist() == (erts["successes"] >= 10).tolist()
 
 
 def test_the_ranking(study):
     rows = read_csv(study.report / "tables/ranking.csv")
     assert [(row["rank"], row["solver"]) for row in rows] == [("1", "fast"), ("2", "slow")]
-    xs = MULTIPLIER ** ((np.arange(2000) + 0.5) / 2000)
     for row in rows:
-        area = pooled_ecdf(study, row["solver"], xs).mean()
-        assert float(row["area"]) == pytest.approx(area, abs=0.002)
-        assert float(row["low"]) < area < float(row["high"])
-    # "fast" never gives up, so its area is a mean over trials, with a textbook standard error.
-    variance = 0
-    for key, n in PROBLEMS.items():
-        runtimes = np.array([signed(study.gaps["fast", *key], t) for t in TARGETS]) / n
-        credit = (runtimes > 0) * np.clip(1 - np.log(np.abs(runtimes)) / np.log(MULTIPLIER), 0, 1)
-        variance += credit.mean(axis=0).var() / TRIALS / len(PROBLEMS) ** 2
-    width = float(rows[0]["high"]) - float(rows[0]["low"])
-    assert width == pytest.approx(2 * 1.96 * math.sqrt(variance), rel=0.15)
+        each = [areas(study.gaps[row["solver"], *key], n) for key, n in PROBLEMS.items()]
+        assert float(row["area"]) == pytest.approx(np.mean(each))
+        # Half the sum of two means is half the difference of one and minus the other.
+        welch = stats.ttest_ind(each[0] / 2, -each[1] / 2, equal_var=False)
+        interval = float(row["low"]), float(row["high"])
+        assert interval == pytest.approx(welch.confidence_interval())
+    # "fast" never gives up, so no restart is simulated, and its area is that under its ECDF.
+    xs = MULTIPLIER ** ((np.arange(2000) + 0.5) / 2000)
+    assert float(rows[0]["area"]) == pytest.approx(pooled_ecdf(study, "fast", xs).mean(), abs=0.002)
+
+
+def test_on_one_problem_the_test_of_the_areas_is_scipys(study):
+    ranking = cc.load_results(study.root / "exdata").select(datasets="ruspini").ranking()
+    both = [areas(study.gaps[name, "ruspini", 2], 4) for name in ("fast", "slow")]
+    expected = stats.ttest_ind(*both, equal_var=False).pvalue
+    assert ranking["p_behind_first"].iloc[1] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("budget", "is_logged"), [(100, True), (137, False)])
+def test_the_fixed_budget(study, budget, is_logged):
+    frame = cc.load_results(study.root / "exdata").select(max_evaluations=budget).fixed_budget()
+    assert set(frame["evaluations"]) == {budget} and frame["approximate"].any() != is_logged
+    for row in frame.itertuples():
+        trials = study.gaps[row.solver, row.dataset, row.k]
+        f = np.array([g[:budget].min() + 1 for g in trials]) * F_STAR[row.dataset, row.k]
+        exact, found = [f.min(), np.median(f), f.mean(), f.max()], row[6:9] + row[10:11]
+        if row.approximate:  # by less than one level of the log, and never flattering
+            assert all(
+                e * (1 - 1e-9) <= v <= e * 10**0.05 for e, v in zip(exact, found, strict=True)
+            )
+        else:
+            assert [*found, row.std] == pytest.approx([*exact, f.std(ddof=1)], rel=1e-6)
 
 
 def test_significance(study):

@@ -43,17 +43,6 @@ def test_holm():
     )
 
 
-def test_copies_of_one_solver_rarely_lead_each_other():
-    settings = TINY | {"k": "2-3", "trials": 4, "max_evaluations": 200}
-    folders = [
-        cc.run("random-search", name=f"s{seed}", seed=seed, **settings) for seed in range(40)
-    ]
-    results = cc.load_results(folders)
-    pairs = [results.select(results.solvers[i : i + 2]).ranking() for i in range(0, 40, 2)]
-    # At the level 0.05, more than 3 false leads in 20 have a chance of 1.6%.
-    assert sum(not ranking["tied"].all() for ranking in pairs) <= 3
-
-
 @pytest.mark.parametrize(
     ("solvers", "trials"),
     [(["swap", "random-search"], 1), (["scipy:direct", "scipy:direct[locally_biased=False]"], 6)],
@@ -63,6 +52,7 @@ def test_single_or_identical_trials_are_neither_tested_nor_tied(solvers, trials)
     settings = TINY | {"trials": trials, "max_evaluations": 100}
     ranking = cc.load_results([cc.run(solver, **settings) for solver in solvers]).ranking()
     assert ranking["rank"].tolist() == [1, 2] and ranking["p_behind_first"].isna().all()
+    assert not ranking["tied"].any() and not ranking["tested"].any()
 
 
 def test_a_solver_that_does_not_compete_sets_no_horizon_and_a_short_one_is_not_tested():

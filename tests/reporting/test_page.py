@@ -1,7 +1,11 @@
 """The page's controls, in Chromium, from file://."""
 
+import io
+
+import numpy as np
 import pytest
-from helpers import browser, read_csv
+from helpers import TINY, browser, read_csv
+from matplotlib.image import imread
 
 import coco_clustering as cc
 
@@ -86,5 +90,71 @@ def test_a_phone_in_the_dark(chromium, site):
     box = page.locator(".table:has(.final-f)")
     first = box.locator("td").first
     left = first.bounding_box()["x"]
-    assert box.evaluate("e => (e.scrollLeft = 200, e.scrollLeft)") == 200
+    assert box.evaluate("e => (e.scrollLeft = 60, e.scrollLeft)") == 60
     assert first.bounding_box()["x"] == left
+    ranking = page.locator(".table:has(.ranking)")
+    ranking.evaluate("e => e.scrollLeft = 1000")
+    name = ranking.get_by_text("nelder-mead").bounding_box()
+    assert 0 <= name["x"] < 30 and ranking.evaluate("e => e.scrollLeft") > 100
+    page.get_by_role("link", name="Lost centres").click()
+    bar, heading = page.locator(".solvers").bounding_box(), page.locator("#idle h2").bounding_box()
+    assert bar["y"] + bar["height"] <= heading["y"] < 100
+
+
+def test_hiding_a_highlighted_solver_takes_its_columns_and_fades_nothing(chromium, site):
+    page = opened(chromium, site)
+    page.locator(".solvers").get_by_role("button", name="random-search").click()
+    page.get_by_label("Show random-search").uncheck()
+    assert styles(page, 0, "opacity") == {"1"}
+    for table in page.locator("table").all():
+        assert "random-search" not in table.inner_text() and "nelder-mead" in table.inner_text()
+    cells = page.locator(".final-f tr").evaluate_all(
+        "rows => rows.map(row => [...row.cells].filter(cell => cell.offsetWidth).length)"
+    )
+    assert set(cells) == {5}  # the problem, n, f* and two solvers
+
+
+def test_the_readout_stays_in_the_window_and_is_announced(chromium, site):
+    page = opened(chromium, site, viewport={"width": 800, "height": 400})
+    assert page.get_by_text("Point at a figure").is_visible()
+    plot = page.locator("#figure-ecdf-all .plot")
+    plot.evaluate("e => scrollBy(0, e.getBoundingClientRect().top - 300)")
+    page.mouse.move(plot.bounding_box()["x"] + 200, 350)
+    box = page.locator("#figure-ecdf-all output").bounding_box()
+    assert 0 <= box["y"] < box["y"] + box["height"] <= 400
+
+
+def test_no_number_is_broken_across_lines(chromium, site):
+    page = opened(chromium, site, viewport={"width": 360, "height": 700})
+    page.goto((site / "problems.html").as_uri())
+    too_high = """cells => cells.filter(cell => {
+        const range = document.createRange();
+        range.selectNodeContents(cell);
+        const tops = new Set([...range.getClientRects()].map(box => Math.round(box.top)));
+        return tops.size > cell.textContent.split("\\n").length;
+    }).map(cell => cell.textContent)"""
+    cells = page.locator("td:not(.text):visible")
+    assert cells.count() > 20 and cells.evaluate_all(too_high) == []
+
+
+@pytest.fixture(scope="module")
+def crowded(tmp_path_factory):
+    """Every colour: seven solvers of a user's, every baseline, and the virtual best."""
+    root = tmp_path_factory.mktemp("crowded")
+    for seed in range(7):
+        cc.run("random-search", name=f"s{seed}", seed=seed, output=root / "exdata", **TINY)
+    results = cc.load_results(root / "exdata", baselines="all").select(datasets="ruspini", k=2)
+    return cc.report(results, output=root / "report").parent
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_each_swatch_has_a_marker_and_a_contrast_of_three(chromium, crowded, scheme):
+    page = opened(chromium, crowded, color_scheme=scheme, device_scale_factor=3)
+    assert page.locator(".solvers .swatch polygon").count() == 17
+    for swatch in page.locator(".solvers .swatch").all():
+        pixels = imread(io.BytesIO(swatch.screenshot()))[..., :3]
+        linear = np.where(pixels <= 0.04045, pixels / 12.92, ((pixels + 0.055) / 1.055) ** 2.4)
+        luminance = linear @ [0.2126, 0.7152, 0.0722]  # as in WCAG 2
+        assert (luminance.max() + 0.05) / (luminance.min() + 0.05) >= 3, swatch.get_attribute(
+            "stroke"
+        )

@@ -1,6 +1,5 @@
 """The notebook's route, the verdict, figures for a paper, and the export."""
 
-import html
 import re
 from pathlib import Path
 
@@ -8,6 +7,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from helpers import TINY, cli, contents, execute, program, python, read_csv
+from matplotlib.lines import Line2D
 
 import coco_clustering as cc
 
@@ -18,10 +18,6 @@ NAMES = ["nelder-mead", "random-search", "kmeans"]
 def loaded(results):
     yield cc.load_results(list(results.values()))
     plt.close("all")
-
-
-def verdict(page):
-    return html.unescape(re.search(r'(?s)"verdict">(.*?)</div>', page.read_text("utf-8"))[1])
 
 
 def test_selecting_keeps_the_order_and_changes_nothing(loaded):
@@ -46,7 +42,9 @@ def test_a_notebook_shows_a_table(loaded):
     )
 
 
-@pytest.mark.parametrize("kind", ["ecdf", "convergence", "scaling", "scatter", "centres"])
+@pytest.mark.parametrize(
+    "kind", ["ecdf", "convergence", "scaling", "scatter", "centres", "critical_difference"]
+)
 def test_a_plot_goes_on_the_given_axes(loaded, kind):
     part = loaded.select(NAMES[:2], k=2).relabel({"nelder-mead": r"$(\mu,\lambda)$-ES"})
     figure, (left, right) = plt.subplots(1, 2)
@@ -84,27 +82,34 @@ def test_questions_need_neither_cocopp_nor_matplotlib(results):
     )
 
 
-def test_the_verdict_names_its_horizon_and_the_other_budgets():
-    rivals = cc.load_results(baselines="cma-50-100,random-search").select(datasets="ruspini", k=2)
-    said = verdict(page := cc.report(rivals))
-    assert "Within 2,000·n evaluations, cma-50-100 (baseline) leads" in said
-    assert "is significant" in said and re.search(r"100·n, random-search \(baseline\)", said)
-    assert "too few" not in said
-    for name in ("ranking", "pairwise"):
-        assert r"at 2,000\ensuremath{\cdot}n" in (page.parent / f"tables/{name}.tex").read_text(
-            "utf-8"
-        )
-
-
-def test_twins_tie_and_few_trials_are_said_to_be_few():
+def test_a_reference_divides_the_erts():
     folders = [
         cc.run("random-search", name=name, seed=seed, **TINY) for seed, name in enumerate("ab")
     ]
-    said = verdict(cc.report(folders, reference="b"))
-    assert "cannot be told apart" in said and "too few trials" in said and "takes 4 trials" in said
-    assert Path("ppdata/tables/ranking.tex").read_text("utf-8").count("1 (tied)") == 2
+    cc.report(folders, reference="b")
     a, b = (row for row in read_csv("ppdata/tables/ert-ruspini-k2.csv") if row["target"] == "10.0")
     assert (float(a["ratio"]), float(b["ratio"])) == (float(a["ert"]) / float(b["ert"]), 1)
+
+
+def test_the_virtual_best_can_be_left_out(results):
+    cli("report", results["nelder-mead"], "--k", 2, "--no-virtual-best")
+    texts = contents("ppdata", "*.html", "*.svg", "*.tex").values()
+    assert not any(b"virtual best" in text for text in texts)
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        (lambda results: results.relabel(["A"]), "as a dict from old names"),
+        (lambda results: results.plot_ecdf(colors="red"), "as a dict from solvers"),
+        (lambda results: cc.report(results, colors="red"), "as a dict from solvers"),
+        (lambda results: results.select(budget_multiplier=5, max_evaluations=9), "not both"),
+        (lambda results: results.select("kmeans").plot_critical_difference(), "two or more"),
+    ],
+)
+def test_a_mistake_gets_a_message(loaded, mistake, message):
+    with pytest.raises(cc.ClusteringError, match=message):
+        mistake(loaded)
 
 
 def test_figures_for_a_column(results):
@@ -138,7 +143,8 @@ def test_thirty_solvers_differ_without_their_colours_and_keep_their_legend():
     folders = [cc.run("random-search", name=f"solver {i}", seed=i, **TINY) for i in range(30)]
     axes = cc.load_results(folders).plot_ecdf(virtual_best=False)
     curves = [line for line in axes.lines if len(line.get_xdata()) > 2]
-    assert len({(line.get_marker(), str(line._unscaled_dash_pattern)) for line in curves}) == 30
+    for look in (Line2D.get_marker, Line2D.get_color):
+        assert len({(look(line), str(line._unscaled_dash_pattern)) for line in curves}) == 30
     axes.figure.canvas.draw()
     legend, label = axes.get_legend().get_window_extent(), axes.xaxis.label.get_window_extent()
     assert (

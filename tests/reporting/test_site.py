@@ -66,8 +66,9 @@ def test_names_stay_those_names(site):
     for figure in site.glob("figures/*.svg"):
         text = svg_text(figure)
         assert all(name in text for name in names), figure
-        assert "kmeans [not black-box]" in text
-        assert "fragile [incomplete]" in text or figure.stem.endswith("k9")
+        if figure.stem != "critical-difference":  # where these two are not ranked
+            assert "kmeans [not black-box]" in text
+            assert "fragile [incomplete]" in text or figure.stem.endswith("k9")
     in_csv = {row["solver"] for row in read_csv(site / "trials.csv")}
     assert in_csv == {*names, *ODD} - {"=1+1"} | {"'=1+1"}
     assert r"{CMA (\ensuremath{\mu}=50) \& co}" in (site / "tables/ranking.tex").read_text("utf-8")
@@ -99,7 +100,7 @@ def test_every_figure_and_table_has_its_twin(site):
     assert stems("figures/*.svg") == stems("figures/*.pdf") == stems("figures/*.csv")
     assert stems("tables/*.tex") == stems("tables/*.csv") | {"all"}
     kinds = {stem.split("-")[0] for stem in stems("figures/*.svg")}
-    assert kinds == {"ecdf", "ert", "ratio", "convergence", "centres"}
+    assert kinds == {"ecdf", "ert", "ratio", "convergence", "centres", "critical"}
 
 
 def test_the_latex_compiles(site):
@@ -121,7 +122,7 @@ def test_a_failure_says_where_and_why(site):
     assert "ZeroDivisionError: division by zero: on German towns k=9 (instances 1-3)" in text
     assert text.index("fragile is incomplete") < text.index("The trials of fixed")
     assert text.count("fragile is incomplete") == 1 and "0/3!" in text
-    assert "0/3 (3 failed)" in (site / "tables/ert-german_towns-k9.tex").read_text("utf-8")
+    assert "0/3\n(3 failed)" in (site / "problems.html").read_text("utf-8")
 
 
 def test_the_callers_state_and_cache_are_untouched(results, tmp_path, archive_cache):

@@ -1,0 +1,86 @@
+"""How fast a solver makes progress, as one number: its area. Its interval, and Welch's test.
+
+Let t be the evaluations per dimension that a trial took to reach a target, and H the horizon. The
+trial's area is the mean over the targets of 1 − log t / log H, each clipped to [0, 1]. A solver's
+area is the mean over its trials on each problem, and then over the problems.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+
+from coco_clustering.analysis.runtimes import Runtimes
+from coco_clustering.analysis.significance import LEAST_OBSERVATIONS, LEVEL
+from coco_clustering.problems.definition import Floats
+from coco_clustering.problems.specs import ProblemSpec
+from coco_clustering.results.solver_trials import SolverTrials
+
+LEAST_PROBLEMS = 5  # on fewer, simulation shows that the interval is too narrow
+_NO_VARIANCE = 1e-24  # what rounding leaves of a variance of 0
+
+
+def trial_areas(runtimes: Runtimes, horizon: float) -> Floats:
+    """One for each trial: 0 if it reached no target in time, 1 if all within n evaluations."""
+    times = np.where(runtimes.signed > 0, runtimes.signed / runtimes.spec.dimension, math.inf)
+    if horizon <= 1:  # the logarithmic axis has shrunk to a point
+        return np.asarray((times <= horizon).mean(axis=0))
+    return np.asarray(np.clip(1 - np.log(times) / math.log(horizon), 0, 1).mean(axis=0))
+
+
+@dataclass(frozen=True)
+class Area:
+    """A solver's area, and how much it would vary if the experiment were repeated."""
+
+    value: float
+    # What each problem adds to the variance of `value`; NaN if it has too few observations.
+    variances: Floats
+    freedoms: Floats  # the degrees of freedom of each of those variances
+    is_deterministic: bool  # on every problem
+
+    @classmethod
+    def of(
+        cls, solver: SolverTrials, runtimes: dict[ProblemSpec, Runtimes], horizon: float
+    ) -> "Area":
+        means, variances, freedoms = [], [], []
+        for spec, found in runtimes.items():
+            areas = dict(zip(solver.runs_on(spec), trial_areas(found, horizon), strict=True))
+            groups = solver.observations(spec)
+            observed = np.array([sum(areas[run] for run in group) / len(group) for group in groups])
+            if solver.is_deterministic_on(spec):
+                variance = 0.0
+            elif len(observed) < LEAST_OBSERVATIONS:
+                variance = math.nan
+            else:
+                variance = observed.var(ddof=1) / len(observed)
+            means.append(observed.mean())
+            variances.append(variance / len(runtimes) ** 2)
+            freedoms.append(max(1, len(observed) - 1))
+        is_deterministic = all(map(solver.is_deterministic_on, runtimes))
+        return cls(float(np.mean(means)), np.array(variances), np.array(freedoms), is_deterministic)
+
+    def interval(self) -> tuple[float, float]:
+        """Student's 95% interval. It is NaN if the trials do not show how much the area varies."""
+        if self.is_deterministic:
+            return self.value, self.value
+        error, freedom = _error_of_sum(self.variances, self.freedoms)
+        margin = float(stats.t.isf(LEVEL / 2, freedom)) * error
+        low, high = np.clip([self.value - margin, self.value + margin], 0, 1).tolist()
+        return low, high
+
+    def p_against(self, other: "Area") -> float:
+        """Of Welch's two-sided t-test. It is NaN if no test is possible."""
+        error, freedom = _error_of_sum(
+            np.concatenate([self.variances, other.variances]),
+            np.concatenate([self.freedoms, other.freedoms]),
+        )
+        return 2 * float(stats.t.sf(abs(self.value - other.value) / error, freedom))
+
+
+def _error_of_sum(variances: Floats, freedoms: Floats) -> tuple[float, float]:
+    """The standard error of a sum of independent parts, and Satterthwaite's degrees of freedom."""
+    total = float(variances.sum())
+    if math.isnan(total) or total < _NO_VARIANCE:
+        return math.nan, math.nan
+    return math.sqrt(total), total**2 / float((variances**2 / freedoms).sum())

@@ -1,0 +1,32 @@
+"""The values of f that the trials had reached at one common budget."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from coco_clustering.analysis.final_values import mean_and_std
+from coco_clustering.results.comparison import Comparison
+
+STATISTICS = ["best", "median", "mean", "std", "worst"]
+
+
+def fixed_budget_frame(comparison: Comparison) -> pd.DataFrame:
+    """A row for each problem and solver. `evaluations` is less only for a smaller own budget."""
+    rows = []
+    for spec in comparison.problems:
+        for solver in comparison.solvers:
+            budget = comparison.budget_on(spec)
+            runs = [run.cut(budget) for run in solver.runs_on(spec)]
+            if comparison.falls_short(solver):
+                budget = int(min(budget, solver.budget.on(spec)))
+            values = [run.best_f for run in runs]
+            statistics = [math.nan] * len(STATISTICS)
+            if values:
+                median = float(np.median(values))
+                statistics = [min(values), median, *mean_and_std(values), max(values)]
+            is_approximate = any(run.is_approximate for run in runs)
+            marks = is_approximate, solver.black_box, solver.failed(spec)
+            rows.append((solver.name, *spec.key, budget, len(runs), *statistics, *marks))
+    columns = ["solver", "dataset", "k", "evaluations", "trials", *STATISTICS]
+    return pd.DataFrame(rows, columns=[*columns, "approximate", "black_box", "failed_trials"])

@@ -1,0 +1,191 @@
+"""Users' text as LaTeX that needs no package, and their math as text for a page.
+
+A label may hold `$…$`, which the figures set with matplotlib's mathtext. That takes more than
+LaTeX does, such as a bare μ, so the math is translated and not copied.
+"""
+
+import re
+import unicodedata
+from functools import cache
+
+from matplotlib.mathtext import get_unicode_index
+
+_MATH_SPAN = re.compile(r"(?<!\\)\$(.+?)(?<!\\)\$")
+_TOKEN = re.compile(r"\\text\s*\{(?:\\.|[^}])*\}|\\[A-Za-z]+|\\.|.")
+
+# Symbols that LaTeX has without a package.
+_SYMBOLS = """
+    alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi
+    varpi rho varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi
+    Pi Sigma Upsilon Phi Psi Omega infty cdot times pm mp div ast star circ bullet leq geq neq
+    approx sim simeq equiv propto ll gg in subset cup cap wedge vee oplus otimes to
+    rightarrow leftarrow leftrightarrow Rightarrow uparrow downarrow ell partial nabla sum prod int
+    forall exists emptyset dagger ldots cdots prime langle rangle lfloor rfloor lceil rceil vert
+    Vert backslash
+"""
+# Other commands that LaTeX has, and reads as mathtext does.
+_FONTS = r"\mathrm \mathbf \mathit \mathsf \mathtt \mathcal \mathnormal"
+_COMMANDS = r"""
+    \frac \sqrt \overline \underline \hat \bar \tilde \dot \ddot \vec \acute \grave \breve \widehat
+    \widetilde \overrightarrow \overleftarrow \mathring \left \right \rm \bf \it \sf \tt \cal
+    \log \ln \lg \exp \min \max \sup \inf \arg \lim \liminf \limsup \det \dim \deg \gcd \ker \hom
+    \Pr \sin \cos \tan \cot \sec \csc \sinh \cosh \tanh \coth \arcsin \arccos \arctan
+    \, \: \; \! \> \quad \qquad \{ \} \| \% \$ \# \_
+"""
+# Commands of a package, each with what stands in for it where that package is not loaded.
+_STAND_INS = {
+    r"\mathbb": r"\mathbf",
+    r"\mathfrak": r"\mathrm",
+    r"\mathscr": r"\mathcal",
+    r"\mathbfit": r"\mathbf",
+    r"\boldsymbol": r"\mathbf",
+    r"\mathdefault": r"\mathrm",
+    r"\mathregular": r"\mathrm",
+    r"\operatorname": r"\mathrm",
+    r"\widebar": r"\overline",
+    r"\dfrac": r"\frac",
+    r"\overset": r"\stackrel",
+}
+_IN_MATH = {"★": r"\star", "·": r"\cdot", "−": "-", "µ": r"\mu", "ο": "o", "°": r"{}^\circ"}
+_IN_MATH |= {"<": "<", ">": ">", "|": "|"}
+_IN_TEXT = {
+    **{character: f"\\{character}" for character in "&%$#_{}"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    '"': r"\texttt{\char34}",
+    "`": r"\textasciigrave{}",
+    "–": "--",
+    "—": "---",
+    "’": "'",
+}
+_ACCENTS = "\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327"  # that every LaTeX font has
+
+
+class UnknownMath(Exception):
+    """Math that a figure can set, and that is not translated to LaTeX."""
+
+
+@cache
+def unicode_math(label: str) -> str:
+    """For a page, which cannot set TeX."""
+    from pylatexenc.latex2text import LatexNodes2Text
+
+    convert = LatexNodes2Text().latex_to_text
+    plain = _MATH_SPAN.sub(lambda span: convert(re.sub(r"(?<!\\)([%&])", r"\\\1", span[0])), label)
+    return plain.replace(r"\$", "$")
+
+
+def pieces(label: str) -> list[str]:
+    """A label with math, as its text and its `$…$` in turns."""
+    parts = _MATH_SPAN.split(label)
+    return [f"${part}$" if i % 2 else part for i, part in enumerate(parts)]
+
+
+def latex_label(label: str) -> str:
+    """A label with math. Math that cannot be translated is set as the page shows it."""
+    try:
+        return translated(label)
+    except UnknownMath:
+        return latex_text(unicode_math(label))
+
+
+def translated(label: str) -> str:
+    parts = _MATH_SPAN.split(label)
+    return "".join(
+        f"${_math(part)}$" if i % 2 else latex_text(part.replace(r"\$", "$"))
+        for i, part in enumerate(parts)
+    )
+
+
+def _math(formula: str) -> str:
+    tokens = _TOKEN.findall(formula)
+    if _has_doubtful_scripts([token for token in tokens if token != " "]):
+        raise UnknownMath(formula)
+    code = [rf"\providecommand{{{c}}}{{{_STAND_INS[c]}}}" for c in _STAND_INS if c in tokens]
+    previous = ""
+    for token in tokens:
+        own = _token(token)
+        if previous in ("_", "^") and own.startswith("\\") and token not in _FONTS.split():
+            own = f"{{{own}}}"  # TeX wants braces around a script that is more than a character
+        if own[0].isalpha() and code and re.search(r"\\[A-Za-z]+$", code[-1]):
+            own = f" {own}"  # which ends the name of the command before it
+        code.append(own)
+        previous = previous if token == " " else token
+    return "".join(code)
+
+
+def _has_doubtful_scripts(tokens: list[str]) -> bool:
+    """Such as x^\\hat a or x^2', which mathtext takes and TeX does not."""
+    commands = [*_COMMANDS.split(), *_STAND_INS]
+    for first, second in zip(tokens, [*tokens[1:], ""], strict=True):
+        if first in ("_", "^") and second in (*commands, "_", "^", "'", "}", "~", ""):
+            return True
+    return "^" in tokens and "'" in tokens[tokens.index("^") :]
+
+
+def _token(token: str) -> str:
+    if re.match(r"\\text\s*\{", token):
+        words = token[token.index("{") + 1 : -1]
+        return rf"\textrm{{{latex_text(words)}}}"
+    if token in ("%", "#", "&"):
+        return f"\\{token}"
+    if token in (*_COMMANDS.split(), *_FONTS.split(), *_STAND_INS, "\\ "):
+        return token
+    if not token.startswith("\\"):
+        return token if token.isascii() else _math_character(token)
+    if token[1:] in _SYMBOLS.split():
+        return token
+    try:
+        character = chr(get_unicode_index(token))
+    except ValueError:
+        raise UnknownMath(token) from None
+    if unicodedata.combining(character):  # an accent
+        raise UnknownMath(token)
+    if unicodedata.category(character) == "Sm" and token[1:].isalpha():  # perhaps of amssymb
+        return rf"\ifdefined{token} {token} \else {_math_character(character)}\fi"
+    return _math_character(character)
+
+
+def _math_character(character: str) -> str:
+    if character in _math_codes():
+        return _math_codes()[character]
+    return rf"\textrm{{{latex_text(character)}}}"
+
+
+@cache
+def _math_codes() -> dict[str, str]:
+    """The LaTeX math for each character that has some."""
+    codes = {chr(get_unicode_index(f"\\{name}")): f"\\{name}" for name in _SYMBOLS.split()}
+    for digit, (above, below) in enumerate(zip("⁰¹²³⁴⁵⁶⁷⁸⁹", "₀₁₂₃₄₅₆₇₈₉", strict=True)):
+        codes |= {above: f"{{}}^{digit}", below: f"{{}}_{digit}"}
+    return {c: code for c, code in codes.items() if not c.isascii()} | _IN_MATH
+
+
+def latex_text(text: str) -> str:
+    """Text that LaTeX sets as it stands."""
+    codes = map(_latex_character, unicodedata.normalize("NFC", text))
+    if "--" in text:  # which TeX would join to a dash
+        return "".join("-{}" if code == "-" else code for code in codes)
+    return "".join(codes)
+
+
+@cache
+def _latex_character(character: str) -> str:
+    if character in _IN_TEXT:
+        return _IN_TEXT[character]
+    if character in _math_codes():
+        return rf"\ensuremath{{{_math_codes()[character]}}}"
+    if not character.isprintable():
+        return " "
+    base, *marks = list(unicodedata.normalize("NFD", character))
+    is_latin = base.isascii() and ord(character) < 0x180 and all(m in _ACCENTS for m in marks)
+    if is_latin or character in "ßæÆøØłŁœŒ":
+        return character
+    # XeLaTeX and LuaLaTeX can set any character; pdfLaTeX would stop, so it gets the code.
+    return rf"\ifdefined\Umathchar {character}\else[U+{ord(character):04X}]\fi{{}}"
+
+
+def is_shown_by_code(character: str) -> bool:
+    """Whether pdfLaTeX prints this character's number, for want of the character."""
+    return "[U+" in _latex_character(character)

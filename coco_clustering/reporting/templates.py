@@ -1,0 +1,41 @@
+"""The Jinja templates in `postprocessing/`, with the filters that they use."""
+
+from functools import cache
+
+import jinja2
+
+from coco_clustering.files import shipped
+from coco_clustering.reporting import labels
+from coco_clustering.reporting.tables import Bold, Name
+from coco_clustering.wording import counted, joined, number, per_dimension
+
+
+@cache
+def templates(is_html: bool = True) -> jinja2.Environment:
+    """`is_html` is about templates from strings; a file's ending decides for itself."""
+    found = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(shipped("postprocessing")),
+        autoescape=jinja2.select_autoescape(default_for_string=is_html),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    found.filters |= {
+        "number": number,
+        "latex": latex,
+        "braced": lambda text: f"{{{text}}}",
+        "per_n": per_dimension,
+        "counted": counted,
+        "joined": joined,
+    }
+    found.tests["bold"] = lambda cell: isinstance(cell, Bold)
+    found.tests["name"] = lambda cell: isinstance(cell, Name)
+    return found
+
+
+def latex(text: object) -> str:
+    """Any text as LaTeX. Only in a solver's label does `$…$` stay math."""
+    if isinstance(text, Name) and text.is_math:
+        return labels.latex_label(text)
+    return labels.latex_text(str(text))
