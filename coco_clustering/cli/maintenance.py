@@ -35,7 +35,8 @@ def optima(suites: tuple[str, ...], seconds: float) -> None:
             continue
         problems, certificates = [], {}
         for k in entry.ks:
-            found, certificates[k] = solve(entry.dataset.points, k, seconds)
+            points, criterion = entry.dataset.points, entry.dataset.criterion
+            found, certificates[k] = solve(points, k, seconds, criterion=criterion)
             problems.append(ProblemSpec(entry.dataset, k, found))
             click.echo(f"{problems[-1].title}: {found.value!r} ({problems[-1].status})")
         assert entry.certificates is not None
@@ -50,14 +51,16 @@ def optima(suites: tuple[str, ...], seconds: float) -> None:
 def baselines(work: Path, suites: tuple[str, ...], jobs: int | None) -> int:
     """Run the baselines in WORK, resuming, and pack those that have no archive."""
     for name in suites or shipped_suites():
-        if (shipping := (suite := load_suite(name)).baselines) is not None:
-            experiments = baseline_experiments(
-                Scope(name, None, None, shipping.trials, work / name)
-            )
-            wanted = [e for e in experiments if not shipping.archive(e.recipe.name).exists()]
-            if wanted and (failures := carry_out(wanted, jobs)):
-                return console.fail(" ".join(failures))
-            pack_baselines(suite, {e.recipe.name: e.folder for e in wanted})
+        suite = load_suite(name)
+        shipping = suite.baselines
+        if shipping is None:
+            continue
+        experiments = baseline_experiments(Scope(name, None, None, shipping.trials, work / name))
+        wanted = [e for e in experiments if not shipping.archive(e.recipe.name).exists()]
+        failures = carry_out(wanted, jobs) if wanted else []
+        if failures:
+            return console.fail(" ".join(failures))
+        pack_baselines(suite, {e.recipe.name: e.folder for e in wanted})
     return 0
 
 

@@ -23,17 +23,16 @@ class _Tip(NamedTuple):
 
 
 def prove(
-    points: Floats, centres: Floats, allowance: Allowance, gap: float = 0.0
+    objective: Objective, centres: Floats, allowance: Allowance, gap: float = 0.0
 ) -> tuple[Floats, Certificate | None]:
     """These centres or better ones, and the best certificate that the allowance reaches.
 
     It aims at a bound `gap` below f, relatively. Without a positive bound there is no certificate.
     """
-    objective = Objective(points)
     f_star = objective.assign(centres).value
     if allowance.spent or not f_star > 0:
         return centres, None
-    relaxation = Relaxation(points, centres)
+    relaxation = Relaxation(objective, centres)
 
     def solved(case: Case) -> _Tip:
         return _Tip(*relaxation.solve(case, f_star * (1 - gap), allowance))
@@ -42,16 +41,21 @@ def prove(
     with suppress(Exhausted):
         tips = [solved(relaxation.root())]
         certificate = tips[0].node
-        while tips := [tip for tip in tips if tip.bound < f_star * (1 - gap) * (1 - PROOF_GAP)]:
+        while True:
+            tips = [tip for tip in tips if tip.bound < f_star * (1 - gap) * (1 - PROOF_GAP)]
+            if not tips:
+                break
             tips.sort(key=lambda tip: tip.bound)
             case, node, _ = tips[0]
             mixture = case.clusters.centres, case.weights
             value, better = polish(objective, rounded(*mixture, len(centres)), allowance)
             if value < f_star * (1 - SAME):
-                better = settled(points, objective.assign(better).labels, better)
-                if (value := objective.assign(better).value) < f_star:
+                better = settled(objective, objective.assign(better).labels, better)
+                value = objective.assign(better).value
+                if value < f_star:
                     f_star, centres = value, better
-                    if (again := solved(case)).bound > tips[0].bound:
+                    again = solved(case)
+                    if again.bound > tips[0].bound:
                         node.update(again.node)
                         tips[0] = again._replace(node=node)
                     continue

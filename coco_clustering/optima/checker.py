@@ -1,17 +1,20 @@
-"""Checks a proof of a lower bound on f*. It trusts nothing else in this package.
+"""Checks a proof of a lower bound on f*. It shares no code with the search or the kernel.
 
-For any multipliers λ, one for each point, let φ(c) = Σᵢ min(0, ‖xᵢ − c‖² − λᵢ). Then
-f(c₁…cₖ) ≥ Σᵢ λᵢ + Σⱼ φ(cⱼ). A certificate gives λ and a floor under φ, and may first split into
-cases by how many centres lie in a box. docs/problems.md has the argument.
+Let f add up the distances to the power p, the exponent, which is 2 or 1. For any multipliers λ,
+one for each point, let φ(c) = Σᵢ min(0, ‖xᵢ − c‖ᵖ − λᵢ). Then f(c₁…cₖ) ≥ Σᵢ λᵢ + Σⱼ φ(cⱼ).
+A certificate gives λ and a floor under φ, and may first split into cases by how many centres lie
+in a box. docs/problems.md has the argument.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from coco_clustering.optima import distance_floor, square_floor
 
 Array = NDArray[np.float64]
 Region = tuple[Array, Array, int]  # a box's two corners, and the number of centres in it
@@ -20,8 +23,8 @@ Cell = tuple[Array, Array, list[int]]  # a box, and the sign of each limit that 
 
 EPSILON = float(np.finfo(float).eps)
 MOST_BOXES = 5_000_000
-_BATCH = 20_000  # pairs of a box and a point, bounded at once
-_UNDERFLOW = 1e-300
+_HALVINGS = {2: square_floor.halvings, 1: distance_floor.halvings}  # by exponent
+_ROOT_BITS = 200
 
 
 class Rejected(Exception):
@@ -32,8 +35,8 @@ class Rejected(Exception):
         self.witness = witness
 
 
-def exact_cost(points: Array, centres: Array) -> Fraction:
-    """f at these centres, in integer arithmetic."""
+def exact_cost(points: Array, centres: Array, exponent: int = 2) -> Fraction:
+    """f at these centres, in integer arithmetic. Square roots are cut off after 200 bits."""
     mantissas, exponents = np.frexp(np.vstack([centres, points]))
     unit = int(exponents.min()) - 53  # every coordinate is a whole multiple of 2**unit
     scaled = (mantissas * 2**53).astype(np.int64).astype(object) << (exponents - 53 - unit)
@@ -46,40 +49,105 @@ def exact_cost(points: Array, centres: Array) -> Fraction:
         near = ((points - centre) ** 2).sum(axis=1) <= rough * (1 + 1e-9) + 1e-300
         exact = ((scaled[len(centres) :][near] - scaled[j]) ** 2).sum(axis=1)
         least[near] = np.minimum(least[near], exact)
-    return int(least.sum()) * Fraction(4) ** unit
+    if exponent == 2:
+        return int(least.sum()) * Fraction(4) ** unit
+    roots = sum(math.isqrt(square << 2 * _ROOT_BITS) for square in least)
+    return roots * Fraction(2) ** (unit - _ROOT_BITS)
 
 
-def lower_bound(points: Array, k: int, certificate: Any) -> Fraction:
+def lower_bound(points: Array, k: int, certificate: Any, exponent: int = 2) -> Fraction:
     """The bound that the certificate proves."""
-    if "blocks" not in certificate:
-        return _bound(points, whole(points, k), [], certificate)
-    tables = blocks(points, int(certificate["rows"]), int(certificate["columns"]))
-    pairs = zip(tables, certificate["blocks"], strict=True)
-    return sum((lower_bound(table, k, proof) for table, proof in pairs if proof), Fraction())
+    if "axes" in certificate:
+        return _bound_on_axes(points, k, certificate, exponent)
+    if "blocks" in certificate:
+        return _bound_by_blocks(points, k, certificate, exponent)
+    return _bound(points, exponent, bounding_region(points, k), [], certificate)
 
 
-def whole(points: Array, k: int) -> list[Region]:
+def on_axes(points: Array, axes: Array) -> tuple[Array, Fraction]:
+    """The points' coordinates along these axes (rows), and a bound on the sum of all their errors.
+
+    The coordinates are measured from the middle of the data's bounding box.
+    """
+    middle = (points.min(axis=0) + points.max(axis=0)) / 2
+    turned, sizes = _inner_products(points - middle, axes)
+    # Each coordinate went through d + 1 roundings, of half an EPSILON each. This allows for twice
+    # that, and for products that underflow.
+    error = (points.shape[1] + 2) * EPSILON * math.fsum(sizes.ravel()) + 1e-290
+    return turned, Fraction(error)
+
+
+def _inner_products(rows: Array, axes: Array) -> tuple[Array, Array]:
+    """rows·axesᵀ, and the same product of absolute values. Every platform gets the same bits."""
+    values, sizes = np.zeros((2, len(rows), len(axes)))
+    for column, weights in zip(rows.T, axes.T, strict=True):
+        products = column[:, None] * weights
+        values += products
+        sizes += np.abs(products)
+    return values, sizes
+
+
+def _bound_on_axes(points: Array, k: int, certificate: Any, exponent: int) -> Fraction:
+    """A proof about the turned points, less what the turn may have added to their distances."""
+    if exponent != 1:
+        raise Rejected("only a proof about the sum of distances may turn the data")
+    axes = np.array(certificate["axes"], float).reshape(-1, points.shape[1])
+    # The matrix Q stretches no distance by more than the root of the largest eigenvalue of QQᵀ.
+    # By Gershgorin's theorem, that eigenvalue is at most the largest sum of sizes in a row of QQᵀ.
+    products, sizes = _inner_products(axes, axes)
+    entries = np.abs(products) + (points.shape[1] + 4) * EPSILON * sizes
+    eigenvalue = max(Fraction(math.fsum(row)) for row in entries)
+    stretch = max(Fraction(1), eigenvalue)  # which is at least the eigenvalue's root
+    turned, error = on_axes(points, axes)
+    bound = lower_bound(turned, k, certificate["proof"], exponent) - error
+    return max(bound, Fraction()) / stretch
+
+
+def _bound_by_blocks(points: Array, k: int, certificate: Any, exponent: int) -> Fraction:
+    """Bounds on sets of rows add up. So do bounds on sets of columns, if f has squares."""
+    columns = int(certificate["columns"])
+    tables = blocks(points, int(certificate["rows"]), columns)
+    bounds = [
+        lower_bound(table, k, proof, exponent) if proof else Fraction()
+        for table, proof in zip(tables, certificate["blocks"], strict=True)
+    ]
+    if exponent == 2:
+        return sum(bounds, Fraction())
+    # Sums of distances in separate columns combine as the sides of a right angle do (Minkowski).
+    total = Fraction()
+    for first in range(0, len(bounds), columns):
+        sides = [bound for bound in bounds[first : first + columns] if bound > 0]
+        square = sum((side * side for side in sides), Fraction())
+        total += Fraction(math.isqrt(square.numerator * square.denominator), square.denominator)
+    return total
+
+
+def bounding_region(points: Array, k: int) -> list[Region]:
     """Some optimum lies in the data's bounding box."""
     return [(points.min(axis=0), points.max(axis=0), k)]
 
 
 def blocks(points: Array, rows: int, columns: int) -> list[Array]:
-    """The table dealt into rows × columns disjoint blocks, whose optima add up to f* at most."""
+    """The table dealt into rows × columns disjoint blocks, a row of blocks after the other."""
     if not (0 < rows <= points.shape[0] and 0 < columns <= points.shape[1]):
         raise Rejected("a block is empty")
     return [points[i::rows, j::columns] for i in range(rows) for j in range(columns)]
 
 
-def _bound(points: Array, regions: list[Region], limits: list[Limit], node: Any) -> Fraction:
+def _bound(
+    points: Array, exponent: int, regions: list[Region], limits: list[Limit], node: Any
+) -> Fraction:
     if "box" in node:
         low, high = np.array(node["box"], float).reshape(2, points.shape[1])
         pairs = zip(alternatives(low, high, int(node["count"])), node["cases"], strict=True)
-        return min(_bound(points, regions, [*limits, limit], child) for limit, child in pairs)
+        return min(
+            _bound(points, exponent, regions, [*limits, limit], child) for limit, child in pairs
+        )
     if "cases" in node:
         cases = _shares(regions, node["region"], node["axis"], node["at"])
         children = zip(cases, node["cases"], strict=True)
-        return min(_bound(points, case, limits, child) for case, child in children)
-    check_leaf(points, regions, limits, node)
+        return min(_bound(points, exponent, case, limits, child) for case, child in children)
+    check_leaf(points, exponent, regions, limits, node)
     return leaf_bound(regions, limits, node)
 
 
@@ -113,6 +181,7 @@ def leaf_bound(regions: list[Region], limits: list[Limit], leaf: Any) -> Fractio
 
 def check_leaf(
     points: Array,
+    exponent: int,
     regions: list[Region],
     limits: list[Limit],
     leaf: Any,
@@ -128,10 +197,14 @@ def check_leaf(
     if any(price < 0 for price in prices):
         raise Rejected("a price is negative")
     for (low, high, count), floor in zip(regions, _exact(leaf["floors"]), strict=True):
-        for bottom, top, signs in cells(low, high, limits) if count else []:
+        if not count:  # no centre lies in this region, so its floor adds nothing
+            continue
+        for bottom, top, signs in cells(low, high, limits):
             needed = floor - sum(sign * price for sign, price in zip(signs, prices, strict=True))
             above = float(needed) if float(needed) >= needed else math.nextafter(needed, math.inf)
-            _check_floor(points, multipliers, bottom, top, above, progress)
+            _check_floor(
+                _HALVINGS[exponent](points, multipliers, bottom, top, above, progress), above
+            )
 
 
 def _exact(numbers: Any) -> list[Fraction]:
@@ -158,72 +231,12 @@ def cells(low: Array, high: Array, limits: list[Limit]) -> list[Cell]:
     return done
 
 
-def _check_floor(
-    points: Array,
-    multipliers: Array,
-    low: Array,
-    high: Array,
-    floor: float,
-    progress: Callable[[int], object],
-) -> None:
-    """Show φ ≥ floor on a box, by halving it until each part's bound clears the floor."""
-    # An entry holds boxes (a column each), and pairs of a box and a point that may count in it.
-    stack = [(low[:, None], high[:, None], np.zeros(len(points), int), np.arange(len(points)))]
-    columns, seen = np.ascontiguousarray(points.T), 0
-    while stack:
-        lows, highs, box, point = stack.pop()
-        progress(len(point))
-        bounds, places, values, counts = _bound_boxes(
-            columns.take(point, axis=1), multipliers[point], lows, highs, box
-        )
-        seen += len(bounds)
+def _check_floor(batches: Iterator[tuple[Array, Array]], floor: float) -> None:
+    """Follow the halving of a box to its end, which shows that φ ≥ floor on all of the box."""
+    seen = 0
+    for places, values in batches:
         if values.min() < floor:
-            raise Rejected("φ falls below its stated floor", places[:, values.argmin()])
+            raise Rejected("φ falls below its stated floor", places[values.argmin()])
+        seen += len(values)
         if seen > MOST_BOXES:
             raise Rejected("its floor could not be shown within the limits")
-        uncleared = ~(bounds >= floor)
-        if not uncleared.any():
-            continue
-        kept = counts & uncleared[box]
-        box, point = (uncleared.cumsum() - 1)[box[kept]], point[kept]
-        lows, highs = lows[:, uncleared], highs[:, uncleared]
-        longest = np.arange(len(low))[:, None] == (highs - lows).argmax(axis=0)
-        middles = (lows + highs) / 2
-        starts, ends = np.where(longest, middles, lows), np.where(longest, middles, highs)
-        if 2 * len(box) > _BATCH:
-            stack += [(lows, ends, box, point), (starts, highs, box, point)]
-        else:
-            pairs = np.append(box, box + lows.shape[1]), np.append(point, point)
-            stack.append((np.hstack([lows, starts]), np.hstack([ends, highs]), *pairs))
-
-
-def _bound_boxes(
-    points: Array, multipliers: Array, lows: Array, highs: Array, box: NDArray[np.int64]
-) -> tuple[Array, Array, Array, NDArray[np.bool_]]:
-    """For each box: a lower bound on φ, the place where it is weakest, and φ at that place.
-
-    Column p of `points` is a term of φ on box `box[p]`. Last comes whether that term can be
-    other than zero there.
-    """
-
-    def total(terms: Any) -> Array:
-        return np.bincount(box, terms, lows.shape[1]).astype(float)
-
-    # Measured from the box's own corners, so that every rounding error is small beside the
-    # distances in play. `near` is rounded down, so a term with a ≥ 0 is zero on the whole box.
-    x, beyond = points - lows.take(box, axis=1), points - highs.take(box, axis=1)
-    near = (np.maximum(0, np.maximum(-x, beyond)) ** 2).sum(axis=0)
-    near *= 1 - (len(lows) + 10) * EPSILON
-    far = (np.maximum(x, -beyond) ** 2).sum(axis=0)
-    # On the box, u = ‖x − c‖² − λ lies in [a, b], where min(0, u) ≥ w·(u − max(b, 0)).
-    a, b = near - multipliers, far - multipliers
-    counts = a < 0
-    w = np.divide(-a, b - a, out=counts.astype(float), where=counts & (b > 0))
-    # The sum of those chords is a quadratic in c, least at the centroid clipped to the box.
-    centroid = np.array([total(w * along) for along in x]) / np.maximum(total(w), _UNDERFLOW)
-    c = np.clip(centroid, 0, highs - lows)
-    u = ((x - c.take(box, axis=1)) ** 2).sum(axis=0) - multipliers
-    chords = total(w * (u - np.maximum(b, 0)))
-    size = total((far + multipliers) * counts)
-    rounding = 8 * (total(counts) + len(lows) + 10) * EPSILON * size + _UNDERFLOW
-    return chords - rounding, lows + c, total(np.minimum(u, 0)), counts

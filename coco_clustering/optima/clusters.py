@@ -1,7 +1,8 @@
 """The constraints on a certificate, and the hunt for violated ones.
 
 The unknowns z are the multipliers λ, the depth σ = −floor, and a price for each limit. Every set S
-of points with a centre c gives the constraint λ(S) − σ − (signed prices around c) ≤ Σ_S ‖x − c‖².
+of points with a centre c gives the constraint λ(S) − σ − (signed prices around c) ≤ cost(S, c),
+where the cost is what the points of S add to f if c serves them.
 """
 
 from dataclasses import dataclass
@@ -12,7 +13,9 @@ from scipy.spatial.distance import cdist
 
 from coco_clustering.optima import checker
 from coco_clustering.optima.allowance import Allowance
+from coco_clustering.optima.cluster_centres import best_centres
 from coco_clustering.problems.definition import Floats, Labels
+from coco_clustering.problems.objective import Objective
 
 _MOST_STEPS = 12  # of a descent on φ
 
@@ -49,33 +52,43 @@ class Clusters:
         return Clusters(rows, self.costs, self.centres)
 
 
-def around(points: Floats, centres: Floats) -> Clusters:
+def terms(objective: Objective, centres: Floats) -> Floats:
+    """What each point (columns) would add to f, if each centre (rows) served it."""
+    return objective.criterion.of_squares(cdist(centres, objective.points, "sqeuclidean"))
+
+
+def around(objective: Objective, centres: Floats) -> Clusters:
     """The clusters of these centres, and each with one point more or one fewer."""
-    order = cdist(centres, points, "sqeuclidean").argsort(axis=0, kind="stable")
+    points = objective.points
+    order = terms(objective, centres).argsort(axis=0, kind="stable")
     own, one = order[0] == np.arange(len(centres))[:, None], np.eye(len(points), dtype=bool)
     members = np.vstack([own, *(own[nearest] ^ one for nearest in order[:2])])
-    means = _means(points, members)
-    costs = (cdist(means, points, "sqeuclidean") * members).sum(axis=1)
-    return Clusters(_rows(members, np.empty((len(members), 0))), costs, means)
+    starts = np.vstack([centres, centres[order[:2].ravel()]])
+    anywhere = np.full(starts.shape, np.inf)
+    best = best_centres(objective, members, starts, -anywhere, anywhere, Allowance())
+    costs = (terms(objective, best) * members).sum(axis=1)
+    return Clusters(_rows(members, np.empty((len(members), 0))), costs, best)
 
 
 class Hunter:
     """Descends on φ within the cells that a case's limits cut out."""
 
-    def __init__(self, points: Floats, limits: list[checker.Limit]) -> None:
-        self._points = points
+    def __init__(self, objective: Objective, limits: list[checker.Limit]) -> None:
+        self._objective, points = objective, objective.points
         cells = checker.cells(points.min(axis=0), points.max(axis=0), limits)
         self._lows, self._highs, self._signs = map(np.array, zip(*cells, strict=True))
 
     def hunt(self, z: Floats, starts: Floats, allowance: Allowance) -> Clusters:
         """Every cluster met on the way down from the starts, in their own and nearby cells."""
-        points, multipliers = self._points, z[: len(self._points)]
+        objective, points = self._objective, self._objective.points
+        multipliers = z[: len(points)]
         clipped = np.clip(starts[:, None], self._lows, self._highs)
         away = ((clipped - starts[:, None]) ** 2).sum(axis=2)
         away -= away.min(axis=1, keepdims=True)
         nearest = np.argsort(away, axis=None, kind="stable")[: len(starts) * 3 // 2 + 8]
         start, cell = np.unravel_index(nearest, away.shape)
-        members = cdist(clipped[start, cell], points, "sqeuclidean") < multipliers
+        centres = clipped[start, cell]
+        members = terms(objective, centres) < multipliers
         seen: set[tuple[int, bytes]] = set()
         found = []
         for _ in range(_MOST_STEPS):
@@ -85,19 +98,15 @@ class Hunter:
             if not fresh:
                 break
             seen.update(fresh)
-            members, cell = members[list(fresh.values())], cell[list(fresh.values())]
-            centres = np.clip(_means(points, members), self._lows[cell], self._highs[cell])
-            distances = cdist(centres, points, "sqeuclidean")
+            kept = list(fresh.values())
+            members, cell = members[kept], cell[kept]
+            lows, highs = self._lows[cell], self._highs[cell]
+            centres = best_centres(objective, members, centres[kept], lows, highs, allowance)
+            distances = terms(objective, centres)
             costs = np.einsum("ij,ij->i", distances, members)
             found.append(Clusters(_rows(members, self._signs[cell]), costs, centres))
             members = distances < multipliers
         return sum(found[1:], found[0])
-
-
-def _means(points: Floats, members: NDArray[np.bool_]) -> Floats:
-    middle = points.mean(axis=0)  # sums of data far from the origin would lose digits
-    sizes = np.maximum(np.count_nonzero(members, axis=1), 1)
-    return np.asarray(middle + members.astype(float) @ (points - middle) / sizes[:, None])
 
 
 def _rows(members: NDArray[np.bool_], signs: Floats) -> NDArray[np.int8]:

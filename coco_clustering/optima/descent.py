@@ -11,6 +11,7 @@ from coco_clustering.problems.objective import Assignment, Objective
 
 SAME = 1e-12  # values this close, relatively, are taken for one partition
 _CALL = 5e4  # the work that Python adds to each pass over the points
+_STEP_CALL = 2e3  # and to each unit of a step's work
 _MOST_DISTANCES = 2e7  # held at once
 
 Candidate = tuple[float, Floats]
@@ -30,33 +31,41 @@ def descend(
         now = objective.assign(centres)
         allowance.done += pass_work(objective.points, len(centres))
         busy = now.sizes.all()
-        if allowance.spent or now.value >= before * (1 - tolerance * busy):
+        enough = before * (1 - tolerance) if busy else before
+        if allowance.spent or now.value >= enough:
             return now.value, centres
+        moved = objective.step(centres, now)
+        allowance.done += objective.criterion.step_work * (objective.points.size + _STEP_CALL)
         if not busy:  # an idle centre goes to the point that is served worst
             worst = misses(objective.points, centres, now).argmax()
-            now.means[now.sizes.argmin()] = objective.points[worst]
-        before, centres = now.value, now.means
+            moved[now.sizes.argmin()] = objective.points[worst]
+        before, centres = now.value, moved
 
 
 def polish(objective: Objective, centres: Floats, allowance: Allowance) -> Candidate:
-    """Descend, and move single points where that pays although Lloyd's iteration would not."""
+    """Descend, and move single points where that pays although Lloyd's iteration would not.
+
+    The moves are chosen by their gain in squares. For another criterion they are only proposals.
+    """
     best = descend(objective, centres, allowance)
     while not allowance.spent and len(objective.points) * len(centres) <= _MOST_DISTANCES:
         allowance.done += 8 * pass_work(objective.points, len(centres))
         moved = _hartigan_moves(objective.points, objective.assign(best[1]))
-        if moved is None or (better := descend(objective, moved, allowance))[0] >= best[0]:
+        if moved is None:
+            break
+        better = descend(objective, moved, allowance)
+        if better[0] >= best[0]:
             break
         best = better
     return best
 
 
-def settled(points: Floats, labels: Labels, centres: Floats) -> Floats:
-    """The clusters' means in lexical order: the same bits however the partition was found."""
-    means = centres.copy()
+def settled(objective: Objective, labels: Labels, centres: Floats) -> Floats:
+    """Each cluster's best centre, in lexical order. The bits depend only on the clusters."""
+    best = centres.copy()
     for j in np.unique(labels):
-        members = points[labels == j]
-        means[j] = [math.fsum(column) / len(members) for column in members.T.tolist()]
-    return means[np.lexsort(means.T[::-1])]
+        best[j] = objective.criterion.centre_of(objective.points[labels == j])
+    return best[np.lexsort(best.T[::-1])]
 
 
 def misses(points: Floats, centres: Floats, now: Assignment) -> Floats:

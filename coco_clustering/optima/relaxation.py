@@ -9,9 +9,10 @@ from scipy.spatial.distance import cdist
 
 from coco_clustering.optima import checker
 from coco_clustering.optima.allowance import WORK_PER_SECOND, Allowance, Exhausted
-from coco_clustering.optima.clusters import Clusters, Hunter, around
+from coco_clustering.optima.clusters import Clusters, Hunter, around, terms
 from coco_clustering.optima.interior import Program, centred
 from coco_clustering.problems.definition import Floats
+from coco_clustering.problems.objective import Objective
 
 CLOSED = 2e-10  # a case is closed once its bound is this near f*, relatively
 SLACK = 3e-10  # of f*, given away so that the checker's boxes can clear the floor
@@ -39,18 +40,19 @@ class Case:
 
 
 class Relaxation:
-    def __init__(self, points: Floats, centres: Floats) -> None:
-        self._points, self._centres = points, centres
+    def __init__(self, objective: Objective, centres: Floats) -> None:
+        points, self._criterion = objective.points, objective.criterion
+        self._objective, self._points, self._centres = objective, points, centres
         self._n, self._k = len(points), len(centres)
         self._rng = np.random.default_rng(0)
-        distances = cdist(centres, points, "sqeuclidean")
+        distances = terms(objective, centres)
         labels, least = distances.argmin(axis=0), distances.min(axis=0)
-        # f* falls about as k^(−2/d), and σ is what one more centre would gain.
-        depth = least.sum() / self._k * 2 / points.shape[1]
+        # f* falls about as k^(−exponent/d), and σ is what one more centre would gain.
+        depth = least.sum() / self._k * self._criterion.exponent / points.shape[1]
         self._guess = np.append(least + depth / np.bincount(labels)[labels], depth)
 
     def root(self) -> Case:
-        clusters = around(self._points, self._centres)
+        clusters = around(self._objective, self._centres)
         return Case([], self._guess, clusters, np.ones(len(clusters)))
 
     def solve(self, case: Case, f_star: float, allowance: Allowance) -> tuple[Case, Leaf, float]:
@@ -58,7 +60,8 @@ class Relaxation:
 
         Raises `Exhausted` if the allowance ends before there is one.
         """
-        hunter, regions = Hunter(self._points, case.limits), checker.whole(self._points, self._k)
+        hunter = Hunter(self._objective, case.limits)
+        regions = checker.bounding_region(self._points, self._k)
         # The first case has no bound to fall back on, so it may overrun or settle for a low floor.
         discounts, grace = ([0.0], 0.0) if case.limits else ([0.0, *_DISCOUNTS], _GRACE)
         reached = None
@@ -91,12 +94,14 @@ class Relaxation:
     def _witness(self, case: Case, leaf: Leaf, allowance: Allowance) -> Floats | None:
         """A place where the checker finds φ below the leaf's floor, or None if it accepts."""
 
-        def progress(terms: int) -> None:
-            allowance.spend((terms + 3000) * 25 * (self._points.shape[1] + 2))
+        def progress(pairs: int) -> None:
+            allowance.spend((pairs + 3000) * 25 * (self._points.shape[1] + 2))
 
-        regions = checker.whole(self._points, self._k)
+        regions = checker.bounding_region(self._points, self._k)
         try:
-            checker.check_leaf(self._points, regions, case.limits, leaf, progress)
+            checker.check_leaf(
+                self._points, self._criterion.exponent, regions, case.limits, leaf, progress
+            )
         except checker.Rejected as rejection:
             if rejection.witness is None:
                 raise Exhausted from None
@@ -142,9 +147,11 @@ class Relaxation:
         clusters, weights, rng = case.clusters, case.weights, self._rng
         heaviest = np.argsort(-weights, kind="stable")[: 2 * self._k + 100]
         drawn = clusters[rng.choice(len(weights), self._n, p=weights / weights.sum())]
-        radii = np.sqrt(drawn.costs / np.maximum(drawn.rows[:, : self._n].sum(axis=1), 1))
+        root = 1 / self._criterion.exponent  # takes a term of f to a distance
+        radii = (drawn.costs / np.maximum(drawn.rows[:, : self._n].sum(axis=1), 1)) ** root
         steps = rng.normal(size=drawn.centres.shape) * (0.3 * radii * rng.random(self._n))[:, None]
-        reach = np.sqrt(np.abs(case.z[: self._n]) / self._points.shape[1]) * rng.random(self._n)
+        reach = np.abs(case.z[: self._n]) ** root / math.sqrt(self._points.shape[1])
+        reach *= rng.random(self._n)
         near_points = self._points + rng.normal(size=self._points.shape) * reach[:, None]
         return np.vstack([clusters.centres[heaviest], drawn.centres + steps, near_points])
 

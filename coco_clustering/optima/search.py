@@ -20,6 +20,7 @@ from coco_clustering.optima.descent import (
     polish,
     settled,
 )
+from coco_clustering.problems.criteria import SQUARES, Criterion
 from coco_clustering.problems.definition import Floats
 from coco_clustering.problems.objective import Objective
 from coco_clustering.problems.seeding import spread_centres
@@ -39,6 +40,7 @@ def search(
     known: Iterable[Floats] = (),
     allowance: Allowance | None = None,
     seed: int = 0,
+    criterion: Criterion = SQUARES,
 ) -> Floats:
     """The best k centres found, in lexical order; never worse than any of the `known` ones.
 
@@ -47,14 +49,14 @@ def search(
     known = list(known)
     # Means of data far from the origin lose digits, so the search runs on centred data.
     middle = points.mean(axis=0)
-    objective = Objective(points - middle)
+    objective = Objective(points - middle, criterion)
     allowance = allowance or Allowance(_USUAL_WORK)
     breeder = _Breeder(objective, k, np.random.default_rng([k, seed]), allowance)
     found = breeder.best([centres - middle for centres in known])
     found = polish(objective, found, Allowance(_FINISHING_WORK))[1]
-    means = settled(points, objective.assign(found).labels, found + middle)
-    original = Objective(points)
-    best = min([means, *known], key=lambda centres: original.assign(centres).value)
+    original = Objective(points, criterion)
+    exact = settled(original, objective.assign(found).labels, found + middle)
+    best = min([exact, *known], key=lambda centres: original.assign(centres).value)
     return best[np.lexsort(best.T[::-1])]
 
 

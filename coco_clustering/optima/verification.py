@@ -31,14 +31,15 @@ def verify(suite: SuiteSpec) -> Iterator[Verdict]:
 
 def check(spec: ProblemSpec, certificate: object) -> Verdict:
     points, claim = spec.dataset.points, spec.least_sum
-    exact = checker.exact_cost(points, claim.centres)
+    exponent = spec.dataset.criterion.exponent
+    exact = checker.exact_cost(points, claim.centres, exponent)
     if float(exact) != claim.value:
         return Verdict(spec, fault=f"its centres give {float(exact)!r}, not f*")
     if certificate is None:
         fault = "a lower bound is claimed without a certificate" if claim.lower_bound else None
         return Verdict(spec, fault=fault)
     try:
-        bound = checker.lower_bound(points, spec.k, certificate)
+        bound = checker.lower_bound(points, spec.k, certificate, exponent)
     except checker.Rejected as rejection:
         return Verdict(spec, fault=f"the certificate is rejected: {rejection}")
     except (LookupError, TypeError, ValueError, OverflowError) as error:

@@ -4,6 +4,7 @@ A `Criterion` holds everything that differs between these objectives, so that ot
 one without asking which it is. An `Objective` is a criterion applied to a set of points.
 """
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from typing import ClassVar, Self
@@ -13,6 +14,7 @@ import numpy as np
 from coco_clustering.problems.definition import Floats, Labels
 
 _EPSILON = float(np.finfo(float).eps)
+_MOST_STEPS = 10_000  # towards one geometric median
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Criterion(ABC):
     terms: ClassVar[str]  # what is added up, in words
     term_formula: ClassVar[str]
     best_centre: ClassVar[str]  # the name of the place that serves one cluster best
+    step_work: ClassVar[int]  # what `step` costs, in passes of the kernel with one centre
 
     @property
     def words(self) -> str:
@@ -53,12 +56,17 @@ class Criterion(ABC):
         does one that is at its cluster's best place.
         """
 
+    @abstractmethod
+    def centre_of(self, cluster: Floats) -> Floats:
+        """The best centre for these points, as accurately as f can tell."""
+
 
 class Squares(Criterion):
     exponent = 2
     terms = "squared distances"
     term_formula = "‖xᵢ − cⱼ‖²"
     best_centre = "mean"
+    step_work = 0
 
     def of_squares(self, squares: Floats) -> Floats:
         return squares
@@ -66,12 +74,16 @@ class Squares(Criterion):
     def step(self, points: Floats, labels: Labels, centres: Floats, means: Floats) -> Floats:
         return means
 
+    def centre_of(self, cluster: Floats) -> Floats:
+        return np.array([math.fsum(column) / len(cluster) for column in cluster.T.tolist()])
+
 
 class Distances(Criterion):
     exponent = 1
     terms = "distances"
     term_formula = "‖xᵢ − cⱼ‖"
     best_centre = "geometric median"
+    step_work = 150
 
     def of_squares(self, squares: Floats) -> Floats:
         return np.sqrt(squares)
@@ -113,6 +125,15 @@ class Distances(Criterion):
         gains = stiffness * _lengths(moved - centres) ** 2
         worthwhile = (gains > _EPSILON * by_cluster(distances)) | (excess <= 0)
         return np.where(worthwhile[:, None], moved, centres)
+
+    def centre_of(self, cluster: Floats) -> Floats:
+        labels, mean = np.zeros(len(cluster), np.int64), SQUARES.centre_of(cluster)[None]
+        centre = mean
+        for _ in range(_MOST_STEPS):
+            centre, before = self.step(cluster, labels, centre, mean), centre
+            if (centre == before).all():
+                break
+        return np.asarray(centre[0])
 
 
 def _lengths(rows: Floats) -> Floats:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from functools import partial
 from importlib import import_module, metadata
+from importlib.util import find_spec
 from types import ModuleType
 
 from coco_clustering.errors import InputError, unknown
@@ -26,6 +27,8 @@ class BuiltIn(Solver):
     options: dict[str, object] = field(default_factory=dict)
     black_box: bool = True
     revision: int = 1  # raised when the solver's behaviour changes, so that results never mix
+    library: str | None = None  # that does its work, apart from NumPy and SciPy
+    extra: str | None = None  # of this package, if the library is not installed with it
 
     def _module(self) -> ModuleType:
         return import_module(f"{__package__}.{self.module}")
@@ -34,6 +37,11 @@ class BuiltIn(Solver):
         return partial(getattr(self._module(), self.function), **self.options)
 
     def check(self, parameters: Parameters) -> None:
+        if self.extra and self.library and find_spec(self.library) is None:
+            raise InputError(
+                f"{self.name} needs {self.library}. Install it with "
+                f"`pip install {self.library}`, or with this package's extra [{self.extra}]."
+            )
         if parameters and hasattr(self._module(), "check"):
             self._module().check(self.name, parameters, **self.options)
         else:
@@ -43,38 +51,37 @@ class BuiltIn(Solver):
         return {"built-in": f"{self.name}, revision {self.revision}"}
 
     def libraries(self) -> set[str]:
-        return {"cma"} if self.module == "cma_es" else set()
+        return {self.library} if self.library else set()
+
+
+def _cma(name: str, summary: str, cost: float, **options: object) -> BuiltIn:
+    return BuiltIn(name, summary, "cma_es", "cma_es", cost, options, library="cma")
 
 
 BUILT_IN = {
     solver.name: solver
     for solver in (
-        BuiltIn("cma", "CMA-ES with pycma's default population", "cma_es", "cma_es", 80),
-        BuiltIn(
-            "cma-50-100",
-            "CMA-ES with μ=50, λ=100",
-            "cma_es",
-            "cma_es",
-            options={"popsize": 100, "CMA_mu": 50},
-        ),
-        BuiltIn(
-            "ipop-cma",
-            "CMA-ES that doubles its population at each restart",
-            "cma_es",
-            "cma_es",
-            50,
-            {"restarts": 9},
-        ),
-        BuiltIn(
+        _cma("cma", "CMA-ES with pycma's default population", 80),
+        _cma("cma-50-100", "CMA-ES with μ=50, λ=100", 30, popsize=100, CMA_mu=50),
+        _cma("ipop-cma", "CMA-ES that doubles its population at each restart", 50, restarts=9),
+        _cma(
             "bipop-cma",
             "CMA-ES that restarts with large and small populations in turn",
-            "cma_es",
-            "cma_es",
             60,
-            {"restarts": 9, "bipop": True},
+            restarts=9,
+            bipop=True,
         ),
         BuiltIn(
             "nelder-mead", "Nelder-Mead, to tolerances of 1e-10", "scipy_methods", "nelder_mead"
+        ),
+        BuiltIn(
+            "pso",
+            "pymoo's adaptive particle swarm; needs pymoo",
+            "particle_swarm",
+            "particle_swarm",
+            150,
+            library="pymoo",
+            extra="pso",
         ),
         BuiltIn("random-search", "Uniform points of the box", "random_search", "random_search", 1),
         BuiltIn("swap", "Made for this problem: knows that x is k centres", "swap", "swap", 2),

@@ -16,7 +16,7 @@ with warnings.catch_warnings():
     warnings.simplefilter("ignore")  # pycma's notes about optional plotting
     import cma
 
-SIGMA = 1 / 3  # of the box's width; docs/paper.md says why
+SIGMA = 1 / 3  # of each coordinate's width in the box; docs/paper.md says why
 _STARTS = ("uniform", "middle")
 
 
@@ -44,6 +44,9 @@ def cma_es(
     **options: object,
 ) -> None:
     lower, upper = problem.lower_bounds, problem.upper_bounds
+    widths = upper - lower
+    # pycma takes one step size, and a factor on it for each coordinate where they differ.
+    scaling = {"CMA_stds": widths / widths.max()} if np.ptp(widths) else {}
     started = False
 
     def first_mean() -> Floats:
@@ -63,13 +66,14 @@ def cma_es(
     cma.fmin2(
         None,
         first_mean,
-        sigma * (upper[0] - lower[0]),
+        sigma * widths.max(),
         {
             "seed": int(rng.integers(1, 2**31)),  # pycma takes 0 as "seed from the clock"
             "tolx": x_tolerance(1e-11, problem),
             "verbose": -10,  # also keeps it from reading a file of options
             "verb_log": 0,
             "verb_disp": 0,
+            **scaling,
             **options,
         },
         parallel_objective=lambda solutions: problem.evaluate_many(solutions).tolist(),

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from coco_clustering.coco.problem import Problem
+from coco_clustering.problems.criteria import Criterion
 from coco_clustering.solvers.parameters import Parameters, require_known
 
 # solver(problem, budget, rng, **parameters): `budget` is the number of evaluations left.
@@ -40,10 +41,15 @@ class Solver(ABC):
         return set()
 
 
+def criterion_of(problem: Problem) -> Criterion:
+    """The form of f, for a built-in solver that is made for it. It tells nothing of the data."""
+    return problem._spec.dataset.criterion
+
+
 def tolerance(wanted: float, scale: float) -> float:
     """`wanted`, but at least ten ulps of `scale`: a finer tolerance may never be met."""
     return max(wanted, 10 * float(np.spacing(abs(scale)))) if np.isfinite(scale) else wanted
 
 
 def x_tolerance(wanted: float, problem: Problem) -> float:
-    return tolerance(wanted, max(abs(problem.lower_bounds[0]), abs(problem.upper_bounds[0])))
+    return tolerance(wanted, np.abs([problem.lower_bounds, problem.upper_bounds]).max())

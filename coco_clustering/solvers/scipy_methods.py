@@ -15,6 +15,7 @@ from coco_clustering.solvers.protocol import tolerance, x_tolerance
 # Their own differences take an absolute step of 1e-8, which rounding swamps on German towns.
 _GRADIENT_METHODS = ("CG", "BFGS", "L-BFGS-B", "TNC", "SLSQP")
 _RELATIVE_STEP = "2-point"
+_TRUST_RADIUS = ("COBYLA", "COBYQA")
 _GLOBAL = ("differential_evolution", "dual_annealing", "direct")
 _SET_BY_THE_RUNNER = {"func", "bounds", "args", "x0", "seed", "rng", "workers", "vectorized"}
 _OF_MINIMIZE = ("jac", "tol")  # its own keywords; all others are a method's options
@@ -39,9 +40,9 @@ def nelder_mead(problem: Problem, budget: int, rng: np.random.Generator, **given
     def f(x: Floats) -> float:
         return paid_for.pop() if paid_for and (x == start).all() else problem(x)
 
-    _minimize(
-        f, start, "Nelder-Mead", {"maxfev": budget} | ({} if "tol" in given else options) | given
-    )
+    if "tol" in given:  # SciPy sets both tolerances from it
+        options = {}
+    _minimize(f, start, "Nelder-Mead", {"maxfev": budget} | options | given)
 
 
 def scipy_method(
@@ -64,12 +65,19 @@ def scipy_method(
         if not problem.evaluations:  # it has no randomness, so a restart would repeat it
             limits = {"maxfun": budget, "maxiter": max(budget, 1000), "vol_tol": 0, "len_tol": 0}
             _direct(problem, box, limits | given)
+    elif method in _TRUST_RADIUS:
+        # Their first steps are equally long in every coordinate, so they work in coordinates in
+        # which the box is a cube.
+        widths = problem.upper_bounds - problem.lower_bounds
+        units = widths / widths.max()
+        options = _local_options(problem, budget, method) | given
+        _minimize(lambda z: problem(z * units), start / units, method, options)
     else:
         _minimize(problem, start, method, _local_options(problem, budget, method) | given)
 
 
 def _local_options(problem: Problem, budget: int, method: str) -> dict[str, Any]:
-    width = float(problem.upper_bounds[0] - problem.lower_bounds[0])
+    width = float((problem.upper_bounds - problem.lower_bounds).max())
     options: dict[str, Any] = {"maxfun" if method == "TNC" else "maxiter": budget}
     if method in _GRADIENT_METHODS:
         options["jac"] = _RELATIVE_STEP

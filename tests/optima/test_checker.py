@@ -11,7 +11,7 @@ from helpers import ROOT, cli, exact_f
 from hypothesis import given
 from hypothesis import strategies as st
 
-from coco_clustering.optima import checker
+from coco_clustering.optima import checker, square_floor
 from coco_clustering.optima.allowance import Allowance
 from coco_clustering.optima.descent import descend
 from coco_clustering.optima.verification import check
@@ -101,12 +101,12 @@ def test_no_box_bound_exceeds_phi(seed):
     inside = np.clip(rng.uniform(2 * low - high, 2 * high - low, (500, 2)), low, high)
     phi = np.minimum(((inside[:, None] - points) ** 2).sum(axis=2) - multipliers, 0).sum(axis=1)
     one_box = low[:, None], high[:, None], np.zeros(12, int)
-    assert checker._bound_boxes(points.T, multipliers, *one_box)[0][0] <= phi.min()
+    assert square_floor.bound_boxes(points.T, multipliers, *one_box)[0][0] <= phi.min()
 
 
 @pytest.mark.parametrize("seed", range(20))
 def test_a_floor_is_accepted_just_below_the_least_phi_and_not_above(seed, monkeypatch):
-    monkeypatch.setattr(checker, "_BATCH", [16, 20_000][seed % 2])
+    monkeypatch.setattr(square_floor, "_BATCH", [16, 20_000][seed % 2])
     rng = np.random.default_rng(seed)
     points, multipliers = rng.normal(size=(8, 1 + seed % 3)), rng.normal(1, 1, 8)
     subsets = map(np.array, itertools.product([False, True], repeat=8))
@@ -146,7 +146,9 @@ def pair_proof(outside=-32.001, inside=-32.001, prices=(0, 2)):
 def test_a_price_raises_the_bound_of_its_own_case_only():
     assert checker.lower_bound(PAIR, 1, pair_proof()) == 40 + Fraction(-32.001)
     at_least_one = checker.alternatives(np.array([3.0]), np.array([4.0]), 0)[1:]
-    bound = checker.leaf_bound(checker.whole(PAIR, 1), at_least_one, pair_proof()["cases"][1])
+    bound = checker.leaf_bound(
+        checker.bounding_region(PAIR, 1), at_least_one, pair_proof()["cases"][1]
+    )
     assert bound == pytest.approx(9.999)
 
 

@@ -54,11 +54,11 @@ def test_search_and_proof_agree_with_enumeration(points, k):
 def test_a_proof_that_needs_cases_has_a_bound_wherever_it_is_cut_short():
     points, f_star = table("ruspini"), F_STAR["ruspini", 8]
     centres, full = search(points, 8), Allowance()
-    certificate = prove(points, centres, full)[1]
+    certificate = prove(Objective(points), centres, full)[1]
     assert "cases" in certificate
     assert f_star * (1 - 1e-9) <= checker.lower_bound(points, 8, certificate) <= f_star
     for share in (0.3, 0.5, 0.7):
-        certificate = prove(points, centres, Allowance(full.done * share))[1]
+        certificate = prove(Objective(points), centres, Allowance(full.done * share))[1]
         assert 0.9 * f_star < checker.lower_bound(points, 8, certificate) <= f_star
 
 
@@ -66,7 +66,7 @@ def test_the_prover_replaces_the_second_best_iris_partition():
     points, rng = table("iris"), np.random.default_rng(0)
     local = (descend(Objective(points), rng.choice(points, 3), Allowance()) for _ in range(100))
     second = next(c for value, c in local if f"{value:.6f}" == "78.855666")
-    centres, certificate = prove(points, second, Allowance())
+    centres, certificate = prove(Objective(points), second, Allowance())
     assert float(exact_f(points, centres)) == pytest.approx(F_STAR["iris", 3], rel=1e-13)
     assert checker.lower_bound(points, 3, certificate) == pytest.approx(F_STAR["iris", 3], rel=1e-9)
 
@@ -81,7 +81,7 @@ def test_a_table_that_is_too_long_is_bounded_by_blocks(monkeypatch):
 def test_a_table_that_is_too_wide_is_bounded_by_blocks():
     points = np.random.default_rng(0).normal(size=(10, 21))
     allowance = Allowance(0.6 * WORK_PER_SECOND)
-    certificate = proof._certify(points, search(points, 2), allowance, gap=0.0)[1]
+    certificate = proof._certify(Objective(points), search(points, 2), allowance, gap=0.0)[1]
     assert certificate["columns"] == 7
     assert 0 < checker.lower_bound(points, 2, certificate) < enumerated(points, 2)
 

@@ -2,9 +2,7 @@ import json
 
 import numpy as np
 import pytest
-from helpers import ROOT, read_csv
-
-from coco_clustering.optima import checker
+from helpers import ROOT, cli, read_csv
 
 
 def stored(stem):
@@ -28,22 +26,8 @@ def test_every_optimum_is_reached_and_claimed_as_proven(folder, count):
             assert f * (1 - 1e-9) < entry["lower_bound"] < f
 
 
-@pytest.mark.parametrize(
-    ("stem", "k"),
-    [
-        ("ioh/diabetes_pca", 10),
-        ("ioh/kc1_pca", 5),
-        ("ioh/wine_pca", 10),
-        ("large/gr202", 10),
-        ("large/gr666", 40),
-        ("large/u1060", 20),
-        ("large/u1060", 80),
-    ],
-)
-def test_a_sample_of_the_proofs(stem, k):
-    points, optima, certificates = stored(stem)
-    bound = checker.lower_bound(points, k, certificates[str(k)])
-    assert optima[str(k)]["lower_bound"] <= bound <= optima[str(k)]["value"]
+def test_all_12_large_optima_are_proven():
+    assert "12 of 12 optima are proven." in cli("verify", "--suite", "clustering-large").stdout
 
 
 def test_the_stored_points_give_the_values_of_iohclustering():
@@ -59,7 +43,8 @@ def test_the_stored_points_give_the_values_of_iohclustering():
 def test_the_published_values_agree_but_for_one_below_its_proven_bound():
     agreeing, below = [], []
     for row in read_csv(ROOT / "tests/reference/published-optima.csv"):
-        if entry := stored(f"large/{row['dataset']}")[1].get(row["k"]):
+        entry = stored(f"large/{row['dataset']}")[1].get(row["k"])
+        if entry:
             published, digit = float(row["f_star"]), 10 ** -len(row["f_star"].partition(".")[2])
             if abs(entry["value"] - published) < digit:  # some are cut off, not rounded
                 agreeing.append((row["dataset"], row["k"]))

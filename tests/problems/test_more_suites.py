@@ -12,7 +12,7 @@ from scipy.spatial.distance import cdist, pdist
 import coco_clustering as cc
 from coco_clustering.problems.catalogue import load_suite
 
-ROTATED = "clustering-rotated"
+ROTATED, WEBER = "clustering-rotated", "clustering-weber"
 DATA = {dataset.name: dataset.points for dataset in load_suite().datasets}
 
 
@@ -73,6 +73,34 @@ def test_values_equal_iohclusterings_own():
         )
         problem(cc.optimum(problem.dataset, problem.k, "clustering-ioh").centres.ravel())
         assert problem.final_target_hit
+
+
+@pytest.mark.parametrize(
+    ("name", "shape", "k", "total", "f_star"),
+    [
+        ("iris", (150, 4), 3, 2078.7, 96.540269364),
+        ("iris_uci", (150, 4), 3, 2078.2, 96.655482118),
+        ("wine", (178, 13), 3, 159975.296, 16292.184645),
+        ("glass", (214, 9), 6, 21698.0302, 210.00104234),
+        ("cmc", (1473, 9), 3, 72374, 5532.1847207),
+        ("cancer", (683, 9), 2, 19353, 2964.3869700),
+        ("thyroid", (215, 5), 3, 27633.8, 1866.4661685),
+    ],
+)
+def test_the_problems_of_the_sum_of_distances(name, shape, k, total, f_star):
+    """The totals and optima come from a separate program."""
+    (problem,) = (p.id for p in cc.Suite(WEBER, "instances: 1") if p.dataset == name)
+    problem = cc.Suite(WEBER).get_problem(problem)
+    points, found = problem.points, cc.optimum(name, k, WEBER)
+    assert (points.shape, problem.k) == (shape, k) and points.sum() == pytest.approx(total, 1e-10)
+    assert problem.lower_bounds.tolist() == points.min(axis=0).tolist() * k
+    assert problem.upper_bounds.tolist() == points.max(axis=0).tolist() * k
+    start = problem.initial_solution
+    assert (problem.lower_bounds <= start).all() and (start <= problem.upper_bounds).all()
+    assert found.value == pytest.approx(f_star, rel=5e-11)
+    assert cdist(points, found.centres).min(axis=1).sum() == pytest.approx(found.value, rel=1e-14)
+    assert problem(found.centres.ravel()) == pytest.approx(found.value, rel=1e-14)
+    assert problem.final_target_hit
 
 
 def test_list_and_verify():

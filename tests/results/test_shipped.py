@@ -47,7 +47,7 @@ def ert(runs, target):
     return spent / sum(map(bool, runtimes)) if any(runtimes) else math.inf
 
 
-@pytest.mark.parametrize("name", shipped_suites())
+@pytest.mark.parametrize("name", [s for s in shipped_suites() if load_suite(s).baselines])
 def test_what_ships(name):
     suite, solvers = load_suite(name), shipped_with(name)
     wanted = {"cma", "random-search", "kmeans++", "swap", "scipy:L-BFGS-B"}
@@ -62,7 +62,7 @@ def test_what_ships(name):
             assert objective.many(np.array([record.best_x]))[0] == run.best_f
 
 
-@pytest.mark.parametrize("name", shipped_suites())
+@pytest.mark.parametrize("name", [s for s in shipped_suites() if load_suite(s).baselines])
 def test_the_virtual_best_is_the_least_ert_of_the_general_black_box_solvers(name):
     suite = load_suite(name)
     rivals = [s for s in shipped_with(name).values() if s.black_box and s.baseline != "swap"]

@@ -3,17 +3,22 @@
 import numpy as np
 import pytest
 from helpers import coco_files, contents, exact_f, records, rows
+from scipy.spatial.distance import cdist
 
 import coco_clustering as cc
 from coco_clustering.problems.catalogue import load_suite
+from coco_clustering.problems.objective import Objective
 from coco_clustering.solvers.built_in import BUILT_IN, scipy_methods
 
 SOLVERS = [*BUILT_IN, *(f"scipy:{method}" for method in scipy_methods())]
+WEBER = "clustering-weber"
 TOWNS = {"datasets": "german_towns", "k": 2, "jobs": 1}
 
 
 @pytest.mark.parametrize("solver", SOLVERS)
 def test_contract(solver, capfd):
+    if solver == "pso":
+        pytest.importorskip("pymoo")
     settings = {**TOWNS, "trials": 2, "max_evaluations": 137, "stop_at_target": False}
     first, again = (cc.run(solver, output=output, **settings) for output in "ab")
     assert coco_files(first) == coco_files(again)
@@ -54,6 +59,43 @@ def test_kmeans_pays_for_each_pass_and_for_seeding():
     assert {r.evaluations for r in records(cc.run("kmeans", **settings))} <= {2, 3}
 
 
+@pytest.mark.parametrize("solver", ["kmeans", "kmeans++"])
+def test_kmeans_goes_to_geometric_medians_and_pays_for_each_pass(solver, monkeypatch):
+    passes, assign = [], Objective.assign
+    monkeypatch.setattr(Objective, "assign", lambda *given: passes.append(1) or assign(*given))
+    settings = {"trials": 1, "restarts": False, "stop_at_target": False, "jobs": 1}
+    (record,) = records(cc.run(solver, suite=WEBER, datasets="wine", **settings))
+    seeding = 1 if solver == "kmeans++" else 0
+    assert 3 < record.evaluations == len(passes) + seeding < 1000
+    points, centres = load_suite(WEBER).datasets[2].points, np.reshape(record.best_x, (3, 13))
+    labels = cdist(points, centres).argmin(axis=1)
+    for j, centre in enumerate(centres):  # at a median, the unit vectors to the points cancel
+        offsets = points[labels == j] - centre
+        pull = (offsets / np.linalg.norm(offsets, axis=1, keepdims=True)).sum(axis=0)
+        assert np.linalg.norm(pull) < 1e-4
+
+
+@pytest.mark.parametrize("solver", ["cma", "pso", "random-search", "scipy:COBYLA"])
+def test_steps_follow_each_coordinates_own_width(solver, monkeypatch):
+    """Wine's widths run from 0.53 to 1,402, so one step size for all would leave the box far."""
+    if solver == "pso":
+        pytest.importorskip("pymoo")
+    seen, one, many = [], cc.Problem.__call__, cc.Problem.evaluate_many
+    monkeypatch.setattr(cc.Problem, "__call__", lambda p, x: seen.append(x.copy()) or one(p, x))
+    monkeypatch.setattr(cc.Problem, "evaluate_many", lambda p, X: seen.extend(X) or many(p, X))
+    cc.run(solver, suite=WEBER, datasets="wine", trials=1, max_evaluations=40, jobs=1)
+    widths = np.tile(np.ptp(load_suite(WEBER).datasets[2].points, axis=0), 3)
+    shares = np.ptp(seen[:40], axis=0) / widths
+    assert shares.min() > 0.09 and shares.max() < 4
+
+
+def test_the_swarm_says_what_it_needs(monkeypatch):
+    monkeypatch.setattr("coco_clustering.solvers.built_in.find_spec", lambda name: None)
+    with pytest.raises(ValueError, match="pip install pymoo"):
+        cc.run("pso")
+    assert not contents(".")
+
+
 def solved(solver, **settings):
     ert = cc.load_results(cc.run(solver, jobs=1, **settings)).select(targets=1e-8).ert()
     return ert["successes"].sum(), ert["trials"].sum()
@@ -62,6 +104,10 @@ def solved(solver, **settings):
 def test_swap_solves_every_problem_from_values_of_f_alone():
     assert solved("swap", trials=1, budget_multiplier=10_000, seed=11) == (27, 27)
     assert all(record.black_box for record in records("exdata/swap"))
+
+
+def test_swap_solves_sums_of_distances_too():
+    assert solved("swap", suite=WEBER, datasets="iris,wine,cancer,thyroid", trials=2) == (8, 8)
 
 
 @pytest.mark.parametrize("method", ["L-BFGS-B", "SLSQP", "dual_annealing"])
