@@ -34,6 +34,7 @@ sanitize: $(VENV)/installed-dev
 bench: bench-quick
 	$(BIN)/python benchmarks/running.py
 	$(BIN)/python benchmarks/tables.py
+	$(BIN)/python benchmarks/bindings.py $(COCO_OBJECT)
 
 bench-quick: $(VENV)/installed
 	$(BIN)/pip install -q iohclustering==0.0.3

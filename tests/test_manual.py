@@ -4,6 +4,7 @@ import doctest
 import inspect
 import re
 import shlex
+import shutil
 import sys
 from pathlib import Path
 
@@ -20,14 +21,22 @@ def examples(page):
     return [(language, code) for language, code in found if not code.startswith("make ")]
 
 
+def start_of(command):
+    if command.startswith("./"):  # a program that the page has built
+        return [Path(command).absolute()]
+    if command == "gcc":
+        return [program("gcc")]
+    return {"coco-clustering": COMMAND, "python": [sys.executable]}[command]
+
+
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_examples(page, archive_cache):
+    shutil.copytree(ROOT / "examples", "examples")
     for language, code in examples(page):
         if language == "sh":
             for line in code.replace("\\\n", "").splitlines():  # without a shell, for Windows
                 command, *arguments = shlex.split(line, comments=True)
-                start = {"coco-clustering": COMMAND, "python": [sys.executable]}[command]
-                execute([*start, *arguments], env=archive_cache)
+                execute([*start_of(command), *arguments], env=archive_cache)
         elif language == "csv":
             Path("points.csv").write_text(code)
         elif language == "latex":

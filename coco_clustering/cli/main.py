@@ -8,6 +8,7 @@ from typing import NoReturn
 import click
 
 from coco_clustering.cli import console
+from coco_clustering.cli.bindings import bindings
 from coco_clustering.cli.experiments import paper, run
 from coco_clustering.cli.plugin import plugin
 from coco_clustering.cli.report import export, report
@@ -26,7 +27,7 @@ def _version(context: click.Context, _: click.Parameter, asked: bool) -> None:
 
 
 @click.group(
-    commands=[list_, run, report, export, plugin, paper, verify, new_suite],
+    commands=[list_, run, report, export, plugin, bindings, paper, verify, new_suite],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.option(
