@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 SOURCES := setup.cfg setup.py $(wildcard coco_clustering/problems/*.[ch])
 
-.PHONY: demo test lint sanitize bench bench-quick soak portability optima baselines
+.PHONY: demo test lint sanitize verify bench bench-quick soak portability optima baselines
 
 demo: $(VENV)/installed
 	$(BIN)/coco-clustering run cma nelder-mead kmeans --trials 5 -b 300 --output exdata/demo
@@ -31,6 +31,11 @@ sanitize: $(VENV)/installed-dev
 	    ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc PYTHONPATH="$(CURDIR)/build/sanitize" \
 	    EXPECTED_KERNEL=build/sanitize $(BIN)/pytest -q -s tests/problems/test_kernel.py
 
+# Every shipped proof. The tests check all of them but the three slowest of clustering-weber.
+verify: $(VENV)/installed
+	for suite in suites/*.toml; do $(BIN)/coco-clustering verify --suite $$suite || exit 1; done
+
+# COCO_OBJECT may name COCO's own coco.c, compiled with -O2, for the comparison in C.
 bench: bench-quick
 	$(BIN)/python benchmarks/running.py
 	$(BIN)/python benchmarks/tables.py
