@@ -1,7 +1,9 @@
 """What several test files need."""
 
 import csv
+import io
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -166,3 +168,30 @@ def crawl(chromium, first):
                 waiting += [target] * (target.suffix == ".html" and target.exists())
     broken += [(t, a) for t, a in links if not t.exists() or (a and a not in anchors[t])]
     return texts, broken
+
+
+def compiled(tex):
+    """Runs pdfLaTeX as a user would. Returns the PDF's text, and its smallest type in points."""
+    from pdfminer.converter import TextConverter
+    from pdfminer.layout import LAParams
+    from pdfminer.pdfinterp import PDFPageInterpreter, PDFResourceManager
+    from pdfminer.pdfpage import PDFPage
+
+    tex, sizes, text = Path(tex), [], io.StringIO()
+    command = [program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", tex.name]
+    execute(command, cwd=tex.parent)
+    log = tex.with_suffix(".log").read_text(errors="replace")
+    assert re.findall(r"(?m)^(?:Overfull|Missing character|.*Float too large).*", log) == []
+
+    class Measuring(TextConverter):
+        def render_char(self, matrix, font, size, *others):
+            a, b, c, d, _, _ = matrix
+            sizes.append(size * abs(a * d - b * c) ** 0.5)
+            return super().render_char(matrix, font, size, *others)
+
+    resources = PDFResourceManager()
+    interpreter = PDFPageInterpreter(resources, Measuring(resources, text, laparams=LAParams()))
+    with tex.with_suffix(".pdf").open("rb") as file:
+        for page in PDFPage.get_pages(file):
+            interpreter.process_page(page)
+    return " ".join(text.getvalue().split()), min(sizes)

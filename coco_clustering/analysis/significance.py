@@ -1,17 +1,17 @@
 """Who is ahead on one problem: the test between two solvers, and Holm's correction."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import combinations, count, permutations, product
+from itertools import combinations, count, permutations
 from statistics import median
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
-from coco_clustering.analysis.runtimes import RuntimeTable
+from coco_clustering.analysis.runtimes import Runtimes
 from coco_clustering.problems.definition import Floats
 from coco_clustering.problems.specs import FINAL_TARGET, ProblemSpec
 from coco_clustering.results.comparison import Comparison
@@ -179,33 +179,37 @@ def pairwise_frame(comparison: Comparison) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns).astype({"p": float})
 
 
-def winners_frame(table: RuntimeTable, targets: Sequence[float]) -> pd.DataFrame:
-    """Where the solver of least ERT is significantly better than every other of its kind."""
-    comparison, rows = table.comparison, []
-    for target, black_box in product(targets, (True, False)):
-        kind = [s for s in comparison.solvers if s.black_box == black_box and not s.failures]
+def winners(
+    solvers: Sequence[SolverTrials], targets: Mapping[ProblemSpec, float]
+) -> dict[tuple[str, ProblemSpec], float]:
+    """Where the solver of least ERT is significantly better than every other of its kind.
+
+    `targets` has one target for each problem. The values are p, corrected over the problems.
+    """
+    found = {}
+    for black_box in (True, False):
+        kind = [s for s in solvers if s.black_box == black_box and not s.failures]
         if len(kind) < 2:
             continue
-        tests = [_best_against_all(table, kind, spec, target) for spec in comparison.problems]
+        tests = [_best_against_all(kind, spec, target) for spec, target in targets.items()]
         adjusted = holm([p for _, p in tests])
-        for spec, (name, _), p in zip(comparison.problems, tests, adjusted, strict=True):
+        for spec, (name, _), p in zip(targets, tests, adjusted, strict=True):
             if p < LEVEL:
-                rows.append((name, *spec.key, target, p))
-    return pd.DataFrame(rows, columns=["solver", "dataset", "k", "target", "p_best"])
+                found[name, spec] = p
+    return found
 
 
 def _best_against_all(
-    table: RuntimeTable, kind: Sequence[SolverTrials], spec: ProblemSpec, target: float
+    kind: Sequence[SolverTrials], spec: ProblemSpec, target: float
 ) -> tuple[str, float]:
     """As in COCO, two solvers are compared up to the length of their shortest trial that missed."""
-    row = table.comparison.targets.index(target)
-    runtimes = {solver: table.by_solver[solver.name][spec] for solver in kind}
-    best = min(kind, key=lambda solver: runtimes[solver].ert[row])
-    if not runtimes[best].successes[row]:
+    runtimes = {solver: Runtimes.of(spec, solver.runs_on(spec), (target,)) for solver in kind}
+    best = min(kind, key=lambda solver: runtimes[solver].ert[0])
+    if not runtimes[best].successes[0]:
         return best.name, 1
     largest_p = 0.0
     for rival in (solver for solver in kind if solver is not best):
-        signed = np.concatenate([runtimes[solver].signed[row] for solver in (best, rival)])
+        signed = np.concatenate([runtimes[solver].signed[0] for solver in (best, rival)])
         budget = min(-signed[signed < 0], default=math.inf)
         outcome = compare(*(Sample.of(solver, spec, target, budget) for solver in (best, rival)))
         if math.isnan(outcome.p):

@@ -92,10 +92,6 @@ class Study:
         return last.merge(shares).merge(self.finals[[*which, "median_gap"]])
 
     @cached_property
-    def winners(self) -> pd.DataFrame:
-        return significance.winners_frame(self.runtimes, for_tables(self.comparison.targets))
-
-    @cached_property
     def finals(self) -> pd.DataFrame:
         return final_values.finals_frame(self.comparison)
 
@@ -126,6 +122,10 @@ class Study:
             theirs = theirs[theirs["failed_trials"].fillna(0) == 0]
             ratios = frame["ert"] / frame[where].merge(theirs, "left", where)["ert"]
             frame[column] = ratios.where(frame["failed_trials"] == 0)
-        stars = {tuple(row[:-1]): row[-1] for row in self.winners.itertuples(index=False)}
+        stars = {}
+        for target in for_tables(self.comparison.targets):
+            targets = dict.fromkeys(self.comparison.problems, target)
+            for (name, spec), p in significance.winners(self.comparison.solvers, targets).items():
+                stars[name, *spec.key, target] = p
         keys = frame[["solver", *where]].itertuples(index=False, name=None)
         return frame.assign(p_best=[stars.get(key, math.nan) for key in keys], reference=reference)

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from coco_clustering.files import replace_file
 from coco_clustering.plugin.cocopp_wording import Wording
@@ -20,13 +20,13 @@ _FIGURES = (
 )
 
 
-def mend(folder: Path, wording: Wording, commands: str) -> Path:
-    """Returns the folder's first page."""
+def mend(folder: Path, wording: Wording, commands: str, our_report: Path) -> Path:
+    """Returns the folder's first page. `our_report` is its folder, as seen from the parent."""
     first = next(folder.glob("index*.html"))
     for unused in folder.glob("pprldflex.*"):  # a viewer for a full grid of problems
         unused.unlink()
     for path in folder.rglob("*.tex"):
-        replace_file(path, wording.latex(path.read_text()))
+        replace_file(path, wording.latex(path.read_text("utf-8")))
     pages = {path: _with_its_images(path, wording) for path in folder.rglob("*.html")}
     for path, text in pages.items():
         if path != first and "<IMG" not in text and "<table" not in text:
@@ -42,6 +42,9 @@ def mend(folder: Path, wording: Wording, commands: str) -> Path:
             return link[0] if has_anchor else link[0].replace(link[2], "")
 
         replace_file(path, _LINK.sub(if_it_leads_somewhere, pages[path]))
+    address = quote(Path("..", our_report, "index.html").as_posix())
+    link = f'<a href="{address}">The report of coco-clustering, with its verdict</a><br>'
+    replace_file(first, first.read_text().replace("</H1>", f"</H1>\n{link}", 1))
     replace_file(folder / COMMANDS, commands)
     replace_file(folder / "article.tex", _article(folder, wording))
     return first
@@ -71,17 +74,15 @@ def _article(folder: Path, wording: Wording) -> str:
 
     several = not (folder / "index1.html").exists()
     stem = "pptables" if several else "pptable"
-    dimensions = sorted({spec.dimension for spec in wording.comparison.problems})
     return (
         templates()
         .get_template("cocopp-article.tex")
         .render(
             suite=wording.latex("Dataset0Q"),
             groups=[(names(f"{pattern}.pdf"), caption) for pattern, caption in _FIGURES],
-            tables={
-                n: names(f"{stem}_f*_{n:02d}D.tex") for n in dimensions if n in wording.fullest
-            },
-            table_header=f"\\{stem}header",
+            objective=wording.comparison.objectives[0],
+            tables=names(f"{stem}_f*.tex"),
+            stem=stem,
             table_caption=r"\bbobpptablesmanylegend" if several else r"\bbobpptablecaption",
         )
     )

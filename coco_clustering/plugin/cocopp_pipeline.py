@@ -1,15 +1,18 @@
 """cocopp's own pipeline on clustering results. Every patch to it is here, and lasts for one call.
 
 cocopp works in a temporary folder on checked copies of the trials, under stand-in names that it
-cannot mangle. Its figures are mended as they are saved, and its pages once it has finished.
+cannot mangle. Its figures are mended as they are saved, and its pages once it has finished. Its
+tables are replaced by ours.
 """
 
 import copy
 import inspect
 import io
+import re
 import shutil
 import sys
 import warnings
+from collections import OrderedDict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from itertools import cycle
@@ -18,7 +21,9 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from unittest import mock
 
+import cocopp
 import matplotlib
+import numpy as np
 from cocopp import (
     bestalg,
     captions,
@@ -28,25 +33,31 @@ from cocopp import (
     htmldesc,
     ppfig,
     ppfigparam,
+    pplogloss,
     pprldistr,
     pproc,
+    pptable,
     rungeneric,
     testbedsettings,
 )
 from cocopp.comp2 import ppscatter
+from cocopp.compall import pptables
 from matplotlib import pyplot
+from matplotlib._pylab_helpers import Gcf
 
 from coco_clustering.errors import ClusteringError, ClusteringWarning, warn
 from coco_clustering.logs.writing import numbered
-from coco_clustering.plugin import cocopp_data, cocopp_figures, cocopp_pages
+from coco_clustering.plugin import cocopp_data, cocopp_figures, cocopp_pages, cocopp_tables
 from coco_clustering.plugin.cocopp_wording import REFERENCE, Wording
 from coco_clustering.results import baselines
 from coco_clustering.results.comparison import Comparison
+from coco_clustering.results.naming import natural
 from coco_clustering.results.solver_trials import SolverTrials
 
 Options = Sequence[tuple[str, str]]
 Background = Mapping[Any, Sequence[SolverTrials]]  # by cocopp's (colour, line style)
 
+TESTED_VERSION = "2.9.1"
 _NEVER_APPLY = {
     "--noisy": "these problems have no noise",
     "--noise-free": "these problems have no noise",
@@ -60,9 +71,17 @@ _DIMENSION_COLOURS = list(matplotlib.colors.TABLEAU_COLORS.values())
 
 
 def run(
-    comparison: Comparison, output: Path, options: Options, background: Background | None = None
+    comparison: Comparison,
+    output: Path,
+    our_report: Path,
+    options: Options,
+    background: Background | None = None,
 ) -> Path:
-    """Write a new sub-folder of `output` for each report. Returns the last one's first page."""
+    """Write a new sub-folder of `output` for each report. Returns the last one's first page.
+
+    Each links to the report of ours in the folder `our_report`.
+    """
+    _require_tested_version()
     behind = {
         style: [solver.reduced(comparison.problems, comparison.cut) for solver in solvers]
         for style, solvers in (background or {}).items()
@@ -93,9 +112,8 @@ def run(
         with _patched(comparison, wording), _told(wording, work, output):
             if inspect.unwrap(rungeneric.main)([*words, *folders(comparison.solvers)]) == 2:
                 raise ClusteringError("cocopp refused its options; see its message above.")
-            targets = testbedsettings.current_testbed.pptablemany_targetsOfInterest.labels()
         commands = wording.latex((work / cocopp_pages.COMMANDS).read_text())
-        return _move(work, output, wording, commands + wording.table_header(targets))
+        return _move(work, output, our_report, wording, commands + cocopp_tables.COMMANDS)
 
 
 def list_in_index(output: Path) -> None:
@@ -103,6 +121,22 @@ def list_in_index(output: Path) -> None:
     index = output / "index.html"
     if index.is_file() and "COCO Post-Processing Results" in index.read_text(errors="replace"):
         ppfig.save_index_html_file(str(output / "index"))
+
+
+def _require_tested_version() -> None:
+    """The patches and the captions rest on details that any release of cocopp may change."""
+    installed, advice = cocopp.__version__, f"`pip install cocopp=={TESTED_VERSION}`"
+    if installed.split(".")[:2] != TESTED_VERSION.split(".")[:2]:
+        raise ClusteringError(
+            f"cocopp {installed} is installed, and its pages on clustering results might have "
+            f"false captions or labels. Run {advice}, or use `coco-clustering report` "
+            "without --cocopp, which does not need cocopp."
+        )
+    if installed != TESTED_VERSION:
+        warn(
+            f"cocopp {installed} has not been tested on clustering results. Check that its "
+            f"figures match their captions, or run {advice}."
+        )
 
 
 def _reference_name(comparison: Comparison, asked: str) -> str:
@@ -125,12 +159,22 @@ def _applicable(options: Options, reference: str) -> Iterator[str]:
 
 @contextmanager
 def _as_it_was() -> Iterator[None]:
-    """cocopp keeps its options and its state in its modules, where they would outlast the call."""
+    """cocopp keeps its options and its state in its modules, where they would outlast the call.
+
+    It also switches matplotlib's backend, draws into any open figure, closes it, and draws from
+    NumPy's global generator.
+    """
     modules = [module for name, module in sys.modules.items() if name.startswith("cocopp.")]
     with ExitStack() as stack:
         for module in modules:
             stack.callback(vars(module).update, dict(vars(module)))
+        stack.callback(np.random.set_state, np.random.get_state())
         stack.enter_context(matplotlib.rc_context())
+        stack.enter_context(mock.patch.object(Gcf, "figs", OrderedDict()))  # pyplot's figures
+        stack.callback(pyplot.switch_backend, matplotlib.get_backend())
+        stack.callback(pyplot.close, "all")
+        stack.enter_context(pyplot.ioff())
+        pyplot.switch_backend("agg")
         genericsettings.line_styles = copy.deepcopy(genericsettings.line_styles)
         yield
 
@@ -143,12 +187,15 @@ def _patched(comparison: Comparison, wording: Wording) -> Iterator[None]:
     cocopp_data.use_testbed(problems, is_prepared=True, **names)
     titles = testbedsettings.current_testbed.short_names
     cocopp_data.ClusteringTestbed.particulars["short_names"] = {f: f"Dataset{f}Q" for f in titles}
-    best = _virtual_best(comparison) if reference else None
+    rivals = _rivals(comparison) if reference else []
+    best = None
+    if reference:
+        best = dict(bestalg.generate(cocopp_data.data_sets(rivals).dictByAlgName(), "virtual best"))
     sub_folder, line_styles = findfiles.get_output_directory_sub_folder, config.config_line_styles
 
     def styles_by_true_names() -> None:
         true_names = [solver.name for solver in comparison.solvers if solver.runs]
-        with mock.patch.object(genericsettings, "_current_args", true_names):
+        with mock.patch.object(genericsettings, "_current_args", _as_sweep(true_names)):
             line_styles()
 
     def save(path: str, **keywords: Any) -> None:
@@ -195,6 +242,7 @@ def _patched(comparison: Comparison, wording: Wording) -> Iterator[None]:
         (ppscatter, "prepare_figure_caption", lambda: ""),
         (htmldesc, "getValue", lambda key: f"Caption{key}"),
         (pyplot, "savefig", save),
+        *_our_tables(cocopp_tables.Tables(comparison, rivals, reference), wording),
     ]
     with ExitStack() as stack:
         for owner, name, value in patches:
@@ -203,14 +251,56 @@ def _patched(comparison: Comparison, wording: Wording) -> Iterator[None]:
         yield
 
 
-def _virtual_best(comparison: Comparison) -> dict[tuple[int, int], Any]:
+def _rivals(comparison: Comparison) -> list[SolverTrials]:
+    """The baselines that make up the virtual best."""
     suite, problems = comparison.suite, comparison.problems
     assert suite.baselines is not None
-    rivals = (
-        baselines.load(suite, name).reduced(problems, None) for name in suite.baselines.virtual_best
-    )
-    by_name = cocopp_data.data_sets(rivals).dictByAlgName()
-    return dict(bestalg.generate(by_name, "virtual best"))
+    names = suite.baselines.virtual_best
+    return [baselines.load(suite, name).reduced(problems, None) for name in names]
+
+
+def _as_sweep(names: Sequence[str]) -> list[str]:
+    """For --parameter-sweep, cocopp wants names such as "0.5 solver": a float, and then a family.
+
+    A family here is the solvers whose names differ only in numbers. The float is their order.
+    """
+    order = sorted(names, key=natural)
+    families = (re.sub(r"-?[\d.]*\d(e[-+]?\d+)?", "", name) for name in names)
+    return [f"{order.index(name)}.0 {family}" for name, family in zip(names, families, strict=True)]
+
+
+def _our_tables(tables: cocopp_tables.Tables, wording: Wording) -> list[tuple[Any, str, Any]]:
+    """The patches that put `tables` in the place of cocopp's three kinds of table."""
+
+    def write(folder: str, stem: str, stand_ins: Sequence[str], targets: Any) -> None:
+        tables.write_erts(
+            Path(folder),
+            stem,
+            [wording.solver(name) for name in stand_ins],
+            lambda spec: targets((spec.dataset.function, spec.dimension)),
+            getattr(targets, "run_lengths", None),
+        )
+
+    def of_one(data_sets: Any, dimensions: Any, folder: str, commands: str) -> None:
+        targets = testbedsettings.current_testbed.pptable_targetsOfInterest
+        write(folder, "pptable", [data_sets[0].algId], targets)
+
+    def of_several(by_solver: Any, solvers: Sequence[str], folder: str, *others: Any) -> None:
+        # cocopp calls this for each dimension, and our tests are corrected over all of them.
+        if not any(Path(folder).glob("pptables_f*.tex")):
+            targets = testbedsettings.current_testbed.pptablemany_targetsOfInterest
+            write(folder, "pptables", solvers, targets)
+
+    def of_losses(data_sets: Any, crafting_effort: float, folder: str, info: str) -> None:
+        if wording.reference:
+            solver = wording.solver(data_sets[0].algId)
+            tables.write_losses(Path(folder), info, solver, data_sets[0].dim)
+
+    return [
+        (pptable, "main", of_one),
+        (pptables, "main", of_several),
+        (pplogloss, "generateTable", of_losses),
+    ]
 
 
 @contextmanager
@@ -236,15 +326,15 @@ def _told(wording: Wording, work: Path, output: Path) -> Iterator[None]:
             warn(wording.plain(str(warning.message)))
 
 
-def _move(work: Path, output: Path, wording: Wording, commands: str) -> Path:
+def _move(work: Path, output: Path, our_report: Path, wording: Wording, commands: str) -> Path:
     output.mkdir(parents=True, exist_ok=True)
     made = sorted(
         (path for path in work.iterdir() if path.is_dir()), key=lambda p: p.stat().st_mtime
     )
     for folder in made:
-        place = next(p for name in numbered(folder.name) if not (p := output / name).exists())
+        place = output / next(n for n in numbered(folder.name) if not (output / n).exists())
         commands = commands.replace(f"{{{folder.name}/}}", f"{{{place.name}/}}")
-        page = cocopp_pages.mend(folder, wording, commands)
+        page = cocopp_pages.mend(folder, wording, commands, our_report.relative_to(output))
         shutil.move(folder, place)
     cocopp_pages.prepend(output / cocopp_pages.COMMANDS, commands)
     return place / page.name

@@ -17,7 +17,7 @@ def add_pages(comparison: Comparison, output: Path) -> Path:
     with without_archives(), redirect_stdout(io.StringIO()):
         from coco_clustering.plugin.cocopp_pipeline import run
 
-        return run(comparison, output, [])
+        return run(comparison, output, output, [])
 
 
 @contextmanager

@@ -36,7 +36,6 @@ class Wording:
         self.comparison, self.reference, self._budgets = comparison, reference, budgets
         self.stand_ins = {solver: f"Solver{i:03d}Q" for i, solver in enumerate(solvers)}
         self.first_two = [*self.stand_ins.values(), ""][:2]
-        self.fullest = fullest_dimensions(comparison.problems)
         self.logged_suite = comparison.problems[0].dataset.coco_name
         self._names: dict[str, str] = {
             stand_in: Name.all([solver])[solver.name] for solver, stand_in in self.stand_ins.items()
@@ -44,21 +43,24 @@ class Wording:
         self._names |= {
             f"Dataset{s.dataset.function}Q": s.dataset.title for s in comparison.problems
         }
-        self._names["Dataset0Q"] = comparison.whole[0].sources[0].suite.name
+        self._names["Dataset0Q"] = comparison.suite_names[0]
         self._names[REFERENCE] = reference
         source = shipped("postprocessing") / "cocopp-captions.toml"
         self._captions = tomllib.loads(source.read_text(encoding="utf-8"))
 
     def _caption(self, key: str, latex: bool) -> str:
-        numbers = sorted({spec.dataset.function for spec in self.comparison.problems})
         facts = {"reference": self.reference, "budgets": self._budgets, "latex": latex}
         facts |= {"first": self.first_two[0], "second": self.first_two[1]}
-        facts["functions"] = ", ".join(f"f{f} is Dataset{f}Q" for f in numbers) + "."
-        for part in ("targets", key):
+        for part in ("targets", "ert_table", key):
             facts[part] = " ".join(
                 templates(False).from_string(self._captions[part]).render(facts).split()
             )
         return str(facts[key])
+
+    def solver(self, given: str) -> SolverTrials:
+        """By its stand-in name, or by the path that cocopp got."""
+        stand_in = _STAND_IN.findall(given)[-1]
+        return next(solver for solver, name in self.stand_ins.items() if name == stand_in)
 
     def _named(self, text: str, escape: Callable[[str], str]) -> str:
         return _STAND_IN.sub(lambda found: escape(self._names.get(found[0], found[0])), text)
@@ -88,7 +90,10 @@ class Wording:
             )
 
         text = re.sub(r"Caption##bbob(\w+)##", caption, text)
-        text = re.sub(r"&#916; f(<sub>opt</sub>)?", "gap", text)
+        text = text.replace(" divided by the best ERT of the reference algorithm", "")
+        text = text.replace("per function<", "per dataset<").replace(
+            "All functions", "All problems"
+        )
         text = re.sub(r" (summary and function groups|per function group)", " by dimension", text)
         text = text.replace(f"<TT>{self.logged_suite}</TT>", "Dataset0Q").replace(
             "f-distr", "gap distr"
@@ -101,24 +106,12 @@ class Wording:
             body = latex_text(self._caption(found[1], True)).replace("ARG", "#")
             return f"\\providecommand{{\\bbob{found[1]}}}{found[2]}{{{body}}}\n"
 
-        text = _MACRO.sub(caption, text).replace(r"$\Delta f$", "gap")
-        text = re.sub(
-            r"\\StrLeft\{(.*?)\}\{\\n\w+\}", r"\1", text
-        )  # it would cut names at 7 letters
+        text = _MACRO.sub(caption, text)
+        # \StrLeft would cut names at 7 letters.
+        text = re.sub(r"\\StrLeft\{(.*?)\}\{\\n\w+\}", r"\1", text)
         text = re.sub(r"(?<=\}:)\S*(?=Solver\d+Q)", " ", text)  # a temporary folder
         text = re.sub(r"\\definecolor\{(\w+)\}\{HTML\}\{(\w+)\}", _as_rgb, text)
         return self._named(text, name_as_latex)
-
-    def table_header(self, targets: Sequence[str]) -> str:
-        """For the tables of several solvers. cocopp defines it only where a dimension is tiny."""
-        cells = "".join(rf" & \multicolumn{{2}}{{c}}{{{target}}}" for target in targets)
-        columns = f"@{{}}l|*{{{len(targets)}}}{{@{{ }}r@{{}}l@{{}}}}|@{{ }}r@{{}}l@{{}}"
-        corner = "budget/$n$" if self._budgets else "gap"
-        return (
-            f"\\providecommand{{\\pptablesheader}}{{\\begin{{tabular}}{{{columns}}}\n"
-            f"{corner}{cells} & \\multicolumn{{2}}{{r}}{{\\#succ}}\\\\\\hline}}\n"
-            "\\providecommand{\\pptablesfooter}{\\end{tabular}}\n"
-        )
 
 
 def _as_rgb(colour: re.Match[str]) -> str:

@@ -47,7 +47,8 @@ class _Plugin:
     def _load(self, given: Any) -> Any:
         """Our data sets; or None, with cocopp as it was before it saw ours."""
         if found := cocopp_arguments.ours(words(given)):
-            for note in notes_on_each(comparison := found.load()):
+            comparison = found.load()
+            for note in notes_on_each(comparison):
                 warn(note.text)
             return self._data_sets(comparison)
         settings = self._cocopp.testbedsettings
@@ -108,8 +109,9 @@ class _Plugin:
         given = [options.pop(key) for key in ("-o", "--output-dir") if key in options]
         output = Path([*given, settings.outputdir][0].strip())
         behind = self._background(comparison, options.pop("--input-path", ""))
-        theirs = cocopp_pipeline.run(comparison, output, list(options.items()), behind)
-        page = report(Results(comparison), output=free_place(output))
+        ours = free_place(output)
+        theirs = cocopp_pipeline.run(comparison, output, ours, list(options.items()), behind)
+        page = report(Results(comparison), output=ours)
         cocopp_pipeline.list_in_index(output)
         print(f"cocopp's pages: {theirs}\nReport: {page}")  # cocopp.main is a command
         if settings.interactive_mode and "--no-interactive" not in options:
@@ -119,9 +121,10 @@ class _Plugin:
     def _background(self, comparison: Comparison, folder: str) -> dict[Any, list[SolverTrials]]:
         behind = {}
         for style, names in self._cocopp.genericsettings.background.items():
-            placed = [
-                p if os.path.exists(p := os.path.join(folder, n)) else n for n in words(names)
-            ]
+            placed = []
+            for name in words(names):
+                path = os.path.join(folder, name)
+                placed.append(path if os.path.exists(path) else name)
             found = cocopp_arguments.ours(placed, is_sure=True)
             assert found is not None
             found.suite = found.suite or comparison.suite.name

@@ -6,7 +6,9 @@ LaTeX does, such as a bare μ, so the math is translated and not copied.
 
 import re
 import unicodedata
+from collections import deque
 from functools import cache
+from string import digits
 
 from matplotlib.mathtext import get_unicode_index
 
@@ -24,14 +26,17 @@ _SYMBOLS = """
     Vert backslash
 """
 # Other commands that LaTeX has, and reads as mathtext does.
-_FONTS = r"\mathrm \mathbf \mathit \mathsf \mathtt \mathcal \mathnormal"
 _COMMANDS = r"""
-    \frac \sqrt \overline \underline \hat \bar \tilde \dot \ddot \vec \acute \grave \breve \widehat
-    \widetilde \overrightarrow \overleftarrow \mathring \left \right \rm \bf \it \sf \tt \cal
+    \left \right \rm \bf \it \sf \tt \cal \, \: \; \! \> \quad \qquad \{ \} \| \% \$ \# \_
     \log \ln \lg \exp \min \max \sup \inf \arg \lim \liminf \limsup \det \dim \deg \gcd \ker \hom
     \Pr \sin \cos \tan \cot \sec \csc \sinh \cosh \tanh \coth \arcsin \arccos \arctan
-    \, \: \; \! \> \quad \qquad \{ \} \| \% \$ \# \_
 """
+_WITH_ONE_ARGUMENT = r"""
+    \mathrm \mathbf \mathit \mathsf \mathtt \mathcal \mathnormal \sqrt \overline \underline \hat
+    \bar \tilde \dot \ddot \vec \acute \grave \breve \widehat \widetilde \overrightarrow
+    \overleftarrow \mathring
+"""
+_WITH_TWO_ARGUMENTS = r"\frac \stackrel"
 # Commands of a package, each with what stands in for it where that package is not loaded.
 _STAND_INS = {
     r"\mathbb": r"\mathbf",
@@ -46,6 +51,9 @@ _STAND_INS = {
     r"\dfrac": r"\frac",
     r"\overset": r"\stackrel",
 }
+# LaTeX defines these only to say that they need a package.
+_PLACEHOLDERS = "Join mho Box Diamond leadsto sqsubset sqsupset lhd unlhd rhd unrhd"
+_SCRIPTS = {"^": str.maketrans(digits, "⁰¹²³⁴⁵⁶⁷⁸⁹"), "_": str.maketrans(digits, "₀₁₂₃₄₅₆₇₈₉")}
 _IN_MATH = {"★": r"\star", "·": r"\cdot", "−": "-", "µ": r"\mu", "ο": "o", "°": r"{}^\circ"}
 _IN_MATH |= {"<": "<", ">": ">", "|": "|"}
 _IN_TEXT = {
@@ -69,11 +77,18 @@ class UnknownMath(Exception):
 @cache
 def unicode_math(label: str) -> str:
     """For a page, which cannot set TeX."""
+    return _MATH_SPAN.sub(lambda span: _as_unicode(span[1]), label).replace(r"\$", "$")
+
+
+def _as_unicode(formula: str) -> str:
     from pylatexenc.latex2text import LatexNodes2Text
 
-    convert = LatexNodes2Text().latex_to_text
-    plain = _MATH_SPAN.sub(lambda span: convert(re.sub(r"(?<!\\)([%&])", r"\\\1", span[0])), label)
-    return plain.replace(r"\$", "$")
+    escaped = re.sub(r"(?<!\\)([%&])", r"\\\1", formula)
+    try:
+        text = str(LatexNodes2Text().latex_to_text(f"${escaped}$"))
+    except (LookupError, ValueError, TypeError):  # it reads less than mathtext does
+        return formula
+    return re.sub(r"([_^])(\d+)", lambda found: found[2].translate(_SCRIPTS[found[1]]), text)
 
 
 def pieces(label: str) -> list[str]:
@@ -99,29 +114,51 @@ def translated(label: str) -> str:
 
 
 def _math(formula: str) -> str:
-    tokens = _TOKEN.findall(formula)
-    if _has_doubtful_scripts([token for token in tokens if token != " "]):
-        raise UnknownMath(formula)
-    code = [rf"\providecommand{{{c}}}{{{_STAND_INS[c]}}}" for c in _STAND_INS if c in tokens]
-    previous = ""
-    for token in tokens:
-        own = _token(token)
-        if previous in ("_", "^") and own.startswith("\\") and token not in _FONTS.split():
-            own = f"{{{own}}}"  # TeX wants braces around a script that is more than a character
-        if own[0].isalpha() and code and re.search(r"\\[A-Za-z]+$", code[-1]):
-            own = f" {own}"  # which ends the name of the command before it
-        code.append(own)
-        previous = previous if token == " " else token
-    return "".join(code)
+    tokens = [token for token in _TOKEN.findall(formula) if token != " "]
+    stand_ins = [rf"\providecommand{{{c}}}{{{_STAND_INS[c]}}}" for c in _STAND_INS if c in tokens]
+    return "".join(stand_ins) + _group(deque([*tokens, "}"]))
 
 
-def _has_doubtful_scripts(tokens: list[str]) -> bool:
-    """Such as x^\\hat a or x^2', which mathtext takes and TeX does not."""
-    commands = [*_COMMANDS.split(), *_STAND_INS]
-    for first, second in zip(tokens, [*tokens[1:], ""], strict=True):
-        if first in ("_", "^") and second in (*commands, "_", "^", "'", "}", "~", ""):
-            return True
-    return "^" in tokens and "'" in tokens[tokens.index("^") :]
+def _group(tokens: deque[str]) -> str:
+    """Takes the tokens up to the next closing brace."""
+    code, scripts = "", ""  # `scripts` are the signs that the last atom has had
+    while tokens and tokens[0] != "}":
+        if tokens[0] in ("^", "_"):
+            sign = tokens.popleft()
+            if sign in scripts:  # TeX refuses a second one
+                code, scripts = code + "{}", ""
+            code, scripts = code + sign + _argument(tokens), scripts + sign
+            continue
+        atom, scripts = _atom(tokens), ""
+        ends_in_command = re.search(r"\\[A-Za-z]+$", code)
+        code += f" {atom}" if ends_in_command and atom[0].isalpha() else atom
+    if not tokens:
+        raise UnknownMath("an open brace")
+    tokens.popleft()
+    return code
+
+
+def _argument(tokens: deque[str]) -> str:
+    """In braces. mathtext can do without them where TeX cannot, as in x^\\hat a."""
+    if not tokens or tokens[0] in ("}", "^", "_", r"\left", r"\right"):
+        raise UnknownMath("a missing argument")
+    return _atom(tokens) if tokens[0] == "{" else f"{{{_atom(tokens)}}}"
+
+
+def _atom(tokens: deque[str]) -> str:
+    """Takes one symbol, group, or command with its arguments."""
+    token = tokens.popleft()
+    if token == "{":
+        return f"{{{_group(tokens)}}}"
+    if token == r"\sqrt" and tokens[0] == "[":
+        raise UnknownMath(r"\sqrt[")
+    meaning = _STAND_INS.get(token, token)
+    if meaning in _WITH_ONE_ARGUMENT.split():
+        return token + _argument(tokens)
+    if meaning in _WITH_TWO_ARGUMENTS.split():
+        return token + _argument(tokens) + _argument(tokens)
+    code = _token(token)
+    return f"{{{code}}}" if code.startswith(("{}", "'")) else code  # a script of its own
 
 
 def _token(token: str) -> str:
@@ -130,7 +167,7 @@ def _token(token: str) -> str:
         return rf"\textrm{{{latex_text(words)}}}"
     if token in ("%", "#", "&"):
         return f"\\{token}"
-    if token in (*_COMMANDS.split(), *_FONTS.split(), *_STAND_INS, "\\ "):
+    if token in (*_COMMANDS.split(), "\\ "):
         return token
     if not token.startswith("\\"):
         return token if token.isascii() else _math_character(token)
@@ -142,8 +179,9 @@ def _token(token: str) -> str:
         raise UnknownMath(token) from None
     if unicodedata.combining(character):  # an accent
         raise UnknownMath(token)
-    if unicodedata.category(character) == "Sm" and token[1:].isalpha():  # perhaps of amssymb
-        return rf"\ifdefined{token} {token} \else {_math_character(character)}\fi"
+    if unicodedata.category(character) == "Sm" and not character.isascii():  # perhaps of amssymb
+        probe = r"\leqslant" if token[1:] in _PLACEHOLDERS.split() else token
+        return rf"\ifdefined{probe} {token} \else {_math_character(character)}\fi"
     return _math_character(character)
 
 
@@ -157,8 +195,8 @@ def _math_character(character: str) -> str:
 def _math_codes() -> dict[str, str]:
     """The LaTeX math for each character that has some."""
     codes = {chr(get_unicode_index(f"\\{name}")): f"\\{name}" for name in _SYMBOLS.split()}
-    for digit, (above, below) in enumerate(zip("⁰¹²³⁴⁵⁶⁷⁸⁹", "₀₁₂₃₄₅₆₇₈₉", strict=True)):
-        codes |= {above: f"{{}}^{digit}", below: f"{{}}_{digit}"}
+    for sign, small_digits in _SCRIPTS.items():
+        codes |= {digit.translate(small_digits): f"{{}}{sign}{digit}" for digit in digits}
     return {c: code for c, code in codes.items() if not c.isascii()} | _IN_MATH
 
 

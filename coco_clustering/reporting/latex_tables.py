@@ -18,10 +18,10 @@ from coco_clustering.reporting.tables import Bold, Name, Table
 
 # All lengths are in TeX's points, of which an inch has 72.27.
 _SIZE, _LINE = 8, 9.5
-_PADDING = 3  # on each side of a column
+_PADDING, _MOST_PADDING = 3, 6  # on each side of a column
 _HIGHEST = 480  # of a part; with its caption it fits any page
 _WRAP_WIDTHS = (200, 130, 100, 80, 66, 56)  # tried in turn for names and other text
-_LEAST_HEADING = 30
+_SHARE_FOR_HEADINGS = 0.5  # of that width, for a heading that is no name
 _MOST_NAMES_AS_HEADINGS = 3  # in a table of solvers against solvers; more are numbered
 # Computer Modern at 8 pt is wider than at 10 pt, in proportion, and its bold is wider again.
 _WIDER_AT_8_PT, _WIDER_IF_BOLD = 1.07, 1.16
@@ -52,9 +52,9 @@ def as_latex(table: Table, inches: float) -> str:
     comment = f"% Laid out for a width of {inches:g} inches.\n"
     if len(parts) > 1:
         comment += f"% It has {len(parts)} parts. Outside a float, pages can break between them.\n"
-    opening = (
-        rf"{{\fontsize{{{_SIZE}}}{{{_LINE}}}\selectfont\setlength{{\tabcolsep}}{{{_PADDING}pt}}%"
-    )
+    padding = min(_padding(grid, columns, room) for columns in column_sets)
+    opening = rf"{{\fontsize{{{_SIZE}}}{{{_LINE}}}\selectfont"
+    opening += rf"\setlength{{\tabcolsep}}{{{padding}pt}}%"
     body = "%\n\\par\\medskip\n".join(parts)
     return f"{comment}{opening}\n{body}}}%\n"
 
@@ -71,7 +71,7 @@ def _laid_out(
     widths = [max((row[c].width for row in grid), default=0) for c in range(len(header))]
     headings = []
     for text, width in zip(header, widths, strict=True):
-        least = wrap_width if isinstance(text, Name) else _LEAST_HEADING
+        least = wrap_width if isinstance(text, Name) else _SHARE_FOR_HEADINGS * wrap_width
         headings.append(_cell(text, max(width, least), may_cut_words=isinstance(text, Name)))
     widths = [max(w, cell.width) + 2 * _PADDING for w, cell in zip(widths, headings, strict=True)]
 
@@ -85,6 +85,12 @@ def _laid_out(
             sets = evener
             break
     return [headings, *grid], [keys + columns for columns in sets]
+
+
+def _padding(grid: list[list[_Cell]], columns: list[int], room: float) -> int:
+    """As much as there is room for."""
+    spare = room - sum(max(row[c].width for row in grid) for c in columns)
+    return int(min(max(spare / (2 * len(columns) - 2), _PADDING), _MOST_PADDING))
 
 
 def _packed(columns: Sequence[int], widths: Sequence[float], free: float) -> list[list[int]]:

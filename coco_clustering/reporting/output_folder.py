@@ -1,6 +1,7 @@
 """Writing a report into a folder without losing anything that a report did not write."""
 
 import json
+import re
 from collections.abc import Iterable
 from itertools import chain, count
 from pathlib import Path
@@ -23,14 +24,14 @@ def require_free(output: Path, names: Iterable[str] = _ALWAYS) -> None:
 
 def free_place(output: Path) -> Path:
     """`output`, or a folder in it if something else, such as a BBOB report, is in the way."""
-    inner = (output / f"clustering{f'-{n}' * (n > 1)}" for n in count(1))
-    places = chain([output], inner)
-    free = (
-        place
-        for place in places
-        if not _obstacle(place, [*_ALWAYS, *_ledger(place).keys() - {_ARTICLE}])
-    )
-    return output if output.is_file() else next(free)
+    if output.is_file():
+        return output  # for the error that names it
+
+    def is_free(place: Path) -> bool:
+        return not _obstacle(place, [*_ALWAYS, *_ledger(place).keys() - {_ARTICLE}])
+
+    numbered = (output / f"clustering-{n}" for n in count(2))
+    return next(filter(is_free, chain([output, output / "clustering"], numbered)))
 
 
 def has_pdfs(output: Path) -> bool:
@@ -38,11 +39,18 @@ def has_pdfs(output: Path) -> bool:
 
 
 def links(output: Path) -> list[str]:
-    """The folders of cocopp's own pages, the newest first."""
-    pages = [page for name in ("index1.html", "index.html") for page in output.glob(f"*/{name}")]
-    theirs = [page for page in pages if page.with_name("cocopp_commands.tex").exists()]
-    theirs.sort(key=lambda page: -page.stat().st_mtime)
-    return [page.relative_to(output).as_posix() for page in theirs]
+    """The first pages of cocopp's own reports on clustering results, the newest first.
+
+    They are in sub-folders of `output`; or beside it, if it is a place that `free_place` chose.
+    """
+    starts = ["", "../"] if re.fullmatch(r"clustering(-\d+)?", output.name) else [""]
+    found = {}
+    for start in starts:
+        parent = output.parent if start else output
+        for page in parent.glob("*/index*.html"):
+            if all(page.with_name(name).exists() for name in ("cocopp_commands.tex", _ARTICLE)):
+                found[start + page.relative_to(parent).as_posix()] = page.stat().st_mtime
+    return sorted(found, key=lambda link: -found[link])
 
 
 def publish(output: Path, files: dict[str, bytes]) -> None:

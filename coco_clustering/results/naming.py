@@ -71,10 +71,11 @@ def _tell_apart(
     for describe in descriptions if len(solvers) > 1 else ():
         words = [describe(solver) for solver in solvers]
         shared = set.intersection(*map(set, words))
-        own = [[word for word in each if word not in shared] for each in words]
+        own = [[word for word in dict.fromkeys(each) if word not in shared] for each in words]
         if len(set(map(tuple, own))) == len(solvers) and max(map(len, own)) <= _MOST_WORDS:
             for solver, each in zip(solvers, own, strict=True):
-                names[solver] += f" ({', '.join(each)})" * bool(each)
+                if each:
+                    names[solver] += f" ({', '.join(each)})"
             return
 
 

@@ -2,7 +2,6 @@
 
 import html
 import math
-import os
 import re
 import shutil
 import warnings
@@ -10,10 +9,13 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from helpers import browser, contents, crawl, execute, program, python, read_csv
+from helpers import browser, compiled, contents, crawl, python, read_csv
 
 import coco_clustering as cc
 from coco_clustering.reporting.output_folder import free_place, publish
+from coco_clustering.reporting.pictures import easel
+from coco_clustering.reporting.plots import Plot, Plots
+from coco_clustering.reporting.results import study_of
 
 NAMES = ["metadata_ES", "CMA (μ=50) & co", "<b>x</b>", "$a_1$", "=1+1", "_hidden \\ {100%} [é~^#]"]
 NAMES += ["[进化] " + "a long name " * 8]
@@ -103,12 +105,11 @@ def test_every_figure_and_table_has_its_twin(site):
     assert kinds == {"ecdf", "ert", "ratio", "convergence", "centres", "critical"}
 
 
-def test_the_latex_compiles(site):
-    os.chdir(shutil.copytree(site, "report"))
-    execute([program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", "article.tex"])
-    os.chdir("tables")
-    execute([program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", "all.tex"])
-    assert "Missing character" not in Path("all.log").read_text(errors="replace")
+def test_the_latex_of_twelve_solvers_compiles_and_can_be_read(site):
+    report = shutil.copytree(site, Path("report"))
+    for tex in ("article.tex", "tables/all.tex"):
+        text, smallest = compiled(report / tex)
+        assert smallest >= 7 and "ZeroDivisionError" not in text and "CMA (µ=50) & co" in text
 
 
 def test_a_browser_finds_nothing_broken(site):
@@ -140,6 +141,26 @@ def test_the_callers_state_and_cache_are_untouched(results, tmp_path, archive_ca
     )
     assert not (tmp_path / "cache/cocopp").exists()
     assert "kmeans [not black-box]" in svg_text("ppdata/figures/scatter-ruspini.svg")
+
+
+def test_every_figure_starts_clean(results):
+    study = study_of(cc.load_results(results["kmeans"]))
+    plots = Plots(study)
+    plot = plots.ecdf(study.comparison.problems)
+
+    def untidy(axes):
+        drawn = plot.draw(axes)
+        axes.scatter([1], [0.5])
+        axes.text(1, 0.5, "left over")
+        axes.figure.text(0.5, 0.5, "left over")
+        axes.fill_between([1, 2], [0, 1])
+        axes.legend(axes.lines[:1], ["left over"])
+        axes.set(title="left over", yscale="symlog", aspect="equal")
+        return drawn
+
+    with easel(plots.styles) as fresh, easel(plots.styles) as used:
+        assert b"left over" in used.picture(Plot(plot.data, untidy), "a", 4, False).files["svg"]
+        assert used.picture(plot, "a", 4, False) == fresh.picture(plot, "a", 4, False)
 
 
 def test_a_report_replaces_only_its_own_files():

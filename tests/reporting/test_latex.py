@@ -1,0 +1,119 @@
+"""What is written for a paper compiles, fits its width, and can be read."""
+
+import random
+import re
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from helpers import TINY, compiled
+from matplotlib._mathtext_data import tex2uni
+from matplotlib.mathtext import MathTextParser
+
+import coco_clustering as cc
+from coco_clustering.figures.layout import WIDTH
+from coco_clustering.reporting.labels import latex_label
+from coco_clustering.reporting.latex_tables import as_latex
+from coco_clustering.reporting.tables import Table
+
+pytestmark = pytest.mark.filterwarnings("ignore::coco_clustering.ClusteringWarning")
+
+
+def document(body, inches=WIDTH, packages=""):
+    """With no package but those given. A line that is too wide is an overfull box."""
+    preamble = rf"\documentclass{{article}}{packages}\setlength{{\textwidth}}{{{inches}in}}"
+    Path("paper.tex").write_text(
+        f"{preamble}\\begin{{document}}\n{body}\n\\end{{document}}", "utf-8"
+    )
+    return compiled("paper.tex")
+
+
+@pytest.fixture(scope="module")
+def twelve(tmp_path_factory):
+    """A sweep of two and the ten baselines, on problems whose f* has twelve digits."""
+    root = tmp_path_factory.mktemp("twelve")
+    settings = TINY | {"datasets": "german_towns", "k": "2,10", "trials": 15, "output": root}
+    cc.run("cma", params={"popsize": [8, 16]}, **settings | {"max_evaluations": 130})
+    results = cc.load_results(root, baselines="all").select(datasets="german_towns", k="2,10")
+    return cc.report(results, output=root / "report", width=3.3, pdf=True, reference="swap").parent
+
+
+def test_every_table_of_twelve_solvers_fits_a_column(twelve):
+    tables = sorted(set(twelve.glob("tables/*.tex")) - {twelve / "tables/all.tex"})
+    codes = [table.read_text("utf-8") for table in tables]
+    assert len(codes) > 12 and not any("resizebox" in code for code in codes)
+    assert (twelve / "tables/friedman.tex").read_text("utf-8").count(r"\noindent") == 1
+    assert document("\n\n".join(codes), inches=3.3)[1] >= 7
+
+
+def test_the_article_says_what_was_run_and_gives_each_tables_budget(twelve):
+    text, smallest = compiled(twelve / "article.tex")
+    assert smallest >= 7
+    for fact in ["Experimental set-up", "[24.49, 1306024]", "1-15", "popsize=16", "Restarts"]:
+        assert fact in text
+    assert "coco-clustering 0." in text and "numpy" in text and "Left out" not in text
+    source = (twelve / "article.tex").read_text("utf-8")
+    assert "critical-difference" in source and "article/fixed-budget" in source
+    captions = re.findall(r"\\tablecaption\{(.*)|\\begin\{table\}.*\n\\caption(.*)", source)
+    assert len(captions) == 7
+    assert all(re.search(r"(\d|\}n) evaluations|budget", "".join(each)) for each in captions)
+
+
+def test_the_legend_leaves_most_of_a_figure_to_the_axes(twelve):
+    svg = (twelve / "figures/ecdf-all.svg").read_text("utf-8")
+    height = float(re.search(r'height="([\d.]+)pt"', svg)[1])
+    label = float(re.search(r'y="([\d.]+)"[^>]*>log10\(evaluations', svg)[1])
+    assert 1 - label / height < 1 / 3
+
+
+def test_a_split_table_loses_no_cell():
+    rng = random.Random(0)
+    for columns, rows, inches in [(2, 1, 2.5), (13, 3, 3.3), (9, 200, 4.8), (30, 70, 6.85)]:
+        cells = [
+            [f"c{r}x{c}y" + "0" * rng.randrange(6) for c in range(columns)] for r in range(rows + 1)
+        ]
+        code = as_latex(Table("t", "", cells, pd.DataFrame()), inches)
+        text, _ = document(code, inches)
+        assert all(cell in text for row in cells for cell in row)
+        assert all(text.count(cell) == 1 for row in cells[1:] for cell in row[1:])
+
+
+@pytest.mark.parametrize(
+    ("label", "shown"),
+    [("$(μ,λ)$-ES", "(µ, λ)-ES"), (r"$\text{a b}$ 5%", "a b 5%"), (r"$α≤β$ \$1", "α ≤ β $1")],
+)
+def test_a_label_looks_the_same_in_the_text(results, label, shown):
+    cc.report(results["nelder-mead"], k=2, labels={"nelder-mead": label}, pdf=True)
+    text, _ = compiled("ppdata/article.tex")
+    assert f"{shown} solves" in text
+
+
+COMMANDS = r"""
+    \mu \hat \bar{x} \frac{1}{2} \dfrac{a}{b} \sqrt{2} \sqrt[3]{x} \mathbb{R} \mathcal{N}
+    \mathrm{ES} \text{a_b} \boldsymbol{\sigma} \operatorname{rank} \log \rm \left( \right)
+    \left\langle \right. \binom{n}{k} \overset{a}{b} \underset{a}{b} \hspace{1} \dddot{x} \'e
+    \mathscr{L} \mathdefault{10} \widebar{xy} \degree \leqslant \substack{a\\b} \sum \_
+"""
+
+
+def test_whatever_label_a_figure_accepts_compiles_without_a_package():
+    parts = [*"ab1+-=()[]|<>,.;'^_{}&#~ μλσ²→∞é进", r"\%", r"\,", r"\ ", r"\$", r"\{", r"\}"]
+    parts += COMMANDS.split()
+    rng, parser = random.Random(0), MathTextParser("path")
+    formulas = [f"\\{name}" for name in tex2uni]
+    formulas += [" ".join(rng.choices(parts, k=rng.randint(1, 4))) for _ in range(700)]
+    accepted = []
+    for label in (f"a ${formula}$ b" for formula in formulas):
+        try:
+            parser.parse(label)
+        except ValueError:
+            continue
+        accepted.append(latex_label(label))
+    assert len(accepted) > 900
+    for packages in ("", r"\usepackage{amsmath,amssymb}"):
+        document("\n\n".join(accepted), inches=20, packages=packages)
+
+
+def test_math_that_latex_lacks_gives_a_warning(results):
+    with pytest.warns(cc.ClusteringWarning, match="only the figures can set"):
+        cc.report(results["kmeans"], k=2, labels={"kmeans": r"$\underset{a}{b}$"})
