@@ -99,7 +99,9 @@ def bound_boxes(points: Array, multipliers: Array, boxes: Boxes) -> Bounded:
 
     rounding = 8 * (m + d + 10) * _EPSILON * (top * counts).sum(axis=1) + m * _UNDERFLOW
     values = np.minimum(np.sqrt(squares) - multipliers, 0).sum(axis=1)
-    bent = weights * (top - multipliers)
+    # Where the tangent plane loses more than the chords do, the bends are not what needs mending.
+    chords_lose_more = values - at_places > -falls
+    bent = weights * (top - multipliers) * chords_lose_more[:, None]
     return Bounded(at_places + falls - rounding, places, values, counts, bent)
 
 
@@ -129,17 +131,17 @@ def _towards_least(points: Array, weights: Array, blur: Array, boxes: Boxes) -> 
 
 
 def _axes_to_halve(points: Array, bent: Array, boxes: Boxes) -> NDArray[np.intp]:
-    """For each box, the axis that adds most to the range of the terms that change sign in it."""
+    """For each box, the axis that adds most to the range of the terms that change sign in it.
+
+    Where no term is bent, that is the longest axis.
+    """
     widths, middles = boxes.highs - boxes.lows, (boxes.lows + boxes.highs) / 2
-    # If no term changes sign, every term has the same say.
-    shares = (bent + _UNDERFLOW) / (
-        cdist(middles, points) + widths.max(axis=1, keepdims=True) + _UNDERFLOW
-    )
+    shares = bent / (cdist(middles, points) + widths.max(axis=1, keepdims=True) + _UNDERFLOW)
     reach = np.column_stack(
         [
             np.einsum("ij,ij->i", shares, np.abs(middles[:, axis, None] - points[:, axis]))
             for axis in range(points.shape[1])
         ]
     )
-    spreads = widths * (reach + widths / 2 * shares.sum(axis=1, keepdims=True))
-    return np.asarray(spreads.argmax(axis=1))
+    spreads = widths * (reach + widths / 8 * shares.sum(axis=1, keepdims=True))
+    return np.asarray(np.where(bent.any(axis=1), spreads.argmax(axis=1), widths.argmax(axis=1)))

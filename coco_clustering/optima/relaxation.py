@@ -11,7 +11,7 @@ from coco_clustering.optima import checker
 from coco_clustering.optima.allowance import WORK_PER_SECOND, Allowance, Exhausted
 from coco_clustering.optima.clusters import Clusters, Hunter, around, terms
 from coco_clustering.optima.interior import Program, centred
-from coco_clustering.problems.definition import Floats
+from coco_clustering.problems.definition import Floats, Labels
 from coco_clustering.problems.objective import Objective
 
 CLOSED = 2e-10  # a case is closed once its bound is this near f*, relatively
@@ -50,6 +50,8 @@ class Relaxation:
         # f* falls about as k^(−exponent/d), and σ is what one more centre would gain.
         depth = least.sum() / self._k * self._criterion.exponent / points.shape[1]
         self._guess = np.append(least + depth / np.bincount(labels)[labels], depth)
+        if self._criterion.exponent == 1 and self._k > 1:
+            self._guess = _midway(distances, labels, self._guess)
 
     def root(self) -> Case:
         clusters = around(self._objective, self._centres)
@@ -196,3 +198,18 @@ class Relaxation:
         floor = -case.z[self._n] - (bound - claim) / self._k
         prices = case.z[self._n + 1 :].tolist()
         return {"multipliers": case.z[: self._n].tolist(), "floors": [floor], "prices": prices}
+
+
+def _midway(distances: Floats, labels: Labels, otherwise: Floats) -> Floats:
+    """A z whose multipliers lie well between each point's nearest and second nearest centre.
+
+    The checker is then quick in many dimensions, because few terms change sign near an optimal
+    centre. Each cluster shares the depth among its points, in proportion to that gap.
+    """
+    nearest, second = np.sort(distances, axis=0)[:2]
+    gaps = second - nearest
+    room = np.bincount(labels, gaps, len(distances))
+    if not (room > 0).all():  # a centre is idle, or has a twin
+        return otherwise
+    depth = room.min() / 2
+    return np.append(nearest + gaps * depth / room[labels], depth)
