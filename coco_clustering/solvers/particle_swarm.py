@@ -1,54 +1,69 @@
-"""A particle swarm, through pymoo, which is an optional dependency."""
+"""The textbook particle swarm, through NiaPy, which is an optional dependency.
 
+Every particle is drawn to its own best place and to the best place of the whole swarm.
+"""
+
+from numbers import Real
 from typing import Any
 
 import numpy as np
-from pymoo.algorithms.soo.nonconvex.pso import PSO
-from pymoo.core.problem import Problem as PymooProblem
-from pymoo.optimize import minimize
+from niapy.algorithms.basic import ParticleSwarmAlgorithm  # type: ignore[import-untyped]
+from niapy.problems import Problem as NiaProblem  # type: ignore[import-untyped]
+from niapy.task import Task  # type: ignore[import-untyped]
+from niapy.util.repair import limit  # type: ignore[import-untyped]
 
 from coco_clustering.coco.problem import Problem
+from coco_clustering.errors import InputError
 from coco_clustering.problems.definition import Floats
-from coco_clustering.problems.selection import whole
+from coco_clustering.problems.selection import positive, whole
 from coco_clustering.solvers.parameters import Parameters, require_known
 
-_PARTICLES = 25  # pymoo's default
-_OPTIONS = (
-    "pop_size",
-    "w",
-    "c1",
-    "c2",
-    "adaptive",
-    "initial_velocity",
-    "max_velocity_rate",
-    "pertube_best",  # pymoo's spelling
-)
+_DEFAULTS: dict[str, Any] = {
+    "population_size": 40,
+    # The inertia and the two attractions that equal Clerc and Kennedy's constriction (2002).
+    "w": 0.7298,
+    "c1": 1.49618,
+    "c2": 1.49618,
+    "max_velocity": 0.2,  # as a share of each coordinate's width in the box
+}
 
 
 def check(name: str, given: Parameters) -> None:
-    require_known(name, given, _OPTIONS)
-    whole(given.get("pop_size", _PARTICLES), "pop_size", least=2)
+    require_known(name, given, _DEFAULTS)
+    settings = _DEFAULTS | given
+    whole(settings["population_size"], "population_size", least=2)
+    positive(settings["max_velocity"], "max_velocity, a share of the box's width,")
+    for key in ("w", "c1", "c2"):
+        if not isinstance(settings[key], Real):
+            raise InputError(f"{key} must be a number, not {settings[key]!r}.")
 
 
-def particle_swarm(
-    problem: Problem,
-    budget: int,
-    rng: np.random.Generator,
-    pop_size: int = _PARTICLES,
-    **options: object,
-) -> None:
+def particle_swarm(problem: Problem, budget: int, rng: np.random.Generator, **given: Any) -> None:
     """The swarm starts uniformly in the box, stays inside it, and flies until the budget ends."""
+    settings = _DEFAULTS | given
     lower, upper = problem.lower_bounds, problem.upper_bounds
+    fastest = settings["max_velocity"] * (upper - lower)
 
-    class Swarmed(PymooProblem):  # type: ignore[misc]
-        def _evaluate(self, x: Floats, out: dict[str, Any], **unused: object) -> None:
-            out["F"] = problem.evaluate_many(x)
+    class Swarmed(NiaProblem):  # type: ignore[misc]
+        def _evaluate(self, x: Floats) -> float:
+            return problem(x)
 
-    particles = rng.uniform(lower, upper, (int(pop_size), problem.dimension))
-    particles[0] = problem.initial_solution
-    minimize(
-        Swarmed(n_var=problem.dimension, xl=lower, xu=upper),
-        PSO(len(particles), sampling=particles, **options),
-        ("n_eval", budget),
-        seed=int(rng.integers(1, 2**31)),
+    def first_places(task: Any, population_size: int, **unused: object) -> tuple[Floats, Floats]:
+        places = rng.uniform(lower, upper, (population_size, problem.dimension))
+        places[0] = problem.initial_solution
+        return places, np.array([task.eval(place) for place in places])
+
+    swarm = ParticleSwarmAlgorithm(
+        population_size=int(settings["population_size"]),
+        w=settings["w"],
+        c1=settings["c1"],
+        c2=settings["c2"],
+        min_velocity=-fastest,
+        max_velocity=fastest,
+        repair=limit,  # NiaPy's default wraps a velocity that is too large around
+        initialization_function=first_places,
+        seed=rng,
     )
+    swarm.run(Task(Swarmed(problem.dimension, lower, upper), max_evals=budget))
+    if swarm.exception is not None:  # outside the main thread and process, NiaPy only stores it
+        raise swarm.exception

@@ -18,7 +18,7 @@ TOWNS = {"datasets": "german_towns", "k": 2, "jobs": 1}
 @pytest.mark.parametrize("solver", SOLVERS)
 def test_contract(solver, capfd):
     if solver == "pso":
-        pytest.importorskip("pymoo")
+        pytest.importorskip("niapy")
     settings = {**TOWNS, "trials": 2, "max_evaluations": 137, "stop_at_target": False}
     first, again = (cc.run(solver, output=output, **settings) for output in "ab")
     assert coco_files(first) == coco_files(again)
@@ -79,7 +79,7 @@ def test_kmeans_goes_to_geometric_medians_and_pays_for_each_pass(solver, monkeyp
 def test_steps_follow_each_coordinates_own_width(solver, monkeypatch):
     """Wine's widths run from 0.53 to 1,402, so one step size for all would leave the box far."""
     if solver == "pso":
-        pytest.importorskip("pymoo")
+        pytest.importorskip("niapy")
     seen, one, many = [], cc.Problem.__call__, cc.Problem.evaluate_many
     monkeypatch.setattr(cc.Problem, "__call__", lambda p, x: seen.append(x.copy()) or one(p, x))
     monkeypatch.setattr(cc.Problem, "evaluate_many", lambda p, X: seen.extend(X) or many(p, X))
@@ -89,9 +89,16 @@ def test_steps_follow_each_coordinates_own_width(solver, monkeypatch):
     assert shares.min() > 0.09 and shares.max() < 4
 
 
+def test_the_swarm_flies_alike_in_a_worker():
+    pytest.importorskip("niapy")
+    settings = {"suite": WEBER, "datasets": "iris", "trials": 2, "max_evaluations": 300}
+    here, away = (cc.run("pso[w=0.6]", jobs=jobs, output=f"{jobs}", **settings) for jobs in (1, 2))
+    assert coco_files(here) == coco_files(away)
+
+
 def test_the_swarm_says_what_it_needs(monkeypatch):
     monkeypatch.setattr("coco_clustering.solvers.built_in.find_spec", lambda name: None)
-    with pytest.raises(ValueError, match="pip install pymoo"):
+    with pytest.raises(ValueError, match="pip install niapy"):
         cc.run("pso")
     assert not contents(".")
 
