@@ -10,9 +10,8 @@ Row = tuple[int, list[str]]  # its line in the file, and its cells
 
 COMMENT = re.compile(r" *(#+|%+|//)( |$)")  # "#1" may be a label, and "#N/A" is a missing value
 ASK_DECIMAL = "Say which sign is the decimal one, with --decimal . or --decimal ,"
-is_missing = re.compile(
-    r"(?i)[-+]?(nan|inf(inity)?|∞)|n/?a|null|none|#[a-z/0]+[!?]?|[-–?.]|"
-).fullmatch
+_GAP = re.compile(r"(?i)[-+]?nan|n/?a|null|none|#[a-z/0]+[!?]?|[-–?.]|")
+_INFINITE = re.compile(r"(?i)[-+]?(inf(inity)?|∞)")
 _GROUPS = "'’ \u00a0\u202f"
 _NUMBER = {  # by decimal sign
     sign: re.compile(
@@ -22,6 +21,16 @@ _NUMBER = {  # by decimal sign
     for sign, other, fraction in [(".", ",", r"\.[0-9]*"), (",", ".", ",[0-9]+")]
 }
 _PLAIN = {sign: str.maketrans(f"−{sign}", "-.", other + _GROUPS) for sign, other in (".,", ",.")}
+
+
+def is_gap(cell: str) -> bool:
+    """Whether the cell is empty, or holds a usual mark for a missing value."""
+    return bool(_GAP.fullmatch(cell))
+
+
+def is_missing(cell: str) -> bool:
+    """Whether the cell stands where a finite number should, and so is no label."""
+    return is_gap(cell) or bool(_INFINITE.fullmatch(cell))
 
 
 def is_number(cell: str) -> bool:
@@ -38,8 +47,9 @@ def rows(lines: Iterable[str], delimiter: str, before: int = 0) -> Iterator[Row]
     if delimiter == " ":
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    for cells in reader:
-        if any(cells := [cell.strip(" \t\u00a0") for cell in cells]):
+    for padded in reader:
+        cells = [cell.strip(" \t\u00a0") for cell in padded]
+        if any(cells):
             yield before + reader.line_num, cells
 
 
@@ -63,16 +73,24 @@ def usual_width(sample: list[Row]) -> int:
 
 
 def find_delimiter(lines: list[str], decimal: str | None) -> str:
-    """Tabs and semicolons are never part of a number, so they win. Else the more numeric split."""
-    shares = {}
-    for delimiter in "\t;| " if decimal == "," and '"' not in "".join(lines) else "\t;|, ":
-        if (width := usual_width(sample := list(islice(rows(lines, delimiter), 200)))) > 1:
-            cells = sum(len(row) for _, row in sample)
-            usual = [cell for _, row in sample if len(row) == width for cell in row]
-            if delimiter not in ", " and 2 * len(usual) > cells:
-                return delimiter
-            shares[delimiter] = sum(map(is_number, usual)) / cells
-    if not decimal and shares.get(",", -1) == shares.get(" ") == max(shares.values(), default=0):
+    """Tabs, semicolons and bars are never part of a number, so they win.
+
+    Between commas and spaces, the one that gives more numbers wins.
+    """
+    commas_are_decimal = decimal == "," and '"' not in "".join(lines)
+    shares = {}  # by delimiter: the share of all cells that it makes numbers in rows of one width
+    for delimiter in "\t;| " if commas_are_decimal else "\t;|, ":
+        sample = list(islice(rows(lines, delimiter), 200))
+        width = usual_width(sample)
+        if width <= 1:
+            continue
+        cells = sum(len(row) for _, row in sample)
+        usual = [cell for _, row in sample if len(row) == width for cell in row]
+        if delimiter not in ", " and 2 * len(usual) > cells:
+            return delimiter
+        shares[delimiter] = sum(map(is_number, usual)) / cells
+    best = max(shares.values(), default=None)
+    if shares and not decimal and shares.get(",") == best and shares.get(" ") == best:
         raise ValueError(f"its commas may divide columns or be decimal signs. {ASK_DECIMAL}")
     return max(shares, key=lambda delimiter: shares[delimiter], default="\t")
 
@@ -80,12 +98,15 @@ def find_delimiter(lines: list[str], decimal: str | None) -> str:
 def find_decimal(cells: Iterable[str], delimiter: str, notes: list[str]) -> str | None:
     """The sign under which more of the cells are numbers; None if they have neither."""
     signed = [cell for cell in cells if ("," in cell or "." in cell) and is_number(cell)]
-    if votes := sum(bool(_NUMBER["."](cell)) - bool(_NUMBER[","](cell)) for cell in signed):
+    votes = sum(bool(_NUMBER["."](cell)) - bool(_NUMBER[","](cell)) for cell in signed)
+    if votes:
         return "." if votes > 0 else ","
     customary = "," if delimiter == ";" else "."
-    if odd := [cell for cell in signed if customary not in cell]:
+    odd = [cell for cell in signed if customary not in cell]
+    if odd:
         raise ValueError(f"{odd[0]} may have a decimal or a thousands sign. {ASK_DECIMAL}")
     if signed and delimiter != ",":
-        advice = f"If its sign divides thousands, give --decimal {'.,'.strip(customary)}"
+        other = "," if customary == "." else "."
+        advice = f"If its sign divides thousands, give --decimal {other}"
         notes.append(f"{signed[0]} is read as {to_float(signed[0], customary)}. {advice}")
     return customary if signed else None

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from coco_clustering.authoring.cells import Row, is_missing, is_number
+from coco_clustering.authoring.cells import Row, is_gap, is_missing, is_number
+from coco_clustering.authoring.choices import Columns
 from coco_clustering.errors import unknown
 from coco_clustering.problems.definition import Floats
-from coco_clustering.problems.selection import Names, Numbers, numbers
-
-Columns = Names | Numbers | None
+from coco_clustering.problems.selection import numbers
 
 LABEL_NAME = re.compile(
     r".*[a-z]I[Dd]|(?i:(.*[_ ])?(id|index|name|class|label|target|date))"
@@ -18,13 +17,19 @@ LABEL_NAME = re.compile(
 
 
 def described(column: int, names: list[str]) -> str:
-    return f"column {column + 1}" + f" ({names[column]})" * bool(names[column])
+    if names[column]:
+        return f"column {column + 1} ({names[column]})"
+    return f"column {column + 1}"
 
 
 def bad_value(row: int, column: int, names: list[str], cell: str, is_top: bool) -> ValueError:
     what = f"{cell[:40]!r} is not a finite number up to 1e100" if cell else "the value is missing"
-    advice = "Mend or remove the row, or leave the column out with --columns"
-    advice = "If the row is a header, give --header. " * (is_top and not any(names)) + advice
+    if is_gap(cell):
+        advice = "Leave such rows out with --drop-incomplete, or the column with --columns"
+    else:
+        advice = "Mend or remove the row, or leave the column out with --columns"
+    if is_top and not any(names):
+        advice = f"If the row is a header, give --header. {advice}"
     return ValueError(f"row {row}, {described(column, names)}: {what}. {advice}")
 
 
@@ -49,28 +54,36 @@ def chosen_columns(columns: Columns, names: list[str]) -> list[int]:
 
 
 def numeric_columns(rows: list[Row], names: list[str], notes: list[str]) -> Iterator[int]:
-    for c, name in enumerate(names):
-        column, which = [row[c] if c < len(row) else "" for _, row in rows], described(c, names)
-        unnamed = c == 0 and name in ("", "Unnamed: 0") and any(names)  # as pandas and R write it
+    for c in range(len(names)):
+        column = [row[c] if c < len(row) else "" for _, row in rows]
+        which = described(c, names)
         if not any(column):
             notes.append(f"{which} is empty in the first {len(rows):,} rows and is left out.")
         elif not any(map(is_number, column)) and not all(map(is_missing, column)):
             notes.append(f"{which} holds text, such as {max(column)[:40]!r}, and is left out.")
-        elif unnamed and all(map(str.isdecimal, column)) and len(set(column)) == len(column):
+        elif _is_unnamed_index(c, names) and all(map(str.isdecimal, column)):
             notes.append(f"{which} numbers the rows and is left out.")
         else:
             yield c
 
 
+def _is_unnamed_index(column: int, names: list[str]) -> bool:
+    """pandas and R write their row numbers first, as the only column without a name."""
+    return column == 0 and names[0] in ("", "Unnamed: 0") and any(names)
+
+
 def doubtful_columns(points: Floats, used: list[int], names: list[str]) -> Iterator[str]:
     """A note on each column of whole numbers that may name or class the points."""
+    if len(used) < 2 or len(points) < 3:
+        return
     sample = points[:: 1 + len(points) // 1000]
-    whole, distinct = (sample % 1 == 0).all(axis=0), [len(set(v)) for v in sample.T.tolist()]
-    for i, c in enumerate(used if len(used) > 1 and len(points) > 2 else []):
-        counts = (np.diff(points[:1000, i]) == 1).all()
-        is_key = i == 0 and distinct[i] == len(sample) and not whole.all()
+    is_whole = (sample % 1 == 0).all(axis=0)
+    distinct = [len(set(values)) for values in sample.T.tolist()]
+    for i, c in enumerate(used):
+        counts_up = (np.diff(points[:1000, i]) == 1).all()
+        is_key = i == 0 and distinct[i] == len(sample) and not is_whole.all()
         is_class = c in (used[0], used[-1]) and 2 * distinct[i] <= min(max(distinct), 100)
-        is_index = c == 0 and names[c] in ("", "Unnamed: 0") and any(names)
-        if whole[i] and (counts or is_key or is_class or is_index or LABEL_NAME(names[c])):
+        is_named_so = _is_unnamed_index(c, names) or LABEL_NAME(names[c])
+        if is_whole[i] and (counts_up or is_key or is_class or is_named_so):
             what = "labels or classes. To leave it out, choose the others with --columns"
             yield f"{described(c, names)} is used, but looks like {what}."

@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,13 +11,13 @@ from typing import Any, TextIO
 
 import chardet
 import numpy as np
-import pandas as pd
 import scipy.io
 from pandas.io.common import get_handle  # type: ignore[import-not-found]
 
 from coco_clustering.authoring.limits import check_size
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_NO_TABLE = re.compile(r"/$|(^|/)(__MACOSX/|\._|\.DS_Store$|Thumbs\.db$|desktop\.ini$)")
 
 
 def binary_kind(file: Path) -> str:
@@ -31,49 +32,49 @@ def binary_kind(file: Path) -> str:
     if start.startswith(b"PK\3\4"):
         with zipfile.ZipFile(file) as archive:
             check_size(size=sum(member.file_size for member in archive.infolist()))
-    return file.suffix.lower() if b"\0" in start and start[:2] != b"\xff\xfe" else ""
+    is_binary = b"\0" in start and not start.startswith(b"\xff\xfe")  # which marks UTF-16
+    return file.suffix.lower() if is_binary else ""
 
 
 def count_rows(file: Path) -> int:
     """About how many points a text holds. Counting is far quicker than parsing."""
     size, rows = 0, -1000  # leaves room for titles and comments
-    with _unpacked(file) as opened:
-        while chunk := opened.handle.read(2**20):
-            size, rows = size + len(chunk), rows + (ends := chunk.count(10) or chunk.count(13))
+    with _unpacked(file) as stream:
+        while chunk := stream.read(2**20):
+            line_ends = chunk.count(b"\n") or chunk.count(b"\r")
+            size, rows = size + len(chunk), rows + line_ends
             check_size(rows, size=size)
-            if not ends and len(chunk) == 2**20:
+            if not line_ends and len(chunk) == 2**20:
                 raise ValueError("a row is longer than 1 MB, the limit. Give each point a row")
     return rows
 
 
-def _unpacked(file: Path) -> Any:
-    # An absolute path is never a URL to pandas.
-    return get_handle(file.absolute(), "rb", compression="infer", is_text=False)
+@contextmanager
+def _unpacked(file: Path) -> Iterator[Any]:
+    """The file's bytes, decompressed if its suffix says so."""
+    if file.suffix.lower() == ".zip":
+        with zipfile.ZipFile(file) as archive, archive.open(_only_table(archive)) as stream:
+            yield stream
+    else:
+        # An absolute path is never a URL to pandas.
+        with get_handle(file.absolute(), "rb", compression="infer", is_text=False) as opened:
+            yield opened.handle
+
+
+def _only_table(archive: zipfile.ZipFile) -> str:
+    """Folders do not count, and neither do the files that macOS and Windows add by themselves."""
+    names = [name for name in archive.namelist() if not _NO_TABLE.search(name)]
+    if len(names) != 1:
+        raise ValueError(f"it holds the files {names}, and not one table. Unpack the one you want")
+    return names[0]
 
 
 @contextmanager
 def open_text(file: Path) -> Iterator[TextIO]:
-    with _unpacked(file) as opened:
-        stream = opened.handle
+    with _unpacked(file) as stream:
         found = chardet.detect(stream.read(2**16), include_encodings=_ENCODINGS)
         stream.seek(0)
         yield io.TextIOWrapper(stream, found["encoding"] or "utf-8", errors="replace")
-
-
-def sheet_as_text(file: Path, decimal: str, notes: list[str]) -> TextIO:
-    """A workbook's largest sheet, so that its titles and labels are treated as in any table."""
-
-    def spelled(cell: object) -> object:  # with an exponent, 1.234 cannot pass for 1234
-        return f"{cell:.17e}".replace(".", decimal) if isinstance(cell, float) else cell
-
-    with file.open("rb") as stream:
-        sheets = pd.read_excel(stream, None, header=None, dtype=object, na_filter=False)
-    filled = [name for name in sheets if sheets[name].size]
-    name = max(sheets, key=lambda name: sheets[name].size)
-    if len(filled) > 1:
-        notes.append(f"of the sheets {filled}, only the largest, {name!r}, is read.")
-    text = sheets[name].map(spelled).to_csv(sep="\t", header=False, index=False)
-    return io.StringIO(text, newline=None)
 
 
 def stored_array(file: Path, kind: str, notes: list[str]) -> Any:
@@ -85,7 +86,8 @@ def stored_array(file: Path, kind: str, notes: list[str]) -> Any:
             check_size(size=8 * sum(math.prod(shape) for _, shape, _ in scipy.io.whosmat(stream)))
         stored = scipy.io.loadmat(stream) if kind == ".mat" else np.load(stream)
         arrays = {name: stored[name] for name in stored if not name.startswith("__")}
-    names = [name for name in arrays if sum(n > 1 for n in arrays[name].shape) > 1] or [*arrays]
+    matrices = [name for name in arrays if sum(n > 1 for n in arrays[name].shape) > 1]
+    names = matrices or list(arrays)
     if len(names) != 1:
         raise ValueError(f"it holds the arrays {names}. Save the points in a file of their own")
     notes += [f"the array {name!r} is left out." for name in arrays if name not in names]

@@ -2,38 +2,56 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from coco_clustering import defaults
+from coco_clustering.authoring import column_facts
+from coco_clustering.authoring.choices import Columns, split_settings
 from coco_clustering.authoring.point_tables import PointTable, from_array, read_table
 from coco_clustering.errors import InputError, unknown, warn
 from coco_clustering.files import StrPath, file_name, replace_file
 from coco_clustering.logs.reading import ResultFolder
 from coco_clustering.optima.proof import Certificate, certificates_text, solve
 from coco_clustering.problems import rotation
-from coco_clustering.problems.box import Box
+from coco_clustering.problems.box import Box, varying_columns
+from coco_clustering.problems.criteria import DISTANCES, SQUARES, Criterion
 from coco_clustering.problems.definition import Floats
-from coco_clustering.problems.selection import Names, Numbers, numbers
+from coco_clustering.problems.selection import Numbers, numbers
 from coco_clustering.problems.specs import ROUNDING, Dataset, ProblemSpec, SuiteSpec, points_hash
 from coco_clustering.problems.suite_files import write_suite
 
 MOST_K = 1000
 _QUICK = 10_000  # values times centres, up to which a search ends too soon to be announced
 SCALES = ("none", "minmax", "standard")
+_OBJECTIVES = {"squares": SQUARES, "distances": DISTANCES}
+_BOXES = {"overall": Box.overall, "columns": Box.by_column}
+
+
+@dataclass(frozen=True)
+class _Source:
+    """A table that is to become a dataset."""
+
+    name: str
+    data: Any  # a file's path, or an array
+    settings: dict[str, Any]  # k, and the fields of `Choices`
 
 
 def new_suite(
     data: Any,
     name: str,
     *,
-    k: Numbers = defaults.K,
-    columns: Names | Numbers | None = None,
+    k: Numbers | Mapping[str, Numbers] = defaults.K,
+    columns: Columns | Mapping[str, Columns] = None,
+    objective: str = "squares",
+    box: str = "overall",
     decimal: str | None = None,
     header: bool | None = None,
+    sheet: str | None = None,
+    drop_incomplete: bool = False,
     scale: str = SCALES[0],
     rotated: bool = False,
     time_limit: float = defaults.TIME_LIMIT,
@@ -45,17 +63,24 @@ def new_suite(
 
     Args:
         data: A file, a list of files, an array of points, or a dict from names to files or arrays.
+            A file may have settings of its own, as in "glass.data[k=6,columns=2-10]".
         name: The suite's name.
-        k: The numbers of centres, as a list or as "2-5,8".
+        k: The numbers of centres, as a list or as "2-5,8". A dict gives them by dataset.
         columns: The coordinates, by name or by number from 1. By default, the numeric columns.
+            A dict gives them by dataset.
+        objective: "squares" for the sum of squared distances, or "distances" for their plain sum.
+        box: "overall" gives every coordinate the range of the whole table. "columns" gives each
+            the range of its own column.
         decimal: "." or ",", for a file that leaves it open.
         header: Whether the first row names the columns, for a file that leaves it open.
+        sheet: The sheet to read from a workbook. By default, the largest that is not hidden.
+        drop_incomplete: Whether a row with a missing value is left out. By default it is an error.
         scale: "minmax" takes each column to [0, 1], and "standard" to mean 0 and deviation 1.
         rotated: Whether instances are rotated and shifted in [-5, 5], as in clustering-rotated.
         time_limit: Seconds for finding and proving each optimum.
         adopt: Result folders whose better solutions are taken over.
         output: The folder to write to. Nothing in it is overwritten.
-        log: Gets a line on what was read and found. Without it, what was left out is a warning.
+        log: Gets each line on what was read and found. Without it, the doubts are warnings.
 
     Example:
         >>> new_suite({"line": [0, 1, 10, 11]}, "mine", k=2).name
@@ -65,33 +90,46 @@ def new_suite(
         raise InputError(f"The suite's name {name!r} must be printable text on one line.")
     if not time_limit >= 0:
         raise InputError(f"The time limit must be 0 or more seconds, not {time_limit}.")
-    if scale not in SCALES:
-        raise unknown("scale", scale, SCALES)
-    ks = sorted(set(numbers(k, "k")))
-    if not ks or ks[-1] > MOST_K:
-        raise InputError(f"Give at least one k, and none above the limit of {MOST_K}.")
-    path, sources = Path(output, f"{file_name(name)}.toml"), _named(data, name)
+    for what, word, words in [
+        ("scale", scale, SCALES),
+        ("objective", objective, tuple(_OBJECTIVES)),
+        ("box", box, tuple(_BOXES)),
+    ]:
+        if word not in words:
+            raise unknown(what, word, words)
+    if rotated and box == "columns":
+        raise InputError("A rotation mixes the columns, so its box is [-5, 5]. Drop --box columns.")
+    shared = {
+        "decimal": decimal,
+        "header": header,
+        "sheet": sheet,
+        "drop_incomplete": drop_incomplete,
+    }
+    sources = _with_settings(_sources(data, name), shared, k, columns)
+    ks = [_checked_ks(source.settings.pop("k")) for source in sources]
+    path = Path(output, f"{file_name(name)}.toml")
     _require_room(path, len(sources))
-    datasets = []
-    for function, (label, source) in enumerate(sources.items(), start=1):
-        if isinstance(source, str | os.PathLike):
-            table = read_table(Path(source), columns, decimal, header)
-        else:
-            table = from_array(source, label, columns)
-        datasets.append(_dataset(label, function, _scaled(table, scale), ks[-1], bool(rotated)))
-        if log:
-            log(table.summary)
-        for note in table.notes:
-            (log or warn)(note)
+
+    datasets: list[Dataset] = []
+    for source, counts in zip(sources, ks, strict=True):
+        as_read = _read(source)
+        table = _scaled(as_read, scale)
+        _require_spread(source.name, table.points, counts[-1])
+        criterion, function = _OBJECTIVES[objective], len(datasets) + 1
+        datasets.append(_dataset(source.name, function, table, criterion, box, bool(rotated)))
+        _tell(as_read, datasets[-1], log)
+
     known = _solutions([adopt] if isinstance(adopt, str | os.PathLike) else adopt, datasets)
     problems, proofs = [], {}
-    for dataset in datasets:
+    for dataset, counts in zip(datasets, ks, strict=True):
         certificates: dict[int, Certificate | None] = {}
-        for count in ks:
+        for count in counts:
             if log and dataset.points.size * count > _QUICK:
                 log(f"{dataset.title}, k={count}: searching, for about {time_limit:g} s…")
             starts = known.get((dataset.sha256, count), [])
-            found, certificates[count] = solve(dataset.points, count, time_limit, starts)
+            found, certificates[count] = solve(
+                dataset.points, count, time_limit, starts, criterion=dataset.criterion
+            )
             problems.append(ProblemSpec(dataset, count, found))
             _require_usable(problems[-1])
             if log:
@@ -106,20 +144,79 @@ def new_suite(
     return path
 
 
-def _named(data: Any, name: str) -> dict[str, Any]:
-    named: dict[str, Any] = {name: data}
-    files = [data] if isinstance(data, str | os.PathLike) else data
-    if isinstance(data, Mapping):
-        named = {str(label): source for label, source in data.items()}
-    elif isinstance(files, Sequence) and all(isinstance(f, str | os.PathLike) for f in files):
-        named = {_stem(Path(file)): file for file in files}
-        if len(named) < len(files):
-            raise InputError("Two files have the same name, which names a dataset. Rename one.")
+def _sources(data: Any, suite_name: str) -> list[_Source]:
+    """Each table, with its name and the settings in its brackets."""
+    if _is_file(data):
+        sources = [_source(None, data)]
+    elif isinstance(data, Mapping):
+        sources = [_source(str(name), table) for name, table in data.items()]
+    elif isinstance(data, Sequence) and all(map(_is_file, data)):
+        sources = [_source(None, file) for file in data]
     elif isinstance(data, Sequence) and all(getattr(item, "ndim", 0) == 2 for item in data):
-        named = {f"{name}-{i}": item for i, item in enumerate(data, start=1)}
-    if not named:
+        sources = [_source(f"{suite_name}-{i}", item) for i, item in enumerate(data, start=1)]
+    else:
+        sources = [_source(suite_name, data)]
+    if not sources:
         raise InputError("Give at least one table of points.")
-    return named
+    if len({source.name for source in sources}) < len(sources):
+        raise InputError(
+            "Two files have the same name, which names a dataset. Rename one, or give it a name "
+            "in brackets, as in data.csv[name=other]."
+        )
+    return sources
+
+
+def _is_file(data: object) -> bool:
+    return isinstance(data, str | os.PathLike)
+
+
+def _source(name: str | None, data: Any) -> _Source:
+    if not _is_file(data):
+        return _Source(str(name), data, {})
+    file, settings = split_settings(data)
+    usual_name = _stem(file) if name is None else name
+    return _Source(settings.pop("name", usual_name), file, settings)
+
+
+def _with_settings(
+    sources: list[_Source], shared: dict[str, Any], k: object, columns: object
+) -> list[_Source]:
+    """A file's own settings come first, then those for its dataset, then those for all."""
+    names = [source.name for source in sources]
+    settings = {name: {**shared, "k": defaults.K} for name in names}
+    for key, given in (("k", k), ("columns", columns)):
+        by_dataset = given if isinstance(given, Mapping) else dict.fromkeys(names, given)
+        for name, value in by_dataset.items():
+            if str(name) not in settings:
+                raise unknown(f"dataset in {key},", name, names)
+            settings[str(name)][key] = value
+    return [replace(each, settings=settings[each.name] | each.settings) for each in sources]
+
+
+def _checked_ks(k: Numbers) -> list[int]:
+    ks = sorted(set(numbers(k, "k")))
+    if not ks or ks[-1] > MOST_K:
+        raise InputError(f"Give at least one k, and none above the limit of {MOST_K}.")
+    return ks
+
+
+def _read(source: _Source) -> PointTable:
+    if isinstance(source.data, Path):
+        return read_table(source.data, **source.settings)
+    return from_array(source.data, source.name, **source.settings)
+
+
+def _tell(table: PointTable, dataset: Dataset, log: Callable[[str], object] | None) -> None:
+    """What was read, what each column holds, and whatever deserves a second look."""
+    if log:
+        log(table.summary)
+        for line in column_facts.facts(table.columns, table.points, dataset.points):
+            log(line)
+    doubts = [column_facts.variance_warning(table.columns, dataset.points)]
+    if not dataset.rotated:
+        doubts.append(column_facts.box_warning(table.columns, dataset.points, dataset.bounds))
+    for note in [*table.notes, *(f"{dataset.name}: {doubt}" for doubt in doubts if doubt)]:
+        (log or warn)(note)
 
 
 def _stem(file: Path) -> str:
@@ -129,8 +226,10 @@ def _stem(file: Path) -> str:
 
 def _require_room(path: Path, datasets: int) -> None:
     endings = (".csv", ".optima.json", ".certificates.json")
-    beside = (f"{path.stem}-{i}{end}" for i in range(1, datasets + 1) for end in endings)
-    for file in (path, *(() if _unfinished(path).exists() else map(path.with_name, beside))):
+    beside = [f"{path.stem}-{i}{end}" for i in range(1, datasets + 1) for end in endings]
+    if _unfinished(path).exists():  # they are left over from a call that was stopped
+        beside = []
+    for file in (path, *map(path.with_name, beside)):
         if file.exists():
             raise InputError(f"{file} exists already. Choose another --name or --output.")
     if path.parent.is_file():
@@ -142,8 +241,7 @@ def _unfinished(path: Path) -> Path:
     return path.with_name(f".{path.name}.unfinished")
 
 
-def _dataset(name: str, function: int, table: PointTable, largest_k: int, rotated: bool) -> Dataset:
-    points = table.points
+def _require_spread(name: str, points: Floats, largest_k: int) -> None:
     distinct = len(np.unique(points[: 10 * MOST_K], axis=0))
     if distinct <= largest_k:
         distinct = len(np.unique(points, axis=0))
@@ -154,16 +252,26 @@ def _dataset(name: str, function: int, table: PointTable, largest_k: int, rotate
         )
     if not np.ptp(points, axis=0).max() >= 1e-100:
         raise InputError(f"The points of {name} lie within 1e-100 of each other. Scale them up.")
-    box = Box.cube(*rotation.BOX, points.shape[1]) if rotated else Box.overall(points)
+    if not varying_columns(points).any():
+        raise InputError(f"The points of {name} differ only by rounding. Subtract their mean.")
+
+
+def _dataset(
+    name: str, function: int, table: PointTable, criterion: Criterion, box: str, rotated: bool
+) -> Dataset:
+    points = table.points
+    bounds = Box.cube(*rotation.BOX, points.shape[1]) if rotated else _BOXES[box](points)
     checksum = points_hash(points)
-    return Dataset(name, name, function, table.columns, points, checksum, box, rotated=rotated)
+    return Dataset(
+        name, name, function, table.columns, points, checksum, bounds, criterion, rotated
+    )
 
 
 def _scaled(table: PointTable, scale: str) -> PointTable:
     """A column that is constant becomes 0."""
     if scale == "none":
         return table
-    points, varies = table.points, np.ptp(table.points, axis=0) > 0
+    points, varies = table.points, varying_columns(table.points)
     if scale == "minmax":
         origin, unit = points.min(axis=0), np.ptp(points, axis=0)
     else:
@@ -173,7 +281,7 @@ def _scaled(table: PointTable, scale: str) -> PointTable:
 
 
 def _require_usable(spec: ProblemSpec) -> None:
-    if not spec.least_sum.value > 1e-280:
+    if not spec.least_sum.value > 1e-140**spec.dataset.criterion.exponent:
         raise InputError(f"f* on {spec.title} is too small. Scale the data up.")
     if spec.dataset.rotated:  # which rounds each coordinate, to about 1e-15
         for instance in (1, 2, 3):

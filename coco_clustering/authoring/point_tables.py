@@ -8,14 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from coco_clustering.authoring import file_formats
-from coco_clustering.authoring.columns import Columns, bad_value, chosen_columns, doubtful_columns
+from coco_clustering.authoring import file_formats, workbooks
+from coco_clustering.authoring.choices import Choices, Columns
+from coco_clustering.authoring.columns import bad_value, chosen_columns, described, doubtful_columns
 from coco_clustering.authoring.declared_tables import read_declared
 from coco_clustering.authoring.limits import LARGEST_VALUE, check_size
 from coco_clustering.authoring.text_tables import Reading, read_text
 from coco_clustering.errors import InputError
 from coco_clustering.problems.definition import Floats
 from coco_clustering.problems.objective import as_floats
+from coco_clustering.wording import joined
 
 
 @dataclass(frozen=True)
@@ -26,32 +28,28 @@ class PointTable:
     notes: list[str]  # what was not, or deserves a look
 
 
-def read_table(
-    file: Path, columns: Columns = None, decimal: str | None = None, header: bool | None = None
-) -> PointTable:
-    """The points in `file`. The options settle what it leaves open; see docs/tables.md."""
-    if decimal not in (None, ".", ","):
-        raise InputError(f"The decimal sign is '.' or ',', not {decimal!r}.")
-    notes: list[str] = []
+def read_table(file: Path, **given: Any) -> PointTable:
+    """The points in `file`. The keywords are those of `Choices`; see docs/tables.md."""
+    choices, notes = Choices(**given), list[str]()
+    if choices.decimal not in (None, ".", ","):
+        raise InputError(f"The decimal sign is '.' or ',', not {choices.decimal!r}.")
     with _naming(file):
         kind = file_formats.binary_kind(file)
-        if kind in (".npy", ".npz", ".mat"):
-            return _from_array(file_formats.stored_array(file, kind, notes), file, columns, notes)
         if kind in (".xlsx", ".xlsm", ".xls"):
-            sheet = file_formats.sheet_as_text(file, decimal or ".", notes)
-            return _table(file, columns, notes, read_text(sheet, columns, decimal, header, notes))
-        rows = file_formats.count_rows(file)
-        with file_formats.open_text(file) as text:
-            if declared := read_declared(text, notes):
-                return _from_array(declared[0], file, columns, notes, labels=declared[1])
-            reading = read_text(text, columns, decimal, header, notes, rows)
-            return _table(file, columns, notes, reading)
+            sheet = workbooks.sheet_as_text(file, choices.sheet, notes)
+            reading = read_text(sheet, choices, notes, delimiter=workbooks.DELIMITER)
+        elif kind in (".npy", ".npz", ".mat"):
+            reading = _read_array(file_formats.stored_array(file, kind, notes), file, choices)
+        else:
+            reading = _read_text_file(file, choices, notes)
+        return _table(file, choices, notes, reading)
 
 
-def from_array(array: Any, source: str, columns: Columns = None) -> PointTable:
+def from_array(array: Any, source: str, columns: Columns = None, **given: Any) -> PointTable:
     """The points in an array, a nested list or a data frame, which messages call `source`."""
+    choices = Choices(columns, **given)
     with _naming(source):
-        return _from_array(array, source, columns, [])
+        return _table(source, choices, [], _read_array(array, source, choices))
 
 
 @contextmanager
@@ -68,31 +66,65 @@ def _naming(source: object) -> Iterator[None]:
         raise InputError(f"Cannot use {source}: {cause}{ending}") from error
 
 
-def _from_array(
-    array: Any, source: object, columns: Columns, notes: list[str], labels: Sequence[str] = ()
-) -> PointTable:
+def _read_text_file(file: Path, choices: Choices, notes: list[str]) -> Reading:
+    rows = file_formats.count_rows(file)
+    with file_formats.open_text(file) as text:
+        declared = read_declared(text, notes)
+        if declared is None:
+            return read_text(text, choices, notes, rows)
+    frame, labels = declared
+    if choices.columns is None:
+        notes += [f"column {name!r} holds labels and is left out." for name in labels]
+    return _read_array(frame, file, choices, labels)
+
+
+def _read_array(
+    array: Any, source: object, choices: Choices, labels: Sequence[str] = ()
+) -> Reading:
     is_typed = isinstance(array, np.ndarray) or hasattr(array, "columns")  # text may be left out
     given = np.asanyarray(array) if is_typed else as_floats(array, str(source))
     given = given[:, None] if given.ndim == 1 else given
     if given.ndim != 2 or not given.size:
         raise ValueError(f"it must have a row for each point, not the shape {given.shape}")
     names = [str(name) for name in getattr(array, "columns", [""] * given.shape[1])]
-    used = chosen_columns(columns, names) or [c for c, n in enumerate(names) if n not in labels]
-    notes += [f"column {n!r} holds labels and is left out." for n in labels if columns is None]
+    used = chosen_columns(choices.columns, names)
+    used = used or [c for c, name in enumerate(names) if name not in labels]
     check_size(len(given), len(used))
-    points = as_floats(selected := given.take(used, axis=1), str(source))
+    selected = given.take(used, axis=1)
+    points = np.asarray(as_floats(selected, str(source)))
     points[np.ma.getmaskarray(selected)] = np.nan
-    if (faults := ~(np.abs(points) <= LARGEST_VALUE)).any():
+    faults = np.abs(points) > LARGEST_VALUE
+    if not choices.drop_incomplete:
+        faults |= np.isnan(points)
+    if faults.any():
         row, c = divmod(int(faults.argmax()), len(used))
         raise bad_value(row + 1, used[c], names, str(points[row, c]), is_top=False)
-    return _table(source, columns, notes, (points, names, used, ""))
+    return points, names, used, ""
 
 
-def _table(source: object, columns: Columns, notes: list[str], reading: Reading) -> PointTable:
+def _table(source: object, choices: Choices, notes: list[str], reading: Reading) -> PointTable:
     points, names, used, how = reading
     check_size(*points.shape)
-    notes += doubtful_columns(points, used, names) if columns is None else []
+    if choices.drop_incomplete:
+        points = _complete_rows(points, [described(c, names) for c in used], notes)
+    if choices.columns is None:
+        notes += doubtful_columns(points, used, names)
     labels = tuple(" ".join(names[c].split()) or f"column {c + 1}" for c in used)
     points.flags.writeable = False
     summary = f"{source}: {len(points):,} points{how}; {len(used)} column(s): {', '.join(labels)}."
     return PointTable(points, labels, summary, [f"{source}: {note}" for note in notes])
+
+
+def _complete_rows(points: Floats, columns: list[str], notes: list[str]) -> Floats:
+    gaps = np.isnan(points)
+    incomplete = gaps.any(axis=1)
+    if not incomplete.any():
+        return points
+    counts = zip(columns, gaps.sum(axis=0), strict=True)
+    where = joined([f"{count:,} in {column}" for column, count in counts if count])
+    if incomplete.all():
+        raise ValueError(f"every row has a missing value: {where}. Choose others with --columns")
+    notes.append(
+        f"{incomplete.sum():,} of {len(points):,} rows are left out for missing values: {where}."
+    )
+    return points[~incomplete]

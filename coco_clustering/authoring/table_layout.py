@@ -11,7 +11,7 @@ from coco_clustering.problems.definition import Floats
 
 _ASK_HEADER = "may be a header or a point. Say which, with --header or --no-header"
 _ONE_OR_TWO = re.compile(r"-?\d+,\d*\n?|\s*")  # 1,5 is one number or two
-_TOTAL = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt)|mean|average")
+_TOTAL = re.compile(r"(?i)(?P<sum>(grand )?totals?|sum|summe|gesamt)|mean|average")
 
 
 @dataclass(frozen=True)
@@ -22,59 +22,121 @@ class Layout:
     has_header: bool
 
 
+@dataclass(frozen=True)
+class _Shape:
+    """What most rows of numbers look like."""
+
+    width: int
+    numeric: list[int]  # the columns in which at least half of those rows have a number
+    last_is_filled: bool  # in any of them; if not, each row ends with a delimiter
+
+    @classmethod
+    def of(cls, rows: list[Row]) -> "_Shape":
+        width = cells.usual_width(rows)
+        if not width:
+            raise ValueError("it holds no numbers that commas, semicolons, tabs or spaces divide")
+        full = [row for _, row in rows if len(row) == width and any(map(is_number, row))]
+        numbers = [sum(is_number(row[c]) for row in full) for c in range(width)]
+        numeric = [c for c in range(width) if 2 * numbers[c] >= len(full)]
+        return cls(width, numeric, any(row[-1] for row in full))
+
+    def is_point(self, row: list[str]) -> bool:
+        return len(row) >= self.width and all(is_number(row[c]) for c in self.numeric)
+
+    def is_heading(self, row: list[str]) -> bool:
+        """Whether the row has words for nearly all columns, and no number."""
+        if len(row) >= self.width and all(is_missing(row[c]) for c in self.numeric):
+            return False  # a point whose values are all missing
+        if len(row) < self.width - 1 or any(row[self.width :]) or any(map(is_number, row)):
+            return False
+        nameable = self.width if row[0] else self.width - 1
+        return sum(not is_missing(cell) for cell in row) >= min(2, nameable)
+
+    def names(self, heading: list[str]) -> list[str]:
+        """R names no column for its row names; a delimiter at the end of a row needs no name."""
+        given = heading[: self.width]
+        blanks = [""] * (self.width - len(given))
+        return blanks + given if self.last_is_filled else given + blanks
+
+
 def find_layout(
     lines: list[str], delimiter: str, decimal: str | None, header: bool | None, notes: list[str]
 ) -> Layout:
     rows = list(islice(cells.rows(lines, delimiter), 1000))
-    if not (width := cells.usual_width(rows)):
-        raise ValueError("it holds no numbers that commas, semicolons, tabs or spaces divide")
-    full = [row for _, row in rows if len(row) == width and any(map(is_number, row))]
-    numeric = [c for c in range(width) if 2 * sum(is_number(row[c]) for row in full) >= len(full)]
+    shape = _Shape.of(rows)
 
-    def is_point(row: list[str]) -> bool:
-        return len(row) >= width and all(is_number(row[c]) for c in numeric)
+    # Above the first whole point there may be titles, a heading, a size, and faulty points.
+    first = next((i for i, (_, row) in enumerate(rows) if shape.is_point(row)), len(rows) - 1)
+    headings = [i for i in range(first) if header is not False and shape.is_heading(rows[i][1])]
+    start = next((i for i in range(first) if _has_values(rows[i][1])), first)
+    sizes = [] if headings else _stated_sizes(rows[start:first], shape.width)
+    if sizes:
+        start = first
 
-    def is_heading(row: list[str]) -> bool:
-        if header is False or (len(row) >= width and all(is_missing(row[c]) for c in numeric)):
-            return False
-        named = sum(not is_missing(cell) for cell in row) >= min(2, width - (not row[0]))
-        return named and len(row) >= width - 1 and not any([*row[width:], *map(is_number, row)])
-
-    first = next((i for i, (_, row) in enumerate(rows) if is_point(row)), len(rows) - 1)
-    headings = [i for i in range(first) if is_heading(rows[i][1])]
-    start = next((i for i in range(first) if _has_values(rows[i][1])), first)  # a faulty point
-    above = [word for _, row in rows[start:first] for word in " ".join(row).split()]
-    is_size = not headings and all(len(row) < width for _, row in rows[start:first])
-    sizes = list(map(int, above)) if is_size and all(map(str.isdecimal, above)) else []
-    start = first if sizes else start
     line, top = rows[start]
-    doubtful = _may_be_header(rows[start:], numeric)
-    # NumPy's savetxt writes the header as a comment, and pandas numbers unnamed columns.
-    comments = [COMMENT.sub("", text, 1) for text in lines[:line] if COMMENT.match(text)]
-    remarks = [row for _, row in cells.rows(comments[-1:], delimiter) if len(row) == width]
-    names = remarks[0] if remarks and is_heading(remarks[0]) else [""] * width
-    given = [cell for cell in top if cell]
-    by_pandas = header is None and not top[0] and given == [*map(str, range(len(given)))]
-    by_request = header and not sizes and (doubtful or not any(names))
-    if has_header := bool(headings or by_pandas or by_request):
-        start = headings[-1] if headings else start
-        notes += [f"row {line} is taken as the header."] if not headings else []
-        names = rows.pop(start)[1][:width]
-        # R names no column for its row names; a delimiter at the end of each row needs no name.
-        blanks = [""] * (width - len(names))
-        names = blanks + names if any(row[-1] for row in full) else names + blanks
+    doubtful = _may_be_header(rows[start:], shape.numeric)
+    names = [""] * shape.width
+    if header is not False:
+        names = _names_in_comment(lines[:line], delimiter, shape) or names
+    by_pandas = header is None and _numbers_the_columns(top)
+    by_request = bool(header) and not sizes and (doubtful or not any(names))
+    has_header = bool(headings) or by_pandas or by_request
+    if headings:
+        start = headings[-1]
+    elif has_header:
+        notes.append(f"row {line} is taken as the header.")
     elif header is None and doubtful:
         raise ValueError(f"row {line} ({', '.join(top[:4])}) {_ASK_HEADER}")
+    if has_header:
+        names = shape.names(rows.pop(start)[1])
     if start == len(rows):
         raise ValueError("it has no points below its header")
-    body = lines[line - 1 :]
-    if delimiter == "," and not (any(names) or decimal) and all(map(_ONE_OR_TWO.fullmatch, body)):
-        doubt = "it may hold one column with decimal commas, or two"
-        if (start and len(rows[start - 1][1]) == 1) or re.search(r",0\d", "".join(body)):
-            raise ValueError(f"{doubt}. {cells.ASK_DECIMAL}")
-        notes.append(f"{doubt}, and is read as two. For one, give --decimal ,")
+
+    if delimiter == "," and not any(names) and not decimal:
+        has_one_name = start > 0 and len(rows[start - 1][1]) == 1
+        _check_one_or_two_columns(lines[line - 1 :], has_one_name, notes)
     notes += [f"row {n} is taken as a title: {' '.join(row)[:60]}" for n, row in rows[:start]]
     return Layout(names, rows[start:], sizes, has_header)
+
+
+def _stated_sizes(rows: list[Row], width: int) -> list[int]:
+    """The numbers in these rows, if all are whole and the rows are too short to be points."""
+    words = [word for _, row in rows for word in " ".join(row).split()]
+    if all(len(row) < width for _, row in rows) and all(map(str.isdecimal, words)):
+        return list(map(int, words))
+    return []
+
+
+def _names_in_comment(lines: list[str], delimiter: str, shape: _Shape) -> list[str] | None:
+    """NumPy's savetxt writes the header as the last comment above the points."""
+    comments = [COMMENT.sub("", text, 1) for text in lines if COMMENT.match(text)]
+    for _, row in cells.rows(comments[-1:], delimiter):
+        if len(row) == shape.width and shape.is_heading(row):
+            return row
+    return None
+
+
+def _numbers_the_columns(row: list[str]) -> bool:
+    """pandas heads a table without names with an empty cell, and then 0, 1, 2 and so on."""
+    given = [cell for cell in row if cell]
+    return not row[0] and given == [str(number) for number in range(len(given))]
+
+
+def _check_one_or_two_columns(lines: list[str], has_one_name: bool, notes: list[str]) -> None:
+    if not all(map(_ONE_OR_TWO.fullmatch, lines)):
+        return
+    doubt = "it may hold one column with decimal commas, or two"
+    if has_one_name or re.search(r",0\d", "".join(lines)):
+        raise ValueError(f"{doubt}. {cells.ASK_DECIMAL}")
+    notes.append(f"{doubt}, and is read as two. For one, give --decimal ,")
+
+
+def _gives_size(row: list[str], count: int) -> bool:
+    """Whether the row holds the number of points alone, or that and 2, the number of columns.
+
+    A size above a wider table is too short to pass for a point, so `find_layout` has seen it.
+    """
+    return row in ([str(count)], [str(count), "2"], ["2", str(count)])
 
 
 def starts_with_size(points: Floats, layout: Layout, header: bool | None, notes: list[str]) -> bool:
@@ -82,19 +144,21 @@ def starts_with_size(points: Floats, layout: Layout, header: bool | None, notes:
     (line, top), count = layout.data[0], len(points)
     if layout.sizes and count not in layout.sizes and not header:
         raise ValueError(f"its {count:,} points do not fit the size above row {line}. Remove that")
-    given, rest = [cell for cell in top if is_number(cell)], str(count - 1)
+    given = [cell for cell in top if is_number(cell)]
     if header is False or layout.sizes or count < 3 or not all(map(str.isdecimal, given)):
         return False
-    stands_out = (points[1:1000] % 1 != 0).mean() > 0.5
-    fits = sorted(top) == sorted([rest, str(len(top))][: len(top)])
-    if fits and layout.has_header:
-        notes.append(f"row {line} is used as a point. If it gives the table's size, remove it.")
-    elif (fits or (stands_out and rest in given[:2])) and not layout.has_header:
+    fits = _gives_size(top, count - 1)
+    stands_out = (points[1:1000] % 1 > 0).mean() > 0.5  # whole numbers, above mostly fractions
+    if layout.has_header:
+        if fits:
+            notes.append(f"row {line} is used as a point. If it gives the table's size, remove it.")
+            return False
+    elif fits or (stands_out and str(count - 1) in given[:2]):
         if not (header or (fits and stands_out)):
             raise ValueError(f"row {line} fits the table's size, so it {_ASK_HEADER}")
         notes.append(f"row {line} gives the table's size and is left out.")
         return True
-    elif not any(layout.names) and (stands_out or top == ["0"] or top[:3] == ["1", "2", "3"]):
+    if not any(layout.names) and (stands_out or top == ["0"] or top[:3] == ["1", "2", "3"]):
         notes.append(f"row {line} is used as a point. If it is a header or a size, give --header.")
     return False
 
@@ -103,8 +167,9 @@ def check_last_row(last: Row, layout: Layout, notes: list[str]) -> None:
     line, row = last
     above = {cell for n, other in layout.data if n < line for cell in other}
     for c, cell in enumerate(row):
-        if (word := _TOTAL.fullmatch(cell.rstrip(":"))) and cell not in above:
-            if c == 0 or word[1]:
+        word = _TOTAL.fullmatch(cell.rstrip(":"))
+        if word and cell not in above:
+            if c == 0 or word["sum"]:
                 raise ValueError(f"row {line} looks like a total. Remove it, or rename {cell!r}")
             notes.append(f"row {line} is used as a point, though it is marked {cell!r}.")
 
@@ -123,8 +188,10 @@ def _may_be_header(rows: list[Row], numeric: list[int]) -> bool:
     given = [cell for c, cell in enumerate(top) if c in numeric and is_number(cell)]
     if len(given) < 2 or not all(re.fullmatch("[0-9]{1,9}", cell) for cell in given):
         return False
-    values, fractions = list(map(int, given)), [not n.isdecimal() for n in below if is_number(n)]
+    values = list(map(int, given))
+    fractions = [not cell.isdecimal() for cell in below if is_number(cell)]
+    above_fractions = sum(fractions) > 0.9 * len(fractions)
     counts_up = values == list(range(values[0], values[0] + len(values)))
-    if counts_up and values[0] in ((0, 1) if sum(fractions) > 0.9 * len(fractions) else (0,)):
+    if counts_up and (values[0] == 0 or (values[0] == 1 and above_fractions)):
         return True
     return values == sorted(set(values)) and 1900 <= values[0] <= values[-1] <= 2100

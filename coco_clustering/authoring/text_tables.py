@@ -10,7 +10,8 @@ from typing import TextIO
 import numpy as np
 
 from coco_clustering.authoring import cells
-from coco_clustering.authoring.columns import Columns, bad_value, chosen_columns, numeric_columns
+from coco_clustering.authoring.choices import Choices
+from coco_clustering.authoring.columns import bad_value, chosen_columns, numeric_columns
 from coco_clustering.authoring.limits import LARGEST_VALUE, check_size
 from coco_clustering.authoring.table_layout import check_last_row, find_layout, starts_with_size
 from coco_clustering.problems.definition import Floats
@@ -24,53 +25,75 @@ _BRACKETS = re.compile(r'[^"]*?[(\[{] *[-+.0-9eE]+([,;\s]+[-+.0-9eE]+)+ *[)\]}]'
 
 def read_text(
     stream: TextIO,
-    columns: Columns,
-    decimal: str | None,
-    header: bool | None,
+    choices: Choices,
     notes: list[str],
     expected_rows: int = 0,
+    delimiter: str | None = None,
 ) -> Reading:
-    lines = [*stream.readlines(_BLOCK), *islice(stream, 20)]
+    """With `choices.drop_incomplete`, a missing value is NaN, for the caller to drop its row."""
+    lines, decimal = [*stream.readlines(_BLOCK), *islice(stream, 20)], choices.decimal
     if any("\0" in line for line in lines):
         raise ValueError("it is neither text nor a known format. Save it as CSV")
-    if columns is None and 2 * sum(bool(_BRACKETS.match(line)) for line in lines) > len(lines):
+    bracketed = sum(bool(_BRACKETS.match(line)) for line in lines)
+    if choices.columns is None and 2 * bracketed > len(lines):
         raise ValueError("its numbers stand in brackets. Remove the brackets")
-    delimiter = cells.find_delimiter(lines, decimal)
-    layout = find_layout(lines, delimiter, decimal, header, notes)
+    delimiter = delimiter or cells.find_delimiter(lines, decimal)
+    layout = find_layout(lines, delimiter, decimal, choices.header, notes)
     names, width, start = layout.names, len(layout.names), layout.data[0][0]
-    used = chosen_columns(columns, names) or list(numeric_columns(layout.data, names, notes))
+    used = chosen_columns(choices.columns, names)
+    used = used or list(numeric_columns(layout.data, names, notes))
     check_size(expected_rows, len(used))
-    # Fields of no size let loadtxt check each row's width, and yet return only the coordinates.
-    kinds = ["f8" if c in used else "U0" for c in range(width)]
-    offsets = [8 * used.index(c) if c in used else 0 for c in range(width)]
-    record = np.dtype({"names": [*map(str, range(width))], "formats": kinds, "offsets": offsets})
-    values, before, comments = array("d"), 0, list[int]()
+
+    def value(row: cells.Row, column: int) -> float:
+        line, cell = row[0], row[1][column]
+        number = cells.to_float(cell, decimal or ".")
+        if abs(number) <= LARGEST_VALUE or (choices.drop_incomplete and cells.is_gap(cell)):
+            return number
+        raise bad_value(line, column, names, cell, line == start)
+
+    record = _record_type(width, used)
+    values, lines_before, comments = array("d"), 0, list[int]()
     while lines:
-        if before and (plain := _plain_block(lines, delimiter, decimal, record)):
+        # The first block holds the header, so it is always read cell by cell.
+        plain = _plain_block(lines, delimiter, decimal, record) if lines_before else b""
+        if plain:
             values.frombytes(plain)
-            last = next(cells.rows(lines[-1:], delimiter, before + len(lines) - 1))
+            last = next(cells.rows(lines[-1:], delimiter, lines_before + len(lines) - 1))
         else:
             if "".join(lines).count('"') % 2:  # the block ends inside a cell
                 lines += _through_quote(stream)
-            rows = cells.whole_rows(cells.rows(lines, delimiter, before), delimiter, width, start)
-            data = list(rows)
+            every_row = cells.rows(lines, delimiter, lines_before)
+            data = list(cells.whole_rows(every_row, delimiter, width, start))
             given = (row[c] for _, row in data for c in used)
             decimal = decimal or cells.find_decimal(given, delimiter, notes)
-            for last in data:
-                for c in used:
-                    values.append(cells.to_float(last[1][c], decimal or "."))
-                    if not abs(values[-1]) <= LARGEST_VALUE:
-                        raise bad_value(last[0], c, names, last[1][c], last[0] == start)
-            comments += [n for n, line in enumerate(lines, before + 1) if cells.COMMENT.match(line)]
-        before, lines = before + len(lines), stream.readlines(_BLOCK)
+            values.extend(value(row, c) for row in data for c in used)
+            if data:
+                last = data[-1]
+            numbered = enumerate(lines, lines_before + 1)
+            comments += [number for number, line in numbered if cells.COMMENT.match(line)]
+        lines_before, lines = lines_before + len(lines), stream.readlines(_BLOCK)
     if comments:
         notes.append(f"{len(comments):,} comment line(s) are left out, from row {comments[0]} on.")
+
     points = np.frombuffer(values).reshape(-1, len(used))
     check_last_row(last, layout, notes)
-    if starts_with_size(points, layout, header, notes):
+    if starts_with_size(points, layout, choices.header, notes):
         points, start = points[1:], layout.data[1][0]
-    how = f" in rows {start} to {last[0]}" + ", with decimal commas" * (decimal == ",")
-    return points, names, used, how + ", no header" * (not any(names))
+    if all(map(str.isdecimal, names)) and str(len(points)) in names[:2]:
+        names = [""] * width  # the header gave the table's size
+    how = f" in rows {start} to {last[0]}"
+    if decimal == ",":
+        how += ", with decimal commas"
+    if not any(names):
+        how += ", no header"
+    return points, names, used, how
+
+
+def _record_type(width: int, used: list[int]) -> np.dtype:
+    """Fields of no size let loadtxt check each row's width, and yet return only the coordinates."""
+    kinds = ["f8" if c in used else "U0" for c in range(width)]
+    offsets = [8 * used.index(c) if c in used else 0 for c in range(width)]
+    return np.dtype({"names": [*map(str, range(width))], "formats": kinds, "offsets": offsets})
 
 
 def _through_quote(lines: Iterable[str]) -> Iterator[str]:

@@ -29,14 +29,18 @@ def list_(suite: str, centres: bool) -> None:
         counts = spec.dataset.function, len(spec.dataset.points), spec.k, spec.dimension
         rows.append([spec.dataset.name, *map(str, counts), repr(spec.f_star), spec.status])
     console.table(rows)
+    click.echo(f"f is the {loaded.criterion.words}.")
+    if not all(dataset.bounds.is_cube for dataset in loaded.datasets):
+        click.echo("Each coordinate has its own interval, so lower_bounds[0] does not serve here.")
     for spec in loaded.problems if centres else ():
-        click.echo(f"\n{spec.title}" + ", instance 1" * spec.dataset.rotated)
+        click.echo(f"\n{spec.title}, instance 1" if spec.dataset.rotated else f"\n{spec.title}")
         click.echo("\n".join(" ".join(map(repr, row)) for row in spec.optimum(1).centres.tolist()))
     click.echo()
     solvers = [[marked(s.name, s.black_box), s.summary] for s in BUILT_IN.values()]
     console.table([["Solver", ""], *solvers], text_columns=2)
     click.echo(f"scipy:METHOD takes {', '.join(scipy_methods())}.\n")
-    if shipped := loaded.baselines:
+    shipped = loaded.baselines
+    if shipped:
         budgets = [
             [
                 marked(label(name), name not in BUILT_IN or BUILT_IN[name].black_box),
@@ -65,11 +69,8 @@ def verify(suite: str) -> int:
     console.table(rows, text_columns=2)
     failed = sum(v.fault is not None for v in verdicts)
     proven = sum(v.fault is None and v.spec.least_sum.proven for v in verdicts)
-    click.echo(
-        f"The data match their hashes. {proven} of {len(verdicts)} optima are proven"
-        + f"; {failed} FAILED" * bool(failed)
-        + "."
-    )
+    summary = f"The data match their hashes. {proven} of {len(verdicts)} optima are proven"
+    click.echo(f"{summary}; {failed} FAILED." if failed else f"{summary}.")
     return 1 if failed else 0
 
 
@@ -78,6 +79,22 @@ def verify(suite: str) -> int:
 @click.option("--name", required=True, help="Writes OUTPUT/NAME.toml, with its data beside it.")
 @click.option("--k", default=defaults.K, show_default=True, help="Numbers of centres.")
 @click.option("--columns", metavar="A,B", help="Names, or numbers from 1.  [default: the numeric]")
+@click.option(
+    "--objective",
+    type=click.Choice(["squares", "distances"]),
+    default="squares",
+    show_default=True,
+    help="The sum of squared distances, or of distances.",
+)
+@click.option(
+    "--box",
+    type=click.Choice(["overall", "columns"]),
+    default="overall",
+    show_default=True,
+    help="The whole table's range for every coordinate, or each column's own.",
+)
+@click.option("--drop-incomplete", is_flag=True, help="Leave out the rows with a missing value.")
+@click.option("--sheet", metavar="NAME", help="Of a workbook.  [default: the largest visible]")
 @click.option("--decimal", type=click.Choice([".", ","]), help="For a file that leaves it open.")
 @click.option("--header/--no-header", default=None, help="For a file that leaves it open.")
 @click.option(
@@ -94,7 +111,11 @@ def verify(suite: str) -> int:
 @click.option("--adopt", multiple=True, metavar="FOLDER", help="Take better solutions from it.")
 @click.option("--output", default=".", show_default=True, metavar="DIR")
 def new_suite(files: tuple[str, ...], **keywords: Any) -> None:
-    """Make a suite from tables of points: text, Excel, ARFF, TSPLIB, .npy, .npz or .mat."""
+    """Make a suite from tables of points: text, Excel, ARFF, TSPLIB, .npy, .npz or .mat.
+
+    A file may have settings of its own in brackets, as in "glass.data[k=6,columns=2-10]". They are
+    k, columns, name, sheet, decimal, header and drop-incomplete.
+    """
     from coco_clustering.authoring.new_suite import new_suite
 
     click.echo(f"Suite: {new_suite(files, log=click.echo, **keywords)}")

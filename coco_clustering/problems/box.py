@@ -4,10 +4,18 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from coco_clustering.problems.definition import Floats
 
+_ROUNDING_STEPS = 8  # between neighbouring floats
 _MOST_LISTED = 4  # columns whose intervals are spelled out in a sentence
+
+
+def varying_columns(points: Floats) -> NDArray[np.bool_]:
+    """Which columns are not constant. Values such as 0.3 and 0.1 + 0.2 differ only by rounding."""
+    low, high = points.min(axis=0), points.max(axis=0)
+    return np.asarray(high - low > _ROUNDING_STEPS * np.spacing(np.maximum(-low, high)))
 
 
 @dataclass(frozen=True)
@@ -39,7 +47,9 @@ class Box:
         around its value that is as wide as the narrowest other column.
         """
         low, high = points.min(axis=0), points.max(axis=0)
-        varies = low < high
+        varies = varying_columns(points)
+        if not varies.any():
+            raise ValueError("every column is constant")
         half = np.maximum((high - low)[varies].min() / 2, np.spacing(np.abs(low)))
         margin = np.where(varies, 0, half)
         return cls(tuple((low - margin).tolist()), tuple((high + margin).tolist()))

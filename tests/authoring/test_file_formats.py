@@ -1,6 +1,7 @@
 import bz2
 import gzip
 import lzma
+import re
 import zipfile
 from pathlib import Path
 
@@ -52,7 +53,9 @@ def test_compressed_text(suffix, packer):
 
 def test_a_zip_must_hold_one_file():
     with zipfile.ZipFile("t.zip", "w") as archive:
-        archive.writestr("a.csv", CSV)
+        for extra in ("data/", "__MACOSX/data/._a.csv", "data/.DS_Store"):
+            archive.writestr(extra, "")
+        archive.writestr("data/a.csv", CSV)
     assert read("t.zip").points.tolist() == POINTS
     with zipfile.ZipFile("t.zip", "a") as archive:
         archive.writestr("b.csv", CSV)
@@ -88,6 +91,50 @@ def test_a_workbook():
 def test_the_decimal_sign_applies_only_to_a_workbooks_text():
     name = workbook(data=[["x", "y"], [1.234, "0,5"], [5.678, "0,25"]])
     assert read(name, decimal=",").points.tolist() == [[1.234, 0.5], [5.678, 0.25]]
+
+
+def test_a_numeric_cell_does_not_settle_the_decimal_sign():
+    name = workbook(data=[["x", "y", "z"], [1.5, 1e-7, "5,661"], [-2.25, 1e22, "7,020"]])
+    with pytest.raises(ClusteringError, match=r"5,661 may have.*--decimal"):
+        read(name)
+    assert read(name, decimal=",").points.tolist() == [[1.5, 1e-7, 5.661], [-2.25, 1e22, 7.02]]
+    assert read(name, decimal=".").points[:, 2].tolist() == [5661, 7020]
+
+
+def test_formulas_need_their_results():
+    name = workbook(data=[["x", "y"], *POINTS[:2], ["=A2+3.5", "=B2/4"], ['=""']])
+    with pytest.raises(ClusteringError, match="cell A4 of the sheet 'data' holds a formula"):
+        read(name, drop_incomplete=True)
+    results = {"A2+3.5": "<v>5</v>", "B2/4": "<v>0.5</v>", '""': "<v></v>"}
+    with zipfile.ZipFile(name) as written, zipfile.ZipFile("saved.xlsx", "w") as saved:
+        for member in written.namelist():  # as a spreadsheet program saves it
+            text = written.read(member).decode().replace('<c r="A5"', '<c r="A5" t="str"')
+            text = re.sub(
+                r"<f>(.*?)</f><v ?(/>|></v>)", lambda m: f"<f>{m[1]}</f>{results[m[1]]}", text
+            )
+            saved.writestr(member, text)
+    assert read("saved.xlsx").points.tolist() == POINTS
+
+
+def test_a_hidden_sheet_is_read_only_on_request():
+    book = openpyxl.load_workbook(workbook(shown=POINTS, old=POINTS * 2))
+    book["old"].sheet_state = "hidden"
+    book.save("t.xlsx")
+    table = read("t.xlsx")
+    assert table.points.tolist() == POINTS and "--sheet" in table.notes[0]
+    assert read("t.xlsx", sheet="old").points.tolist() == POINTS * 2
+    with pytest.raises(ClusteringError, match="Did you mean 'shown'"):
+        read("t.xlsx", sheet="Shown")
+
+
+def test_octaves_text():
+    def matrix(name):
+        head = f"# name: {name}\n# type: matrix\n# rows: 3\n# columns: 2\n"
+        return head + " 1.5 2\n -3 1250.25\n 5 0.5\n\n\n"
+
+    assert read("t.txt", "# Created by Octave 8\n" + matrix("X")).points.tolist() == POINTS
+    with pytest.raises(ClusteringError, match="'train', 'test'"):
+        read("t.txt", matrix("train") + matrix("test"))
 
 
 @pytest.mark.parametrize("name", ["t.xls", "t.mat"])
@@ -131,6 +178,16 @@ def test_arff():
     assert "'c' holds labels" in table.notes[0]
     with pytest.raises(ClusteringError, match=r"row 2, column 3 \(y\)"):
         read("t.arff", ARFF + "1.5,0,2\n-3,1,?\n")
+
+
+def test_arff_as_weka_and_keel_write_it():
+    head = "@relation r\n@attribute 'the x' real [-3, 5]\n@attribute c{a,'b, c'}\n"
+    head += "@attribute y integer[0,9]\n@inputs x, y\n@data\n"
+    table = read("t.arff", head + "1.5,a,2\n% note\n-3, 'b, c' ,1250.25\n5,'é\\'s',0.5,{2}\n")
+    assert (table.points.tolist(), table.columns) == (POINTS, ("the x", "y"))
+    for row, message in [("{0 1.5}", "sparse"), ("1,a", "2 values"), ("1,a,b", "text in a")]:
+        with pytest.raises(ClusteringError, match=f"row 2 of its data.*{message}"):
+            read("t.arff", f"{head}1.5,a,2\n{row}\n")
 
 
 @pytest.mark.parametrize("name", ["t.xlsx", "t.npz", "t.npy", "t.mat", "t.gz", "t.zip"])

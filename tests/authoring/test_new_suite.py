@@ -11,6 +11,7 @@ from scipy.spatial.distance import cdist
 import coco_clustering as cc
 from coco_clustering.optima import proof
 from coco_clustering.optima.search import search
+from coco_clustering.problems.catalogue import load_suite
 from coco_clustering.problems.specs import Optimum
 
 SIX = "x,y\n0,0\n0,1\n1,0\n10,10\n10,11\n11,10\n"
@@ -32,7 +33,7 @@ def test_six_points_to_a_report_with_no_code():
 
 @pytest.mark.parametrize("dataset", ["iris", "ruspini", "german_towns"])
 def test_the_built_in_optima_are_found_from_plain_files(dataset):
-    path = cc.new_suite(ROOT / f"data/{dataset}.csv", "mine", time_limit=0)
+    path = cc.new_suite(ROOT / f"data/{dataset}.csv", "mine", time_limit=0, log=print)
     for k in range(2, 11):
         assert cc.optimum(dataset, k, path).value == pytest.approx(F_STAR[dataset, k], rel=1e-12)
 
@@ -79,7 +80,8 @@ def test_a_stop_before_any_change_of_a_file_is_made_good_by_the_same_call(monkey
             patch.setattr(Path, "replace", stopping(Path.replace))
             patch.setattr(Path, "unlink", stopping(Path.unlink))
             cc.new_suite({"a": [0, 1, 5, 6]}, "s", k=2, output=output)
-        if not (is_whole := (output / "s.toml").exists()):
+        is_whole = (output / "s.toml").exists()
+        if not is_whole:
             cc.new_suite({"a": [0, 1, 5, 6]}, "s", k=2, output=output)
         assert contents(output) == contents("whole")
         if is_whole:
@@ -117,8 +119,90 @@ def test_beating_and_adopting_a_best_known_optimum(monkeypatch):
 def test_scaling(scale, by_hand):
     """Rows that lie 1 apart, of three points that lie a million apart, and a constant column."""
     points = [[x * 1e6, y, 5] for x in range(3) for y in range(2)]
-    found = cc.optimum("a", 2, cc.new_suite({"a": points}, "s", k=2, columns="1-3", scale=scale))
-    assert found.value == pytest.approx(by_hand)
+    path = cc.new_suite({"a": points}, "s", k=2, columns="1-3", scale=scale, log=print)
+    assert cc.optimum("a", 2, path).value == pytest.approx(by_hand)
+
+
+@pytest.mark.parametrize(("scale", "by_hand"), [("minmax", 1 / 121), ("standard", 1 / 25.25)])
+def test_a_column_that_differs_only_by_rounding_is_constant(scale, by_hand):
+    points = [[0, 0.3], [1, 0.1 + 0.2], [10, 0.3], [11, 0.1 + 0.2]]
+    path = cc.new_suite({"a": points}, "s", k=2, columns="1-2", scale=scale)
+    assert cc.optimum("a", 2, path).value == pytest.approx(by_hand)
+
+
+CROSSES = ROOT / "tests/formats/3/suite/crosses-1.csv"
+
+
+def test_a_suite_of_distances_with_a_box_for_each_column():
+    options = ["--objective", "distances", "--box", "columns", "--time-limit", "100"]
+    printed = cli("new-suite", CROSSES, "--name", "w", "--k", "2", *options).stdout
+    assert "f* = 12.0 (proven)" in printed and "format = 3" in Path("w.toml").read_text()
+    assert cc.Suite("w.toml")[0].upper_bounds.tolist() == [1, 102] * 2
+    assert "1 of 1 optima are proven" in cli("verify", "--suite", "w.toml").stdout
+    folder = cc.run("kmeans++", suite="w.toml", trials=2, jobs=1)
+    assert [record.best_f for record in records(folder)] == pytest.approx([12, 12])
+    with pytest.raises(ValueError, match="Drop --box columns"):
+        cc.new_suite(CROSSES, "turned", box="columns", rotated=True)
+    with pytest.raises(ValueError, match="Did you mean 'distances'"):
+        cc.new_suite(CROSSES, "typo", objective="distance")
+
+
+def test_a_rotated_sum_of_distances_shrinks_as_the_data_do():
+    path = cc.new_suite({"a": [0, 1, 2, 12]}, "s", k=1, objective="distances", rotated=True)
+    assert cc.optimum("a", 1, path).value == pytest.approx(13 * 3.5 / 6)
+
+
+def shapes(path):
+    return [(p.dataset.name, p.k, p.dataset.columns) for p in load_suite(path).problems]
+
+
+def test_each_file_has_its_own_settings():
+    for name in ("a.csv", "b.csv", "c[k=4].csv"):
+        Path(name).write_text(SIX)
+    files = ["a.csv[k=1,3,columns=y]", "b.csv", "c[k=4].csv", "a.csv[name=again,columns=[y,x]]"]
+    cli("new-suite", *files, "--name", "s", "--k", "3", "--time-limit", "0")
+    assert shapes("s.toml") == [
+        ("a", 1, ("y",)),
+        ("a", 3, ("y",)),
+        ("b", 3, ("x", "y")),
+        ("c[k=4]", 3, ("x", "y")),
+        ("again", 3, ("y", "x")),
+    ]
+    path = cc.new_suite(["a.csv", "b.csv"], "t", k={"a": 2, "b": [3]}, columns={"b": "x"})
+    assert shapes(path) == [("a", 2, ("x", "y")), ("b", 3, ("x",))]
+
+
+@pytest.mark.parametrize(
+    ("data", "keywords", "message"),
+    [
+        ("a.csv[colums=1]", {}, "Did you mean 'columns'"),
+        ("a.csv[k=2,k=3]", {}, "k is given twice"),
+        ("a.csv[k=]", {}, "k has no value"),
+        ("a.csv[header=maybe]", {}, "true or false"),
+        ("a.csv", {"k": {"b": 2}}, "Unknown dataset in k, 'b'"),
+        (["a.csv[k=2]", "a.csv[k=3]"], {}, r"\[name=other\]"),
+    ],
+)
+def test_a_mistake_in_a_files_settings_is_named(data, keywords, message):
+    with pytest.raises(ValueError, match=message):
+        cc.new_suite(data, "s", **keywords)
+
+
+def test_an_identifier_cannot_go_unnoticed():
+    """UCI's style: no header, an id that sometimes repeats, a missing value, and the class last."""
+    rows = ["5017,.1,.2,2", "9201,.3,.1,2", "9201,.2,.4,2", "7003,.5,?,4", "6892,.9,.8,4"]
+    Path("uci.data").write_text("\n".join([*rows, "7444,.8,.9,4", "255,.7,.95,4"]))
+    with pytest.raises(ValueError, match=r"row 4, column 3: '\?'.*--drop-incomplete"):
+        cc.new_suite("uci.data", "s", k=2)
+    lines = []
+    cc.new_suite("uci.data", "s", k=2, drop_incomplete=True, time_limit=0, log=lines.append)
+    printed = " ".join(" ".join(lines).split())
+    assert "6 points" in printed and "1 of 7 rows are left out" in printed
+    assert "column 1 255 9201 5 100.0% column 2 0.1 0.9 6 0.0%" in printed
+    assert "column 1 holds 100.0% of the variance" in printed and "--box columns" in printed
+    with pytest.warns(cc.ClusteringWarning, match="1 of 7 rows") as caught:
+        path = cc.new_suite("uci.data", "t", k=2, columns="2-3", drop_incomplete=True)
+    assert len(caught) == 1 and cc.optimum("uci", 2, path).value == pytest.approx(0.0983333, 1e-6)
 
 
 def test_a_rotated_suite_of_ones_own():
@@ -139,8 +223,9 @@ def test_a_rotated_suite_of_ones_own():
 )
 def test_an_unproven_optimum_states_its_gap_rounded_up(monkeypatch, bound, status):
     found = Optimum(1.0, np.array([[0.5], [10.5]]), bound)
-    monkeypatch.setattr("coco_clustering.authoring.new_suite.solve", lambda *given: (found, None))
-    path = cc.new_suite({"a": [0, 1, 10, 11]}, "s", k=2, log=(lines := []).append)
+    monkeypatch.setattr("coco_clustering.authoring.new_suite.solve", lambda *_, **__: (found, None))
+    lines = []
+    path = cc.new_suite({"a": [0, 1, 10, 11]}, "s", k=2, log=lines.append)
     assert lines[-1].endswith(f"(best known{status})")
     (note,) = cc.load_results(cc.run("kmeans", suite=path, trials=1, jobs=1)).notes
     assert note.endswith(f"(best known{status}).")

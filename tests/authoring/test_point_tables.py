@@ -45,6 +45,7 @@ def read(text, **keywords):
         "3 2\n1.5,2\n-3,1250.25\n5,0.5\n",
         "3 2\na 1.5 2\nb -3 1250.25\nc 5 0.5\n",
         ",0,1\n0,1.5,2\n1,-3,1250.25\n2,5,0.5\n",
+        ",x,y\n0,1.5,2\n1,-3,1250.25\n0,5,0.5\n",
         ",0,1,\na,1.5,2,\nb,-3,1250.25,\nc,5,0.5,\n",
         "x,y,grade\n1.5,2,average\n-3,1250.25,good\n5,0.5,average\n",
     ],
@@ -155,6 +156,31 @@ def test_either_answer_about_the_first_row_works(text):
 )
 def test_a_doubt_is_noted(text, note):
     assert note in "".join(read(text).notes)
+
+
+def test_a_size_that_is_called_a_header_names_no_column():
+    assert read("3 2\n10 20\n30 10\n20 40\n", header=True).columns == ("column 1", "column 2")
+    assert read("2019 2020\n10 20\n30 10\n", header=True).columns == ("2019", "2020")
+
+
+@pytest.mark.parametrize("gap", ["", "?", "NA", "nan", "#N/A"])
+@pytest.mark.parametrize("top", ["", "x,y\n", "5\n"])
+def test_incomplete_rows_are_dropped_on_request_and_counted(top, gap):
+    table = read(f"{top}1.5,2\n7,{gap}\n-3,1250.25\n5,0.5\n{gap},7\n", drop_incomplete=True)
+    assert table.points.tolist() == POINTS and "2 of 5 rows are left out" in "".join(table.notes)
+
+
+def test_only_gaps_in_the_used_columns_are_dropped():
+    assert len(read("x,y,z\n1,2,?\n3,4,5\n", columns="x,y", drop_incomplete=True).points) == 2
+    masked = np.ma.masked_less(POINTS, 0)
+    assert len(point_tables.from_array(masked, "a", drop_incomplete=True).points) == 2
+    for text, message in [
+        ("x,y\n1,2\n3,4 cm\n5,6\n", "'4 cm'"),
+        ("x,y\n1,2\n3,inf\n5,6\n", "'inf'"),
+        ("x,y\n1,?\n3,?\n", r"every row has a missing value: 2 in column 2 \(y\)"),
+    ]:
+        with pytest.raises(ClusteringError, match=message):
+            read(text, drop_incomplete=True)
 
 
 def test_a_plain_table_needs_no_note():
