@@ -1,7 +1,7 @@
 /* Times observed trials. benchmarks/bindings.py links it with our coco.c, and with COCO's.
  *
  * Each line of input asks for one trial: the solver, the function, the dimension, and the number
- * of evaluations. Each answer holds the trial's seconds, and how many evaluations improved.
+ * of evaluations. Each answer holds the trial's CPU seconds, and how many evaluations improved.
  */
 #define _POSIX_C_SOURCE 200809L
 #include <stdio.h>
@@ -12,10 +12,10 @@
 
 #define POINTS 1000
 
-static double now(void)
+static double cpu_seconds(void)
 {
     struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
@@ -59,7 +59,7 @@ static long climb(coco_problem_t *problem, const double *numbers, long evaluatio
             memcpy(best, x, sizeof x);
             step *= 1.5;
             improvements++;
-        } else if (step > 1e-20 * width) { /* far below rounding, but not subnormal, which is slow */
+        } else if (step > 1e-20 * width) { /* subnormal numbers would be slow */
             step *= 0.9;
         }
     }
@@ -82,13 +82,13 @@ int main(int count, char **arguments)
         for (size_t i = 0; i < POINTS * n; i++)
             numbers[i] = coco_random_uniform(random);
 
-        double start = now();
+        double start = cpu_seconds();
         coco_problem_t *problem = coco_problem_add_observer(
             coco_suite_get_problem_by_function_dimension_instance(suite, function, n, 1), observer);
         long improvements = strcmp(solver, "climb") == 0 ? climb(problem, numbers, evaluations)
                                                          : sample(problem, numbers, evaluations);
         coco_problem_free(problem);
-        printf("%.9f %ld\n", now() - start, improvements);
+        printf("%.9f %ld\n", cpu_seconds() - start, improvements);
         fflush(stdout);
 
         coco_free_memory(numbers);

@@ -3,9 +3,11 @@
 Usage: python benchmarks/bindings.py [COCO.o]
 
 COCO.o is COCO's own coco.c, compiled with -O2. Without it, only our times are printed.
+Times are CPU times, and ours include the Python process. Needs Linux.
 """
 
 import os
+import resource
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -13,13 +15,14 @@ from pathlib import Path
 from statistics import geometric_mean
 
 import numpy as np
-from measuring import QUICK, scratch, seconds
+import psutil
+from measuring import QUICK, scratch
 
 from coco_clustering.bindings.writing import write_bindings
 from coco_clustering.problems.catalogue import load_suite
 
 TIMER = Path(__file__).absolute().with_suffix(".c")
-ROUNDS = 3 if QUICK else 7
+ROUNDS = 3 if QUICK else 5
 BBOB_DIMENSIONS = (2, 3, 5, 10, 20, 40)
 SPHERE = 1
 
@@ -34,11 +37,19 @@ def start(program, suite):
     return subprocess.Popen([program, suite], stdin=pipe, stdout=pipe, text=True, bufsize=1)
 
 
+def pythons_seconds(timer):
+    """Read from the scheduler, which counts nanoseconds. COCO's program has no child."""
+    children = psutil.Process(timer.pid).children()
+    statistics = [Path(f"/proc/{child.pid}/schedstat").read_text() for child in children]
+    return sum(int(line.split()[0]) for line in statistics) / 1e9
+
+
 def trial(timer, solver, function, dimension, evaluations):
-    """Its wall seconds, from getting the problem until the logs are written; its improvements."""
+    """Its seconds, from getting the problem until the logs are written; its improvements."""
+    before = pythons_seconds(timer)
     print(solver, function, dimension, evaluations, file=timer.stdin)
     took, improvements = timer.stdout.readline().split()
-    return float(took), int(improvements)
+    return float(took) + pythons_seconds(timer) - before, int(improvements)
 
 
 def compare(title, ours, theirs, solver, budget):
@@ -66,8 +77,10 @@ def compare(title, ours, theirs, solver, budget):
 
 def start_up(program, suite):
     """The seconds of a program that makes a suite and an observer, and ends."""
-    options = {"stdin": subprocess.DEVNULL, "check": True}
-    return min(seconds(subprocess.run, [program, suite], **options) for _ in range(ROUNDS))
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run([program, suite], stdin=subprocess.DEVNULL, check=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def main(cocos_object):
@@ -85,7 +98,8 @@ def main(cocos_object):
         compare("A hill climber, with 1000·n evaluations", *pair, "climb", lambda n: 1000 * n)
         compare("A trial of one evaluation", *pair, "sample", lambda n: 1)
     for suite, path in programs.items():
-        print(f"Start-up and exit on {suite}: {start_up(path, suite) * 1000:.0f} ms")
+        best = min(start_up(path, suite) for _ in range(ROUNDS))
+        print(f"Start-up and exit on {suite}: {best * 1000:.0f} ms")
     print(f"Load over the last minute: {os.getloadavg()[0]:.1f}")
 
 

@@ -69,6 +69,11 @@ class Driver:
 class Session:
     def __init__(self, process):
         self.process = process
+        self.do(("folder", 2))  # the program is now running, but has not started Python
+        self._other_children = self._children()  # Windows may give it a console
+
+    def _children(self):
+        return set(psutil.Process(self.process.pid).children())
 
     def do(self, *commands):
         """Waits for each command in turn, and returns the results of the last."""
@@ -79,8 +84,7 @@ class Session:
         return results
 
     def python(self):
-        children = psutil.Process(self.process.pid).children()
-        (python,) = [child for child in children if "python" in child.name().lower()]
+        (python,) = self._children() - self._other_children
         return python
 
     def end(self, python):
