@@ -13,6 +13,25 @@ from typing import Any
 GRACE = 1.0  # seconds that a thread or a child gets to end by itself
 
 
+class Stopwatch:
+    """It leaves out the time for which the machine slept, or this process was suspended.
+
+    Read it at least once a second. A longer gap between two readings counts as a pause.
+    """
+
+    _LONGEST_GAP = 2.0
+
+    def __init__(self) -> None:
+        self._total, self._last_reading = 0.0, time.monotonic()
+
+    def seconds(self) -> float:
+        now = time.monotonic()
+        gap, self._last_reading = now - self._last_reading, now
+        if gap <= self._LONGEST_GAP:
+            self._total += gap
+        return self._total
+
+
 def kill_descendants(pid: int) -> None:
     import psutil
 

@@ -42,12 +42,9 @@ def repeats_of_the_paper(comparison: Comparison) -> dict[SolverTrials, str]:
     found = {}
     for solver in comparison.solvers:
         manifest = solver.sources[0].manifest
-        settings, name = (
-            manifest.experiment or {},
-            str(manifest.name).removesuffix("[start=middle]"),
-        )
-        used = map(settings.get, ("max_evaluations", "restarts", "stop_at_target"))
-        if tuple(used) == (defaults.PAPER_BUDGETS.get(name, 0), False, False):
+        record, name = manifest.experiment, str(manifest.name).removesuffix("[start=middle]")
+        used = record and (record.max_evaluations, record.restarts, record.stop_at_target)
+        if used == (defaults.PAPER_BUDGETS.get(name, 0), False, False):
             found[solver] = name
     return found
 

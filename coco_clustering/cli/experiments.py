@@ -1,5 +1,6 @@
 """The commands that run trials: `run` and `paper`."""
 
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,12 +17,24 @@ if TYPE_CHECKING:
 trials_help = "Trials on each problem."
 
 
+def _batch(
+    context: click.Context, option: click.Option, text: str | None
+) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    number, _, batches = text.partition("/")
+    if not (number.strip().isdecimal() and batches.strip().isdecimal()):
+        raise InputError(f"Cannot read the batch {text!r}. Write the third of 20 as 3/20.")
+    return int(number), int(batches)
+
+
 @click.command()
 @click.argument("solvers", metavar="SOLVER...", nargs=-1, required=True)
 @options.suite
 @options.datasets
 @options.k
 @click.option("--trials", default=defaults.TRIALS, show_default=True, help=trials_help)
+@click.option("--instances", metavar="1-5,9", help="These instances, in place of 1 to --trials.")
 @click.option(
     "-b",
     "--budget-multiplier",
@@ -33,7 +46,14 @@ trials_help = "Trials on each problem."
 @click.option("--restarts/--no-restarts", default=True, help="Restart a solver that returns early.")
 @click.option("--seed", default=defaults.SEED, show_default=True)
 @options.jobs
-@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@click.option("--scheduler", metavar="ADDRESS|FILE", help="Run on this Dask cluster.")
+@click.option(
+    "--batch",
+    metavar="3/20",
+    callback=_batch,
+    help="Run one share of the trials, as a task of a job array. It writes no report.",
+)
+@click.option("--keep-source", is_flag=True, help="Copy the solver's files into the results.")
 @click.option(
     "--output", default=defaults.RESULTS, show_default=True, help="Results go to OUTPUT/NAME."
 )
@@ -57,8 +77,11 @@ def run(
     datasets: str | None,
     k: str | None,
     trials: int,
+    instances: str | None,
     jobs: int | None,
     scheduler: str | None,
+    batch: tuple[int, int] | None,
+    keep_source: bool,
     output: str,
     name: str | None,
     version: str | None,
@@ -77,20 +100,30 @@ def run(
     from coco_clustering.experiments.runner import Scope, plan
     from coco_clustering.experiments.settings import Settings
     from coco_clustering.problems.catalogue import load_suite
+    from coco_clustering.problems.selection import select
     from coco_clustering.results.baselines import chosen, covers
 
     if name is not None and len(solvers) > 1:
         raise InputError("--name names one solver. Run the solvers one at a time.")
-    checked, scope = Settings.checked(**settings), Scope(suite, datasets, k, trials, output)
+    checked = Settings.checked(**settings)
+    scope = Scope(suite, datasets, k, trials, output, instances, batch, keep_source)
     plans = [plan(solver, checked, scope, None, name, version, exec_timeout) for solver in solvers]
     experiments = [experiment for planned, _ in plans for experiment in planned]
     own = experiments[0].suite
     owner = suite if own.baselines else own.coco_name
     if chosen(load_suite(owner), baselines) and not any(
-        covers(load_suite(owner), spec) for spec in experiments[0].problems
+        covers(load_suite(owner), spec) for spec in select(own, datasets, k)
     ):
         raise InputError(f"The suite {own.name} has no baselines. Drop --baselines.")
     failures = carry_out(experiments, jobs, scheduler, trial_timeout)
+    if batch is not None:
+        for message in failures:
+            console.note(f"Error: {message}")
+        click.echo(
+            f"Batch {batch[0]} of {batch[1]} has ended. When all have, run: "
+            f"{shlex.join(['coco-clustering', 'report', output])}"
+        )
+        return 1 if failures else 0
     place = Path(defaults.REPORT) if report else None
     return _close(experiments, failures, place, pdf, baselines, owner)
 

@@ -26,18 +26,18 @@ class NoSuchSuite(InputError, NoSuchSuiteException):  # type: ignore[misc]
 
 def instances(suite_instance: Options) -> list[int]:
     """The instance numbers, in order and with repeats. Every `year` means 1…15."""
-    given = parse(suite_instance, ("instances", "year"), strict=True)
+    given = parse(suite_instance, ("instances", "year"))
     _keep_first(given, "instances", "year")
     if not given.get("year", "0").isdecimal():
         raise InputError(f"year must be a number, not {given['year']!r}.")
-    return numbers(given.get("instances", DEFAULT_INSTANCES), "instances")
+    return numbers(_readable(given.get("instances", DEFAULT_INSTANCES), "instances"), "instances")
 
 
 def filtered(
     problems: Sequence[ProblemSpec], instance_count: int, suite_options: Options
 ) -> tuple[list[int], list[int]]:
     """The positions of the selected problems and of the selected instances, from 0."""
-    given = parse(suite_options, _FILTERS, strict=True)
+    given = parse(suite_options, _FILTERS)
     _keep_first(given, "dimensions", "dimension_indices")
     functions = sorted({problem.dataset.function for problem in problems})
     offered = sorted({problem.dimension for problem in problems})
@@ -49,7 +49,7 @@ def filtered(
     if "dimensions" in given:
         if "-" in given["dimensions"]:
             raise NoSuchSuite("dimensions takes a list such as 8,12; ranges are for the indices.")
-        wanted = set(numbers(given["dimensions"], "dimensions"))
+        wanted = set(numbers(_readable(given["dimensions"], "dimensions"), "dimensions"))
     else:
         positions = _positions(given, "dimension_indices", len(offered), oddities)
         wanted = {offered[i] for i in positions}
@@ -63,8 +63,10 @@ def filtered(
     elif has_gaps and len(wanted) < len(offered) and _looks_like_bbobs(given, wanted, offered):
         oddities.append("The filter of dimensions looks like one for bbob")
     if oddities:
-        share = f"only {len(chosen)} of the" if len(chosen) < len(problems) else "all"
-        selected = f": {listed(problems[i] for i in chosen)}" * (len(chosen) < len(problems))
+        share, selected = "all", ""
+        if len(chosen) < len(problems):
+            share = f"only {len(chosen)} of the"
+            selected = f": {listed(problems[i] for i in chosen)}"
         warn(
             f"{'. '.join(oddities)}, and {share} {len(problems)} problems are selected{selected}. "
             "Without the filters of functions and dimensions, all are."
@@ -91,11 +93,32 @@ def _keep_first(given: dict[str, str], *rivals: str) -> None:
 
 
 def _positions(given: dict[str, str], key: str, count: int, cuts: list[str]) -> list[int]:
+    """From 0. What lies out of range is left out, and a line on it is added to `cuts`."""
     positions: set[int] = set()
-    for part in parse_ranges(given.get(key, "-"), key, count):
+    for part in parse_ranges(_readable(given.get(key, "-"), key, count), key, count):
+        written = f"{part.start}-{part.stop - 1}" if len(part) > 1 else str(part.start)
         if part.start > count:
-            raise InputError(f"{key}: {part.start} is out of range. Choose from 1-{count}.")
-        if part.stop > count + 1:
-            cuts.append(f"{key}: {part.start}-{part.stop - 1} is cut to {part.start}-{count}")
+            cuts.append(f"{key}: {written} is left out, as there are only {count}")
+        elif part.stop > count + 1:
+            cuts.append(f"{key}: {written} is cut to {part.start}-{count}")
         positions.update(range(part.start - 1, min(part.stop - 1, count)))
+    if not positions:  # where cocoex would select everything
+        raise InputError(f"{key}: {given[key]} is out of range. Choose from 1-{count}.")
     return sorted(positions)
+
+
+def _readable(text: str, key: str, last: int | None = None) -> str:
+    """As in cocoex, a list ends with a warning at an item that cannot be read.
+
+    If that is its first item, the error is raised: cocoex would go on without the filter.
+    """
+    items = text.strip().removesuffix(",").split(",")
+    for position, item in enumerate(items):
+        try:
+            parse_ranges(item, key, last)
+        except InputError as error:
+            if position == 0:
+                raise
+            warn(f"{error} It is left out, with all that follows it.")
+            return ",".join(items[:position])
+    return text

@@ -52,7 +52,7 @@ class Observer(PassesFor):
 
     def _open(self, name: StrPath, options: Options, folder: Path | None = None) -> None:
         self.name, self.options = os.fsdecode(name), as_text(options)
-        given = parse(options, _KEYS, strict=False)
+        given = parse(options, _KEYS)
         triggers = Triggers.from_options(given)
         if Path(prefix := given.get("prefix", "")).name != prefix:
             raise InputError(f"prefix is the start of a file name, and cannot be {prefix!r}.")

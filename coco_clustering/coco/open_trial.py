@@ -15,16 +15,18 @@ from typing import Any, Protocol
 import numpy as np
 from cocoex.exceptions import InvalidProblemException
 
-from coco_clustering.errors import BudgetExhausted, OneProcessError
+from coco_clustering.errors import BudgetExhausted, OneProcessError, warn
+from coco_clustering.logs import wrong_region
 from coco_clustering.logs.records import Record, Status, Trial
 from coco_clustering.logs.rows import TrialLog
 from coco_clustering.logs.triggers import Triggers
 from coco_clustering.problems.definition import Floats
 from coco_clustering.problems.objective import Tally
-from coco_clustering.problems.specs import FINAL_TARGET, ProblemSpec
+from coco_clustering.problems.specs import FINAL_TARGET, Dataset, ProblemSpec
 
 _NO_BUDGET = 2**62
 _MOST_REFUSALS = 1000
+_LEAST_SEARCH = 50  # evaluations; fewer say nothing about where a solver searches
 _ONE_PROCESS = (
     "An observed problem cannot be evaluated in another process: its count and its log are in "
     "this one. Evaluate a population here, with list(problem.evaluate_many(X)), which is what "
@@ -76,6 +78,7 @@ class OpenTrial:
         self._proposals = 0  # made by calls without a number
         self._start = 0  # the proposal that is the initial solution
         self._earlier_errors: tuple[BaseException | None, ...] = ()  # none of this trial's doing
+        self._unobserved_best_x: Floats | None = None  # for the warning about the region
         self._shares_clock = False  # whether another trial was open beside it
         self.clock: Callable[[], float] = _clock  # the CPU time of the process that solves
         self._bind(0)
@@ -165,7 +168,10 @@ class OpenTrial:
 
     def _count_plain(self, rows: Floats, values: Floats, start: int, stop: int) -> None:
         """Count rows that improve nothing, stopping only where something is due."""
-        while (i := start + self._due() - self.tally.evaluations - 1) < stop:
+        while True:
+            i = start + self._due() - self.tally.evaluations - 1  # the row that is due next
+            if i >= stop:
+                break
             self.tally.evaluations += i - start
             self._count(rows[i], float(values[i]))
             start = i + 1
@@ -183,6 +189,8 @@ class OpenTrial:
             observation.log.evaluate(n - observation.start, x, f)
         if f < self.best_f:
             self.best_f = f
+            if not self._observations:
+                self._unobserved_best_x = x.copy()
             if self._stop_at_target and self.final_target_hit:
                 self._budget = n
 
@@ -247,7 +255,20 @@ class OpenTrial:
     def release(self, error: BaseException | None) -> None:
         """Its problem is freed, while `error` is being raised or handled."""
         if not self._is_runners:
+            self.check_region()
             self.end(None if error in self._earlier_errors else error)
+
+    def check_region(self) -> None:
+        """Warn if an unobserved search was in the wrong place. An observer has its own check."""
+        best_x, dataset = self._unobserved_best_x, self.spec.dataset
+        if best_x is None or self._observations or self.evaluations < _LEAST_SEARCH:
+            return
+        self._unobserved_best_x = None
+        if dataset not in _warned and wrong_region.is_far_from_the_box(
+            self.spec, best_x, self.best_f
+        ):
+            _warned.add(dataset)
+            warn(wrong_region.message("The solver", [dataset]))
 
     def abandon(self) -> None:
         """Left open by an uncaught exception, the trial must not look complete."""
@@ -299,6 +320,7 @@ def _last_crash() -> BaseException | None:
     return getattr(sys, "last_value", None)
 
 
+_warned: weakref.WeakSet[Dataset] = weakref.WeakSet()  # about the region, once for each
 _observed: weakref.WeakKeyDictionary[OpenTrial, None] = weakref.WeakKeyDictionary()  # in order
 
 

@@ -20,8 +20,8 @@ def as_text(options: Options) -> str:
     raise InputError(f"Options are a string such as 'key: value' or a dict, not {options!r}.")
 
 
-def parse(options: Options, known: Collection[str], *, strict: bool) -> dict[str, str]:
-    """The value of each known key. Any other key is an error if `strict`, else a warning."""
+def parse(options: Options, known: Collection[str]) -> dict[str, str]:
+    """The value of each known key. As in cocoex, any other key gets a warning."""
     pairs: Iterable[tuple[str, str]]
     if isinstance(options, Mapping):
         pairs = [(str(key), _value_text(value)) for key, value in options.items()]
@@ -30,8 +30,6 @@ def parse(options: Options, known: Collection[str], *, strict: bool) -> dict[str
     values: dict[str, str] = {}
     for key, value in pairs:
         if key not in known:
-            if strict:
-                raise unknown("option", key, known)
             warn(f"{unknown('option', key, known)} It is ignored.")
         elif key in values:
             warn(f"The option {key} is given twice; the first counts.")

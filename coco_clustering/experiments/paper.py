@@ -30,9 +30,8 @@ def paper_experiments(
     for solver in defaults.PAPER_BUDGETS:
         # Version 0.1 started CMA-ES elsewhere. Its trials stay, and the new ones go beside them.
         folder, params = Path(output, solver), _PARAMETERS.get(solver)
-        is_taken = (folder / MANIFEST).exists() and "parameters" not in (
-            Manifest.read(folder).experiment or {}
-        )
+        record = Manifest.read(folder).experiment if (folder / MANIFEST).exists() else None
+        is_taken = record is not None and not record.parameters
         name = None if params and is_taken else solver
         experiments += plan(solver, paper_settings(solver), scope, params, name)[0]
     return experiments

@@ -1,27 +1,40 @@
 """Planning experiments and carrying them out."""
 
 import pickle
+import sys
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, nullcontext
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 from coco_clustering import defaults
 from coco_clustering.errors import InputError, warn
-from coco_clustering.experiments import executors, workers
+from coco_clustering.experiments import cluster, executors, workers
 from coco_clustering.experiments.progress import progress_bar
 from coco_clustering.experiments.schedule import Schedule
 from coco_clustering.experiments.settings import Experiment, Recipe, Settings
 from coco_clustering.experiments.store import Store
 from coco_clustering.files import StrPath, file_name
-from coco_clustering.logs.layout import with_parameters
+from coco_clustering.logs.experiment import Batch, with_parameters
 from coco_clustering.problems.catalogue import load_suite
-from coco_clustering.problems.selection import MOST_NUMBERS, Names, Numbers, positive, select, whole
+from coco_clustering.problems.selection import (
+    MOST_NUMBERS,
+    Names,
+    Numbers,
+    numbers,
+    positive,
+    select,
+    whole,
+)
+from coco_clustering.problems.specs import ProblemSpec
 from coco_clustering.solvers import lean_pycma, parameters
 from coco_clustering.solvers.loading import load_solver
 from coco_clustering.solvers.protocol import Function
+
+_MOST_AT_ONCE = 50  # result folders; each holds a file open for its lock, and macOS allows 256
 
 
 def run(
@@ -46,6 +59,9 @@ def run(
     exec_timeout: float = defaults.EXEC_TIMEOUT,
     trial_timeout: float | None = None,
     progress: bool = True,
+    instances: Numbers | None = None,
+    batch: tuple[int, int] | None = None,
+    keep_source: bool = False,
 ) -> Path | list[Path]:
     """Run a solver, and return its result folder, `output/name`. The same call again resumes.
 
@@ -66,20 +82,24 @@ def run(
         restarts: Whether a solver that returns early is called again.
         seed: With the problem and the instance, it seeds `rng` and the global generators.
         jobs: Worker processes; by default one for each core. With 1, a callable runs here.
-        scheduler: The address of a Dask cluster to run on.
+        scheduler: The address or the scheduler file of a Dask cluster to run on.
         executor: Any `concurrent.futures` executor to run on.
         output: The folder that holds result folders.
         name: The solver's name in folders and reports; by default its own, with its parameters.
         exec_timeout: Seconds that an `exec:` solver may take between evaluations.
         trial_timeout: Seconds after which a trial is stopped, and counts as failed.
         progress: Whether a terminal or a notebook gets a progress bar.
+        instances: These instances, as a list or as "1-5,9", in place of 1 to `trials`.
+        batch: Such as (3, 20): run only the third of 20 shares of the trials, into a sub-folder of
+            its own. All 20 may run at once. A report of `output` puts them together.
+        keep_source: Whether the solver's own files are copied into the result folder.
 
     Example:
         >>> run("cma", params={"popsize": 8}, datasets="ruspini", k=2, trials=2, jobs=1).name
         'cma[popsize=8]'
     """
     settings = Settings.checked(budget_multiplier, max_evaluations, seed, restarts, stop_at_target)
-    scope = Scope(suite, datasets, k, trials, output)
+    scope = Scope(suite, datasets, k, trials, output, instances, batch, keep_source)
     experiments, is_sweep = plan(solver, settings, scope, params, name, version, exec_timeout)
     for message in carry_out(experiments, jobs, scheduler, executor, trial_timeout, progress):
         warn(message)
@@ -95,6 +115,44 @@ class Scope:
     k: Numbers | None
     trials: int
     output: StrPath
+    instances: Numbers | None = None
+    batch: tuple[int, int] | None = None
+    keep_source: bool = False
+
+    def checked_instances(self) -> list[int]:
+        if self.instances is None:
+            trials = whole(self.trials, "The number of trials")
+            if trials > MOST_NUMBERS:
+                raise InputError(f"The number of trials must be at most {MOST_NUMBERS:,}.")
+            return list(range(1, trials + 1))
+        given = numbers(self.instances, "the instances")
+        if not given or len(set(given)) < len(given):
+            raise InputError("Give at least one instance, and none twice.")
+        if self.trials not in (defaults.TRIALS, len(given)):
+            raise InputError("Give the number of trials or the instances, not both.")
+        return sorted(given)
+
+    def share(
+        self, problems: list[ProblemSpec]
+    ) -> tuple[dict[ProblemSpec, list[int]], Batch | None, str]:
+        """The instances to run on each problem, the batch that they are, and its sub-folder."""
+        instances = self.checked_instances()
+        if self.batch is None:
+            return dict.fromkeys(problems, instances), None, ""
+        if not isinstance(self.batch, tuple | list) or len(self.batch) != 2:
+            raise InputError(f"The batch must be a pair such as (3, 20), not {self.batch!r}.")
+        batches = whole(self.batch[1], "The number of batches")
+        number = whole(self.batch[0], "A batch's number")
+        if number > batches:
+            raise InputError(f"There is no batch {number} of {batches}. Count from 1 to {batches}.")
+        # The trials are dealt out like cards, so that each batch gets its share of the long ones.
+        in_order = sorted(problems, key=lambda spec: (spec.dataset.function, spec.k))
+        trials = list(product(in_order, instances))
+        own: dict[ProblemSpec, list[int]] = {}
+        for spec, instance in trials[number - 1 :: batches]:
+            own.setdefault(spec, []).append(instance)
+        batch = Batch(number, min(batches, len(trials)), len(trials))
+        return own, batch, f"batch{number:0{len(str(batches))}}of{batches}"
 
 
 def plan(
@@ -108,6 +166,8 @@ def plan(
 ) -> tuple[list[Experiment], bool]:
     """A checked experiment for each combination, and whether there is a sweep. Writes nothing."""
     given, written = parameters.split(given) if isinstance(given, str) else (given, {})
+    if not isinstance(params, Mapping | None):
+        raise InputError(f'Give params as a dict, such as {{"popsize": 8}}, not {params!r}.')
     if twice := written.keys() & (params or {}):
         raise InputError(f"{min(twice)} is given both in brackets and in params.")
     wanted = {**written, **(params or {})}
@@ -115,9 +175,9 @@ def plan(
     problems = select(suite, scope.datasets, scope.k)
     for spec in problems:
         settings.budget(spec)
-    if (trials := whole(scope.trials, "The number of trials")) > MOST_NUMBERS:
-        raise InputError(f"The number of trials must be at most {MOST_NUMBERS:,}.")
-    if version is not None and not (version := str(version).strip()):
+    instances, batch, sub_folder = scope.share(problems)
+    version = None if version is None else str(version).strip()
+    if version == "":
         raise InputError("The version is empty. Give any text or number.")
     swept, experiments = parameters.swept(wanted), []
     for combination in parameters.combinations(wanted):
@@ -127,9 +187,10 @@ def plan(
         label = with_parameters(solver.name if name is None else name, parameters.shown(told))
         if not label.strip() or not label.isprintable():
             raise InputError(f"The name {label!r} must be printable text on one line.")
-        recipe, folder = Recipe(label, solver, combination, settings), file_name(label)
+        recipe = Recipe(label, solver, combination, settings)
+        folder = Path(scope.output, file_name(label), sub_folder)
         experiments.append(
-            Experiment(recipe, suite, problems, trials, Path(scope.output, folder), version)
+            Experiment(recipe, suite, instances, folder, version, batch, scope.keep_source)
         )
     return experiments, bool(swept)
 
@@ -149,11 +210,16 @@ def carry_out(
     local = scheduler is None and executor is None
     if trial_timeout is not None:
         trial_timeout = positive(trial_timeout, "The trial timeout")
-        if not local:
-            raise InputError("A trial timeout needs our own workers, not a scheduler or executor.")
+        if executor is not None:
+            raise InputError(
+                "A trial timeout needs our own workers or a scheduler, not an executor."
+            )
     for folder, count in Counter(str(e.folder).casefold() for e in experiments).items():
         if count > 1:
             raise InputError(f"Two solvers would write to {folder}. Run them apart, with --name.")
+    if not any(experiment.problems for experiment in experiments):
+        print("This batch has no trial: there are more batches than trials.", file=sys.stderr)
+        return []
     stores = [Store(experiment) for experiment in experiments]
     for store in stores:
         store.check()
@@ -163,25 +229,35 @@ def carry_out(
     if executor is None and not here:
         pickle.dumps(solvers)  # raises before any write
     task_bytes = max(p.dataset.points.nbytes for e in experiments for p in e.problems)
+
+    def outcomes_of(schedule: Schedule) -> executors.Outcomes:
+        tasks, start = schedule.tasks(), schedule.start
+        if client is not None:
+            return cluster.on_cluster(tasks, client, task_bytes, trial_timeout, start)
+        if executor is not None:
+            return executors.on_executor(tasks, executor, task_bytes, start)
+        if here:
+            return executors.in_this_process(tasks, start)
+        is_lean = lean_pycma.suits(solvers) and not any(r.parameters for r in recipes)
+        prepare = lean_pycma.load if is_lean else None
+        return workers.in_workers(tasks, jobs, trial_timeout, prepare, start)
+
+    failures = []
+    with nullcontext() if scheduler is None else cluster.dask_client(scheduler) as client:
+        for first in range(0, len(stores), _MOST_AT_ONCE):
+            failures += _fill(stores[first : first + _MOST_AT_ONCE], outcomes_of, progress)
+    return failures
+
+
+def _fill(
+    stores: Sequence[Store], outcomes_of: Callable[[Schedule], executors.Outcomes], progress: bool
+) -> list[str]:
     with ExitStack() as stack:
-        client = (
-            None if scheduler is None else stack.enter_context(executors.dask_client(scheduler))
-        )
         for store in stores:
             stack.enter_context(store)
         schedule = Schedule(stores)
-        if client is not None:
-            outcomes = executors.on_cluster(schedule.tasks(), client, task_bytes)
-        elif executor is not None:
-            outcomes = executors.on_executor(schedule.tasks(), executor, task_bytes)
-        elif here:
-            outcomes = executors.in_this_process(schedule.tasks())
-        else:
-            is_lean = lean_pycma.suits(solvers) and not any(r.parameters for r in recipes)
-            prepare = lean_pycma.load if is_lean else None
-            outcomes = workers.in_workers(schedule.tasks(), jobs, trial_timeout, prepare)
         try:
-            with closing(outcomes), progress_bar(schedule, progress):
+            with closing(outcomes_of(schedule)) as outcomes, progress_bar(schedule, progress):
                 for task, trial in outcomes:
                     schedule.finish(task, trial)
         except KeyboardInterrupt as interrupt:

@@ -17,30 +17,40 @@ class Schedule:
     def __init__(self, stores: Sequence[Store]) -> None:
         groups = [(store, spec) for store in stores for spec in store.experiment.problems]
         self._left = {
-            (store, spec): sum(1 for _ in store.experiment.tasks(spec, store.done[spec.key]))
+            (store, spec): len(store.instances_to_do(spec))
             for store, spec in sorted(groups, key=_duration, reverse=True)
         }
-        self.total = sum(store.experiment.trials for store, _ in groups)
+        self.total = sum(len(store.experiment.instances[spec]) for store, spec in groups)
         self.remaining = sum(self._left.values())
-        self._started: dict[Task, tuple[Store, float]] = {}
+        self._stores: dict[Task, Store] = {}  # of the tasks that are handed out
+        self._started: dict[Task, float] = {}  # when each of those began, if it has
         self._failed: Counter[Store] = Counter()
         self._first_error: dict[Store, str] = {}
 
     def tasks(self) -> Iterator[Task]:
         """The longest first, so that no core idles at the end."""
         for store, spec in self._left:
-            for task in store.experiment.tasks(spec, store.done[spec.key]):
-                self._started[task] = store, time.monotonic()
+            for instance in store.instances_to_do(spec):
+                task = Task(store.experiment.recipe, spec, instance)
+                self._stores[task] = store
                 yield task
+
+    def start(self, task: Task) -> None:
+        """A worker has begun it. Until then it only waits, and is not in flight."""
+        self._started.setdefault(task, time.monotonic())
 
     def in_flight(self) -> list[str]:
         """The trials that were begun first and have not ended."""
-        started, now = list(self._started.items()), time.monotonic()
-        lines = [f"{task} ({now - since:.0f} s)" for task, (_, since) in started[:_MOST_NAMED]]
-        return lines + [f"and {len(started) - len(lines)} more"] * (len(started) > len(lines))
+        now = time.monotonic()
+        started = [(t, since) for t, since in list(self._started.items()) if t in self._stores]
+        lines = [f"{task} ({now - since:.0f} s)" for task, since in started[:_MOST_NAMED]]
+        if len(started) > len(lines):
+            lines.append(f"and {len(started) - len(lines)} more")
+        return lines
 
     def finish(self, task: Task, trial: Trial) -> None:
-        store, _ = self._started.pop(task)
+        store = self._stores.pop(task)
+        self._started.pop(task, None)
         store.add(task.spec, trial)
         if trial.record.error:
             self._failed[store] += 1

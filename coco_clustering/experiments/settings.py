@@ -1,15 +1,17 @@
 """What an experiment is: a solver, the settings of its trials, and which trials."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from coco_clustering import defaults
 from coco_clustering.errors import InputError
+from coco_clustering.logs.experiment import Batch
 from coco_clustering.problems.selection import evaluations, positive, whole
 from coco_clustering.problems.specs import ProblemSpec, SuiteSpec
 from coco_clustering.solvers.parameters import Parameters
 from coco_clustering.solvers.protocol import Solver
+from coco_clustering.solvers.user_modules import library_versions
 
 MOST_EVALUATIONS = 10**15
 
@@ -65,9 +67,16 @@ class Recipe:
     parameters: Parameters
     settings: Settings
 
+    @cached_property
+    def versions(self) -> dict[str, str]:
+        """Of the libraries that its trials depend on."""
+        return library_versions({"numpy", "scipy", *self.solver.libraries()})
+
 
 @dataclass(frozen=True, eq=False)
 class Task:
+    """A trial that is yet to be made."""
+
     recipe: Recipe
     spec: ProblemSpec
     instance: int
@@ -78,14 +87,16 @@ class Task:
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
+    """The trials that one result folder is to get."""
+
     recipe: Recipe
     suite: SuiteSpec
-    problems: list[ProblemSpec]
-    trials: int  # on each problem: instances 1 to this
+    instances: dict[ProblemSpec, list[int]]  # on each problem
     folder: Path
     version: str | None = None  # the user's word for which solver this is
+    batch: Batch | None = None
+    keep_source: bool = False
 
-    def tasks(self, spec: ProblemSpec, done: set[int]) -> Iterator[Task]:
-        for instance in range(1, self.trials + 1):
-            if instance not in done:
-                yield Task(self.recipe, spec, instance)
+    @property
+    def problems(self) -> list[ProblemSpec]:
+        return list(self.instances)

@@ -7,52 +7,77 @@ instances, and only then is that file removed. A kill at any point therefore los
 
 import json
 import platform
+import shutil
+import sys
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
-from dataclasses import asdict
-from typing import Any, Self
-
-from filelock import FileLock, Timeout
+from dataclasses import asdict, replace
+from typing import Self
 
 from coco_clustering.errors import InputError, warn
-from coco_clustering.experiments.identity import Identity
+from coco_clustering.experiments import identity
+from coco_clustering.experiments.locks import LOCK, OWNER, FolderLock
 from coco_clustering.experiments.settings import Experiment
 from coco_clustering.files import replace_file, replacing
 from coco_clustering.logs import layout, writing, wrong_region
+from coco_clustering.logs.experiment import SOURCE, ExperimentRecord
 from coco_clustering.logs.reading import ResultFolder, read_block, read_trial
 from coco_clustering.logs.records import Trial
 from coco_clustering.logs.rows import KINDS
 from coco_clustering.problems.specs import Key, ProblemSpec
 from coco_clustering.solvers.parameters import shown
-from coco_clustering.solvers.user_modules import library_versions
+from coco_clustering.solvers.protocol import KeptSource
+from coco_clustering.wording import counted, ranges
 
-_LOCK = ".lock"
 _ELSEWHERE = "Choose another --name or --output."
 
 
 class Store:
     def __init__(self, experiment: Experiment) -> None:
         self.experiment, self.folder = experiment, experiment.folder.absolute()
-        self.done: dict[Key, set[int]] = defaultdict(set)  # instances that earlier runs finished
-        self._lock = FileLock(self.folder / _LOCK)
+        self._done: dict[Key, set[int]] = defaultdict(set)  # instances that earlier runs finished
+        self._lock = FolderLock(self.folder)
         self._entries: dict[Key, str] = defaultdict(str)  # of each block in the .info files
         # Identities by instance. The rows wait on disk, so memory does not grow with the trials.
         self._pending: dict[Key, dict[int, str]] = defaultdict(dict)
-        self._identity, self._region = Identity(experiment), wrong_region.Watch()
-        self._planned: dict[Key, int] = {}  # by earlier runs, on problems that this one leaves
-        recipe = experiment.recipe
-        self._settings: dict[str, Any] = asdict(recipe.settings)
-        if recipe.parameters:
-            self._settings["parameters"] = shown(recipe.parameters)
+        self._planned: dict[Key, set[int]] = defaultdict(set)  # by earlier runs, and not by this
+        self._identity, self._region = identity.Identity(experiment), wrong_region.Watch()
+        self._source = experiment.recipe.solver.kept_source() if experiment.keep_source else None
+        self._record = self._new_record()
+
+    def _new_record(self) -> ExperimentRecord:
+        recipe, solver = self.experiment.recipe, self.experiment.recipe.solver
+        record = ExperimentRecord(
+            **asdict(recipe.settings),
+            old_fingerprint=self._identity.old_fingerprint,
+            parameters=shown(recipe.parameters),
+            fingerprint=self._identity.fingerprint,
+            defaults={k: v for k, v in solver.defaults().items() if k not in recipe.parameters},
+            solver_text=solver.text,
+            is_callable=solver.is_callable,
+            kept_solver=self._source.solver_text if self._source else None,
+            remark=solver.remark,
+            batch=self.experiment.batch,
+        )
+        called = solver.name if solver.is_callable else solver.text
+        command = record.invocation(called, solver.is_callable, {"name": recipe.name})
+        return replace(record, command=command)
+
+    def instances_to_do(self, spec: ProblemSpec) -> list[int]:
+        return [i for i in self.experiment.instances[spec] if i not in self._done[spec.key]]
 
     def check(self) -> ResultFolder | None:
         """The trials to go on from. Refuses a folder that holds anything but this experiment."""
         folder = self.experiment.folder
+        if self.experiment.batch and (self.folder.parent / layout.MANIFEST).exists():
+            raise InputError(f"{folder.parent} holds a run without --batch. {_ELSEWHERE}")
         if not (self.folder / layout.MANIFEST).exists():
-            ours = {_LOCK, "suite", f".{layout.MANIFEST}.tmp"}  # left by a kill at the very start
+            ours = {LOCK, OWNER, "suite", f".{layout.MANIFEST}.tmp"}  # after a kill at the start
             found = {path.name for path in self.folder.iterdir()} if self.folder.is_dir() else set()
-            if self.folder.is_file() or (found and not (_LOCK in found and found <= ours)):
+            if any(self.folder.glob(f"batch*of*/{layout.MANIFEST}")):
+                raise InputError(f"{folder} holds the batches of a run with --batch. {_ELSEWHERE}")
+            if self.folder.is_file() or (found and not (LOCK in found and found <= ours)):
                 raise InputError(f"{folder} exists and was not made by `run`. {_ELSEWHERE}")
             return None
         old = ResultFolder(self.folder)
@@ -66,62 +91,65 @@ class Store:
             raise InputError(f"{folder} holds results with {differences}. {_ELSEWHERE}")
         return old
 
-    def _differences(self, old: ResultFolder, before: dict[str, Any]) -> str:
+    def _differences(self, old: ResultFolder, before: ExperimentRecord) -> str:
+        theirs, ours = (
+            record.settings | {"seed": record.seed} for record in (before, self._record)
+        )
         found = [
-            f"{key.replace('_', ' ')} {_shown(before.get(key))} (now {_shown(now)})"
-            for key in {"parameters": None} | self._settings
-            if before.get(key) != (now := self._settings.get(key))
+            f"{key.replace('_', ' ')} {_shown(theirs[key])} (now {_shown(ours[key])})"
+            for key in ours
+            if theirs[key] != ours[key]
         ]
         if old.manifest.name != self.experiment.recipe.name:
             found.append(f"the name {old.manifest.name!r}")
         others = (
-            self._identity.difference(before["solver"]),
+            identity.difference(before, self._record),
             old.suite.difference(self.experiment.suite),
         )
         return "; ".join([*found, *filter(None, others)])
 
     def __enter__(self) -> Self:
         self.folder.mkdir(parents=True, exist_ok=True)
-        try:
-            self._lock.acquire(timeout=0)
-        except Timeout:
+        if not self._lock.acquire():
             raise InputError(
                 f"{self.experiment.folder} is in use by another run. Wait for it to end."
-            ) from None
+            )
         try:
-            self._resume(self.check())
+            self._begin(self.check())
         except BaseException:
-            self._unlock()
+            self._lock.release()
             raise
         return self
 
-    def _unlock(self) -> None:
-        self._lock.release()
-        with suppress(OSError):  # on Windows that removes the file, which marks the folder as ours
-            (self.folder / _LOCK).touch()
-
-    def _resume(self, old: ResultFolder | None) -> None:
+    def _begin(self, old: ResultFolder | None) -> None:
         experiment, suite = self.experiment, self.experiment.suite
-        modules = {"numpy", "scipy", *experiment.recipe.solver.libraries()}
-        manifest = layout.Manifest(
-            experiment.recipe.name,
-            experiment={**self._settings, "solver": self._identity.parts},
-            libraries={"python": platform.python_version()} | library_versions(modules),
-        )
+        libraries = {"python": platform.python_version()} | experiment.recipe.versions
+        manifest = layout.Manifest(experiment.recipe.name, "", self._record, libraries=libraries)
         if old is None:
             for stale in list(self.folder.glob(layout.FAILED + "/*")):
                 stale.unlink()
+            if self._source is not None:  # any copy there is of a solver that only ever failed
+                shutil.rmtree(self.folder / SOURCE, ignore_errors=True)
             layout.describe(self.folder, manifest, suite)
         else:
             self._take_stock(old)  # all of it, so that a loss is named before anything is changed
-            old.manifest.continued_by(manifest).write(self.folder)
+            self._resume(old.manifest, manifest)
         for draft in list(self.folder.rglob(".*.tmp")):
             draft.unlink()
-        self._write_plan({spec.key: experiment.trials for spec in experiment.problems})
+        if self._source is not None:
+            self._keep(self._source)
+        self._write_plan(experiment.instances)
         for spec in suite.problems:
             self.file(spec)
         for dataset in suite.datasets:
             self._write_info(suite.problems_of(dataset)[0])
+
+    def _keep(self, source: KeptSource) -> None:
+        for name, content in source.files.items():
+            if not (self.folder / name).exists():  # the first trials were made by the first copy
+                replace_file(self.folder / name, content)
+                if name == source.program:
+                    (self.folder / name).chmod(0o755)
 
     def _take_stock(self, old: ResultFolder) -> None:
         specs = {spec.key: spec for spec in self.experiment.suite.problems}
@@ -129,20 +157,50 @@ class Store:
         for trial in old.trials():
             record = trial.record
             if record.status == "complete":
-                self.done[record.key].add(record.instance)
+                self._done[record.key].add(record.instance)
                 if record.identity in waiting:
                     self._pending[record.key][record.instance] = record.identity
                 else:
                     self._entries[record.key] += layout.info_entry(specs[record.key], trial)
-        mine = {spec.key for spec in self.experiment.problems}
-        self._planned = {key: trials for key, trials in old.planned().items() if key not in mine}
-        assert old.manifest.experiment is not None
-        if doubt := self._identity.doubt(old.manifest.experiment["solver"]):
-            warn(f"{self.experiment.folder} is resumed. {doubt}")
+        mine = {spec.key: instances for spec, instances in self.experiment.instances.items()}
+        for key, instances in old.planned().items():
+            # To ask for a part of an earlier plan is to give up the rest of it.
+            if key not in mine or not set(mine[key]) <= set(instances):
+                self._planned[key] = set(instances) - set(mine.get(key, ())) - self._done[key]
 
-    def _write_plan(self, mine: dict[Key, int]) -> None:
-        if plan := [[*key, trials] for key, trials in (self._planned | mine).items()]:
-            replace_file(self.folder / layout.PLAN, json.dumps(sorted(plan)) + "\n")
+    def _resume(self, old: layout.Manifest, new: layout.Manifest) -> None:
+        """Say what is kept, warn of what may differ, and bring the manifest up to date."""
+        folder, before, now = self.experiment.folder, old.experiment, self._record
+        assert before is not None
+        kept = counted(sum(map(len, self._done.values())), "finished trial")
+        to_do = sum(len(self.instances_to_do(spec)) for spec in self.experiment.problems)
+        print(f"Resuming {folder}: {kept} kept, {to_do:,} to run.", file=sys.stderr)
+        if doubt := identity.doubt(before, now):
+            warn(f"{folder} is resumed. {doubt}")
+        changes = [
+            f"{name} {old.libraries[name]} (now {version})"
+            for name, version in new.libraries.items()
+            if old.libraries.get(name, version) != version
+        ]
+        if changes:
+            warn(
+                f"The trials in {folder} were made with {', '.join(changes)}. They are kept, and "
+                "this run might not have given the same. For trials from one set of versions, "
+                "choose another --output."
+            )
+        record = replace(before, kept_solver=before.kept_solver or now.kept_solver, batch=now.batch)
+        if before.fingerprint is None and before.version == now.version:
+            # A folder of version 0.2 or before has passed its check, and gains what it lacked.
+            record = replace(now, old_fingerprint=before.old_fingerprint)
+        replace(old.continued_by(new), experiment=record).write(self.folder)
+
+    def _write_plan(self, mine: dict[ProblemSpec, list[int]]) -> None:
+        plan = {key: set(instances) for key, instances in self._planned.items() if instances}
+        for spec, instances in mine.items():
+            plan.setdefault(spec.key, set()).update(instances)
+        if plan:
+            lines = sorted([*key, ranges(instances)] for key, instances in plan.items())
+            replace_file(self.folder / layout.PLAN, json.dumps(lines) + "\n")
         else:
             (self.folder / layout.PLAN).unlink(missing_ok=True)
 
@@ -159,7 +217,7 @@ class Store:
                 with suppress(OSError):
                     (self.folder / place).rmdir()
         finally:
-            self._unlock()
+            self._lock.release()
 
     def add(self, spec: ProblemSpec, trial: Trial) -> None:
         writing.keep_time(self.folder, trial)
@@ -186,10 +244,10 @@ class Store:
         )
         self._entries[spec.key] = self._write_block(spec, trials)
         self._write_info(spec)
-        for identity in pending.values():
-            for name in (f"{identity}.json", f"{identity}.txt"):
+        for stem in pending.values():
+            for name in (f"{stem}.json", f"{stem}.txt"):
                 (self.folder / layout.FAILED / name).unlink(missing_ok=True)
-            (waiting / f"{identity}.json").unlink()
+            (waiting / f"{stem}.json").unlink()
 
     def _write_block(self, spec: ProblemSpec, trials: Iterable[Trial]) -> str:
         """Replace a problem's data files, and last its records. Returns its `.info` entries."""
@@ -212,10 +270,11 @@ class Store:
         return read_block(self.folder, stem, KINDS) if exists else []
 
     def _write_info(self, spec: ProblemSpec) -> None:
+        name = self.experiment.recipe.name
         blocks = [
-            layout.info_block(other, layout.data_stem(other), self.experiment.recipe.name) + entries
+            layout.info_block(other, layout.data_stem(other), name) + self._entries[other.key]
             for other in self.experiment.suite.problems_of(spec.dataset)
-            if (entries := self._entries[other.key])
+            if self._entries[other.key]
         ]
         path = self.folder / layout.info_name(spec)
         if blocks:

@@ -15,7 +15,13 @@ from coco_clustering.experiments.executors import Outcomes
 from coco_clustering.experiments.settings import Task
 from coco_clustering.experiments.trial import lost_trial, run_trial
 from coco_clustering.logs.records import Trial
-from coco_clustering.processes import Family, end_in_spite_of_threads, guard, kill_descendants
+from coco_clustering.processes import (
+    Family,
+    Stopwatch,
+    end_in_spite_of_threads,
+    guard,
+    kill_descendants,
+)
 
 Preparation = Callable[[], None] | None  # what a new worker does first
 
@@ -26,33 +32,67 @@ _FAREWELL = 30.0  # seconds that the workers get for their own tidying up
 def all_cores() -> int:
     from loky import cpu_count
 
-    return int(cpu_count())
+    # SLURM need not confine a task to the cores that it was given.
+    granted = os.getenv("SLURM_CPUS_PER_TASK", "")
+    cores = int(cpu_count())
+    return min(cores, max(1, int(granted))) if granted.isdecimal() else cores
 
 
 def in_workers(
-    tasks: Iterator[Task], jobs: int, timeout: float | None, prepare: Preparation
+    tasks: Iterator[Task],
+    jobs: int,
+    timeout: float | None,
+    prepare: Preparation,
+    on_start: Callable[[Task], None],
 ) -> Outcomes:
-    workers = [_Worker(timeout or math.inf, prepare) for _ in range(jobs)]
+    workers = [_Worker(prepare) for _ in range(jobs)]
     watch, guarding = None, ExitStack()
     try:
         outcomes: list[tuple[Task, Trial]] = []
         while True:
             for worker in workers:  # before the outcomes are written, so that no worker waits
-                if worker.task is None and (task := next(tasks, None)) is not None:
+                task = next(tasks, None) if worker.task is None else None
+                if task is not None:
                     watch = watch or guarding.enter_context(_guarded())
-                    worker.take(task, watch)
+                    worker.take(task, timeout, watch)
+                    on_start(task)
             for worker in workers:
                 worker.send()
             yield from outcomes
-            if not (busy := [worker for worker in workers if worker.task is not None]):
+            busy = [worker for worker in workers if worker.task is not None]
+            if not busy:
                 break
             wait([worker.pipe for worker in busy], 0.2)
-            outcomes = [outcome for worker in busy if (outcome := worker.outcome())]
+            outcomes = list(filter(None, [worker.outcome() for worker in busy]))
         _dismiss(workers)
     finally:
         for worker in workers:
             worker.kill()
         guarding.close()
+
+
+class Sandbox:
+    """One worker, for a caller that waits for each trial."""
+
+    def __init__(self) -> None:
+        self._worker, self._guarding = _Worker(None), ExitStack()
+        self._watch = self._guarding.enter_context(_guarded())
+
+    def run(self, task: Task, timeout: float | None, is_wanted: Callable[[], bool]) -> Trial:
+        self._worker.take(task, timeout, self._watch)
+        self._worker.send()
+        while is_wanted():
+            wait([self._worker.pipe], 0.2)
+            outcome = self._worker.outcome()
+            if outcome is not None:
+                return outcome[1]
+        self._worker.kill()
+        return lost_trial(task.recipe, task.spec, task.instance, "The run was stopped.")
+
+    def close(self) -> None:
+        _dismiss([self._worker])
+        self._worker.kill()
+        self._guarding.close()
 
 
 @contextmanager
@@ -73,19 +113,20 @@ def _guarded() -> Iterator[Callable[[int], None]]:
 class _Worker:
     """A place for a process, which is started when there is work and replaced when it is unfit."""
 
-    def __init__(self, timeout: float, prepare: Preparation) -> None:
+    def __init__(self, prepare: Preparation) -> None:
         self.task: Task | None = None
         self.process: Any = None
         self.pipe: Any = None
-        self._timeout, self._prepare = timeout, prepare
-        self._deadline, self._unsent = math.inf, False
+        self._prepare, self._timeout, self._unsent = prepare, math.inf, False
+        self._running: Stopwatch | None = None  # from the end of the solver's imports
 
-    def take(self, task: Task, watch: Callable[[int], None]) -> None:
+    def take(self, task: Task, timeout: float | None, watch: Callable[[int], None]) -> None:
         if self.process is None or not self.process.is_alive():
             self.kill()
             self.process, self.pipe = _start(_work, self._prepare)
             watch(self.process.pid)
-        self.task, self._deadline, self._unsent = task, math.inf, True
+        self.task, self._timeout = task, timeout or math.inf
+        self._running, self._unsent = None, True
 
     def send(self) -> None:
         """Apart from `take`, since a large task waits until its worker has started."""
@@ -100,16 +141,17 @@ class _Worker:
         try:
             alive = self.process.is_alive()
             while self.pipe.poll():
-                if (trial := self.pipe.recv()) is not None:
+                trial = self.pipe.recv()  # None says that the trial begins
+                if trial is not None:
                     self.task = None
                     if trial.record.error and "MemoryError" in trial.record.error:
                         self.kill()  # what leaked would fail the next trial too
                     return task, trial
-                self._deadline = time.monotonic() + self._timeout  # its imports are not counted
+                self._running = Stopwatch()
         except (EOFError, OSError):
             alive = False
             self.process.join(1)
-        if alive and time.monotonic() < self._deadline:
+        if alive and (self._running is None or self._running.seconds() < self._timeout):
             return None
         if alive:
             cause = f"The trial was stopped after {self._timeout:g} s, the trial timeout."

@@ -7,6 +7,7 @@ from typing import Any
 
 from coco_clustering.errors import InputError
 from coco_clustering.files import digest, replace_file
+from coco_clustering.logs.experiment import ExperimentRecord
 from coco_clustering.logs.records import Trial
 from coco_clustering.problems.specs import ProblemSpec, SuiteSpec
 from coco_clustering.problems.suite_files import write_suite
@@ -22,9 +23,6 @@ TIMING = "timing.csv"  # the only file that differs between equal runs
 PLAN = "planned.json"  # there for as long as a run has trials to do
 PREFIX = "bbobexp"
 COCO_VERSION = "2.8.2"  # whose files these are modelled on; cocopp reads the field
-# In a solver's fingerprint: the user's version, the start of a pickled part's name, and the
-# checksum of a part that could not be looked into.
-VERSION_PART, STATE, UNKNOWN = "given version", "state of ", "unknown"
 
 
 @dataclass(frozen=True)
@@ -33,19 +31,17 @@ class Manifest:
 
     name: str | None  # None if the user gave none
     info: str = ""
-    experiment: dict[str, Any] | None = None  # the settings of `run`
+    experiment: ExperimentRecord | None = None  # None for an observer's folder
     triggers: dict[str, Any] = field(default_factory=dict)  # those that are not the defaults
     libraries: dict[str, str] = field(default_factory=dict)
     package_version: str = VERSION
     format: int = FORMAT
 
     def write(self, folder: Path) -> None:
-        fields = {**asdict(self), "seal": self._seal()}
-        replace_file(folder / MANIFEST, json.dumps(fields, indent=1) + "\n")
-
-    def _seal(self) -> str:
-        """Of what a report's numbers rest on. The name may be edited."""
-        return digest(json.dumps([self.experiment, self.triggers]))
+        stored = asdict(self) | {"experiment": self.experiment and self.experiment.to_json()}
+        replace_file(
+            folder / MANIFEST, json.dumps(stored | {"seal": _seal(stored)}, indent=1) + "\n"
+        )
 
     def continued_by(self, later: "Manifest") -> "Manifest":
         """This one, with the versions of a later run added where they differ."""
@@ -54,6 +50,7 @@ class Manifest:
             return " and ".join(dict.fromkeys([*old.split(" and "), new]))
 
         libraries = {n: both(self.libraries.get(n, v), v) for n, v in later.libraries.items()}
+        libraries = self.libraries | libraries
         version = both(self.package_version, later.package_version)
         return replace(self, libraries=libraries, package_version=version)
 
@@ -63,19 +60,21 @@ class Manifest:
         try:
             fields = json.loads(path.read_bytes())
             if fields["format"] == FORMAT:
-                seal, manifest = fields.pop("seal"), cls(**fields)
-                if seal != manifest._seal() or not isinstance(manifest.name, str | None):
+                if fields.pop("seal") != _seal(fields) or not isinstance(
+                    fields["name"], str | None
+                ):
                     raise ValueError("its settings do not match their seal")
-                return manifest
+                if fields["experiment"] is not None:
+                    fields["experiment"] = ExperimentRecord.from_json(fields["experiment"])
+                return cls(**fields)
         except (OSError, ValueError, TypeError, KeyError) as error:
             raise damaged(path, error) from None
         raise InputError(f"{path} has format {fields['format']!r}. Upgrade coco-clustering.")
 
 
-def with_parameters(name: str, parameters: dict[str, str]) -> str:
-    """A solver's default name."""
-    inside = ",".join(f"{key}={value}" for key, value in parameters.items())
-    return f"{name}[{inside}]" if inside else name
+def _seal(stored: dict[str, Any]) -> str:
+    """Of the entries of a manifest that a report's numbers rest on. The name may be edited."""
+    return digest(json.dumps([stored["experiment"], stored["triggers"]]))
 
 
 def damaged(path: Path, cause: object) -> InputError:

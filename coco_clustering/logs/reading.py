@@ -11,6 +11,7 @@ from coco_clustering.errors import InputError, warn
 from coco_clustering.files import digest, shipped_suites
 from coco_clustering.logs import layout
 from coco_clustering.logs.records import Trial, parse_line
+from coco_clustering.problems.selection import numbers
 from coco_clustering.problems.specs import Key, SuiteSpec
 from coco_clustering.problems.suite_files import read_suite
 
@@ -28,11 +29,15 @@ class ResultFolder:
         seconds = self._seconds()
         return (replace(t, seconds=seconds.get(t.record.identity)) for t in self._untimed())
 
-    def planned(self) -> dict[Key, int]:
-        """For each problem of a run that has not ended, the number of trials that it is to get."""
-        path = self.path / layout.PLAN
+    def planned(self) -> dict[Key, list[int]]:
+        """For each problem of a run that has not ended, the instances that it is to get."""
+        path, plan = self.path / layout.PLAN, {}
         try:
-            return {(dataset, k): int(n) for dataset, k, n in json.loads(path.read_bytes())}
+            for dataset, k, given in json.loads(path.read_bytes()):
+                # Up to version 0.2, this was the number of trials.
+                text = given if isinstance(given, str) else f"1-{given}"
+                plan[dataset, k] = numbers(text, "the instances")
+            return plan
         except FileNotFoundError:
             return {}
         except (ValueError, TypeError) as error:

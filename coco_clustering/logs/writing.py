@@ -64,7 +64,8 @@ class Appender:
         else:
             stems = numbered(layout.data_stem(spec))
             stem = next(s for s in stems if not (folder / f"{s}.dat").exists())
-            opening = "\n" * info.exists() + layout.info_block(
+            opening = "\n" if info.exists() else ""
+            opening += layout.info_block(
                 spec,
                 stem,
                 given.get("algorithm_name") or "ALG",

@@ -67,6 +67,8 @@ def evaluations(multiplier: float, dimension: int) -> float:
 
 def names(given: Names, known: Iterable[str] = ()) -> list[str]:
     """Distinct names from a collection or a string with commas. A `known` one may hold some."""
+    if not isinstance(given, Iterable):
+        given = [given]
     if not isinstance(given, str):
         return list(dict.fromkeys(str(item).strip() for item in given))
     whole_names = "".join(f"{re.escape(name)}|" for name in sorted(known, key=len, reverse=True))

@@ -7,6 +7,7 @@ import numpy as np
 
 from coco_clustering.errors import InputError, warn
 from coco_clustering.files import file_name, replace_file
+from coco_clustering.problems.definition import Floats
 from coco_clustering.problems.specs import ProblemSpec
 from coco_clustering.results.comparison import Comparison
 from coco_clustering.results.notes import notes_on_each
@@ -14,6 +15,8 @@ from coco_clustering.results.runs import Run
 from coco_clustering.results.solver_trials import SolverTrials
 
 _FORMAT = "0.3.22"  # the release of IOHexperimenter whose files these are modelled on
+# IOHinspector takes logarithms, so a gap of 0 is written as this: a tenth of the final target.
+_LEAST_GAP = 1e-9
 
 
 def export(comparison: Comparison, output: Path) -> None:
@@ -56,9 +59,14 @@ def _write(solver: SolverTrials, specs: list[ProblemSpec], folder: Path) -> None
     replace_file(folder / f"IOHprofiler_{stem}.json", json.dumps(description, indent=1) + "\n")
 
 
+def _progress(run: Run) -> tuple[Floats, Floats]:
+    counts, gaps = run.progress
+    return counts, np.maximum(gaps, _LEAST_GAP)
+
+
 def _rows(run: Run) -> str:
     """Each improvement that was logged, and the last evaluation."""
-    counts, gaps = run.progress
+    counts, gaps = _progress(run)
     kept = np.diff(gaps, prepend=np.inf) < 0
     kept[-1] = True
     rows = (
@@ -69,6 +77,6 @@ def _rows(run: Run) -> str:
 
 
 def _entry(run: Run) -> dict[str, object]:
-    (counts, gaps), record = run.progress, run.trial.record
+    (counts, gaps), record = _progress(run), run.trial.record
     best = {"evals": int(counts[gaps.argmin()]), "y": float(gaps[-1]), "x": record.best_x or []}
     return {"instance": record.instance, "evals": run.evaluations, "best": best}

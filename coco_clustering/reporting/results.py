@@ -13,6 +13,7 @@ from coco_clustering.files import StrPath
 from coco_clustering.problems.selection import Names, Numbers, listed
 from coco_clustering.problems.specs import ProblemSpec
 from coco_clustering.results.comparison import Comparison, Folders, load
+from coco_clustering.results.notes import Weight
 from coco_clustering.results.targets import GivenTargets
 
 if TYPE_CHECKING:
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
     from coco_clustering.reporting.plots import Plot, Plots
 
 Colors = Mapping[str, Any] | None
+
+_LONGEST_WARNING = 500
 
 
 def load_results(
@@ -249,7 +252,10 @@ class Results:
 def study_of(results: Results) -> Study:
     """For an answer. The first one comes with the notes, as warnings."""
     if not results._warned:
-        for note in results.notes:
-            warn(note if len(note) < 400 else f"{note[:350]}… (a report's page has the rest)")
+        for note in results._study.notes:
+            if note.weight != Weight.BY_THE_WAY:
+                is_long = len(note.text) > _LONGEST_WARNING
+                cut = f"{note.text[: _LONGEST_WARNING - 50]}… (a report's page has the rest)"
+                warn(cut if is_long else note.text)
         results._warned = True
     return results._study

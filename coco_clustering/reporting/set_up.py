@@ -7,10 +7,12 @@ import pandas as pd
 
 from coco_clustering.analysis.ranking import budget_text
 from coco_clustering.analysis.study import Study
+from coco_clustering.logs.experiment import ExperimentRecord
 from coco_clustering.reporting.runtime_tables import own_budgets
 from coco_clustering.reporting.tables import Names, Table
 from coco_clustering.results.comparison import Comparison
 from coco_clustering.results.notes import missing
+from coco_clustering.results.repeating import how_to_repeat
 from coco_clustering.results.solver_trials import SolverTrials
 from coco_clustering.wording import ranges
 
@@ -25,9 +27,7 @@ def facts(comparison: Comparison, solver: SolverTrials) -> dict[str, str]:
     for source, manifest in zip(solver.sources, manifests, strict=True):
         made_with = {"coco-clustering": manifest.package_version, **manifest.libraries}
         versions += [f"{name} {version}" for name, version in made_with.items()]
-        given = (manifest.experiment or {}).get("parameters", {})
-        settings += [f"{key}={value}" for key, value in given.items()]
-        settings += [source.observer_settings, manifest.info]
+        settings += [*_parameters(manifest.experiment), source.observer_settings, manifest.info]
     return {
         "Trials a problem": " to ".join(map(str, sorted({min(counts), max(counts)}))),
         "Failed": str(len(solver.failures)),
@@ -40,7 +40,18 @@ def facts(comparison: Comparison, solver: SolverTrials) -> dict[str, str]:
         "Missing": str(len(missing(solver))),
         "Instances": ranges(record.instance for record in records),
         "Budget": budget_text(comparison, solver),
+        "Defined in": _each(m.experiment and m.experiment.solver_text for m in manifests),
+        "Command": "\n".join(repeat.command for repeat in how_to_repeat(solver)),
     }
+
+
+def _parameters(record: ExperimentRecord | None) -> list[str]:
+    if record is None:
+        return []
+    given = [f"{key}={value}" for key, value in record.parameters.items()]
+    if record.defaults is None:
+        return [*given, "defaults not recorded"]
+    return given + [f"{key}={value} (default)" for key, value in record.defaults.items()]
 
 
 def provenance_table(study: Study, names: Names) -> Table:
@@ -48,7 +59,7 @@ def provenance_table(study: Study, names: Names) -> Table:
     found = {solver.name: facts(comparison, solver) for solver in comparison.solvers}
     data = pd.DataFrame([{"Solver": names[name], **each} for name, each in found.items()])
     headings = ["Instances", "Trials a problem", "Seeds", "Budget", "Restarts", "Stops at target"]
-    headings += ["Failed", "Missing", "Parameters", "Made with", "From"]
+    headings += ["Failed", "Missing", "Defined in", "Parameters", "Made with", "From"]
     shown = [["Solver", *headings]]
     shown += [[names[name], *(each[h] for h in headings)] for name, each in found.items()]
     title = f"What was run; {own_budgets(study)}"
@@ -59,7 +70,7 @@ def short_table(study: Study, names: Names) -> Table:
     """For an article, whose readers have no use for the places of the folders."""
     table = provenance_table(study, names)
     header, *body = table.shown
-    left_out = {header.index("From"), header.index("Made with")}
+    left_out = {header.index(heading) for heading in ("From", "Made with", "Defined in")}
     for heading in ("Failed", "Missing"):
         if all(row[header.index(heading)] == "0" for row in body):
             left_out.add(header.index(heading))

@@ -18,6 +18,7 @@ from coco_clustering.reporting.sections import Contents, Section
 from coco_clustering.reporting.tables import Names, as_csv, rows
 from coco_clustering.reporting.templates import templates
 from coco_clustering.results import targets
+from coco_clustering.results.repeating import how_to_repeat
 from coco_clustering.version import VERSION
 
 
@@ -90,6 +91,7 @@ def _pages(
         "pictures": pictures,
         "progress": {(row.solver, row.dataset, row.k): row for row in rows(study.progress)},
         "notes": study.notes,
+        "repeats": {solver.name: how_to_repeat(solver) for solver in comparison.solvers},
         "standard_targets": comparison.targets == targets.STANDARD,
         "virtual_best": plots.shows_virtual_best and study.runtimes.virtual_best_name,
         "versions": {"coco-clustering": VERSION, **libraries},

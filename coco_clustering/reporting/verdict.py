@@ -165,11 +165,9 @@ def remarks(study: Study, names: Names) -> list[str]:
     if apart := [names[solver] for solver in ranked.loc[~ranked["black_box"], "solver"]]:
         lines.append(f"Ranked and tested apart, because they read the data: {joined(apart)}.")
     for solver in comparison.solvers:
-        made_by = (solver.sources[0].manifest.experiment or {}).get("solver", {})
-        if made_by.get("built-in", "").startswith("swap,"):
-            lines.append(
-                f"{names[solver.name]} is made for this problem: it knows that x is k centres."
-            )
+        record = solver.sources[0].manifest.experiment
+        if record is not None and record.remark:
+            lines.append(f"{names[solver.name]} {record.remark}.")
     if unranked := [names[solver] for solver in ranking.loc[ranking["rank"].isna(), "solver"]]:
         lines.append(f"Not ranked, because trials failed: {joined(unranked)}.")
     return lines

@@ -22,7 +22,7 @@ def with_long_names(source: Source) -> Source:
     for trial in source.trials:
         record = replace(trial.record, dataset=long_name(suite, trial.record.dataset))
         trials.append(replace(trial, record=record))
-    planned = {(long_name(suite, dataset), k): n for (dataset, k), n in source.planned.items()}
+    planned = {(long_name(suite, name), k): each for (name, k), each in source.planned.items()}
     return replace(source, suite=_renamed(source.suite), trials=trials, planned=planned)
 
 

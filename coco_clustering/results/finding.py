@@ -44,9 +44,15 @@ class Source:
     manifest: Manifest
     suite: SuiteSpec
     trials: list[Trial]
-    planned: dict[Key, int]  # by a run that has not ended
+    planned: dict[Key, list[int]]  # the instances, by a run that has not ended
     observer_settings: str
     variables: dict[str, object]  # of the script, as cocoex's `write_setting` saves them
+
+    @property
+    def home(self) -> Path:
+        """Its place; or for a batch, the folder that holds all the batches."""
+        record = self.manifest.experiment
+        return self.place.parent if record and record.batch and self.is_inside else self.place
 
 
 def read_sources(given: Path) -> tuple[list[Source], list[str]]:
@@ -82,7 +88,8 @@ def _sources(
             if not file.exists():
                 left_out.append(f"{place} is left out: it is a link that leads nowhere.")
             elif file.name == MANIFEST:
-                if (source := _read(file.parent, place.parent, given)).trials:
+                source = _read(file.parent, place.parent, given)
+                if source.trials:
                     yield source
                 else:
                     left_out.append(f"{place.parent} is left out: it has no finished trial.")

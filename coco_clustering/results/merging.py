@@ -1,4 +1,4 @@
-"""Which result folders are one solver. They merge on evidence alone; in doubt they stay apart."""
+"""Which result folders are one solver. What the user declared decides; in doubt they stay apart."""
 
 import re
 from collections import defaultdict
@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations, permutations
 
-from coco_clustering.logs.layout import UNKNOWN
+from coco_clustering.logs.experiment import UNKNOWN
 from coco_clustering.logs.records import Record
 from coco_clustering.problems.specs import FINAL_TARGET, Key, ProblemSpec
 from coco_clustering.results import naming
 from coco_clustering.results.finding import Source
-from coco_clustering.results.solver_trials import SolverTrials, configuration
+from coco_clustering.results.solver_trials import SolverTrials, configuration, have_one_solver
 
 _NUMBER = re.compile(r"[-_ ]?\d+")
 _BATCH = re.compile(r"(^batch[-_ ]?\d+|(^|[-_ ])batch\d+of\d+)(-\d{4})?$", re.IGNORECASE)
@@ -19,6 +19,7 @@ _COCOS_BATCH = re.compile(r"batch\d+of\d+$", re.IGNORECASE)
 # The ratio of trials' lengths from which budgets are taken to differ: if all the shorter ones that
 # missed ended at about one length, and if not, as when a solver stops by itself.
 _OTHER_BUDGET, _OTHER_BUDGET_IF_UNEVEN = 1.25, 2
+_MOST_COMPARED = 20
 
 
 def solvers_in(
@@ -35,7 +36,10 @@ def solvers_in(
         families[_family(source)][configuration(source), arguments.get(source)].append(source)
     kin = []
     for family in families.values():
-        groups = [group for alike in family.values() for group in _split(alike)]
+        groups = []
+        for same_settings in family.values():
+            for alike in _by_solver(same_settings):
+                groups += _split(alike)
         kin.append([SolverTrials.of(_name(group), group) for group in groups])
     named = naming.distinct(kin, baselines)
     solvers = [replace(solver, name=named[solver]) for relatives in kin for solver in relatives]
@@ -51,7 +55,19 @@ def _family(source: Source) -> tuple[str, ...]:
     parent, own = source.folder_names
     # A name such as "default" or "batch2" says nothing without its parent's.
     is_anonymous = re.fullmatch(r"default(-\d{4})?|\d+", own) or not _BATCH.sub("", own)
-    return _NUMBER.sub("", parent) * bool(is_anonymous), _NUMBER.sub("", own)
+    return _NUMBER.sub("", parent) if is_anonymous else "", _NUMBER.sub("", own)
+
+
+def _by_solver(sources: list[Source]) -> list[list[Source]]:
+    groups: list[list[Source]] = []
+    for source in sources:
+        for group in groups:
+            if all(have_one_solver(source, other) for other in group):
+                group.append(source)
+                break
+        else:
+            groups.append([source])
+    return groups
 
 
 def _split(alike: list[Source]) -> list[list[Source]]:
@@ -72,12 +88,15 @@ def _split(alike: list[Source]) -> list[list[Source]]:
 
 
 def _are_one(sources: list[Source]) -> bool:
-    if (settings := sources[0].manifest.experiment) is not None:
-        return UNKNOWN not in settings["solver"].values() and _copies_agree(sources)
-    if any(_had_less(*pair) for pair in permutations(sources, 2)):
-        return False
+    record = sources[0].manifest.experiment
+    if record is not None:
+        # If a part of the solver could not be looked into, only shared work shows that it is one.
+        is_known = UNKNOWN not in record.old_fingerprint.values()
+        return _copies_agree(sources) and (is_known or _divide_the_work(sources))
     names = [source.folder_names[1] for source in sources]
     is_named = sources[0].manifest.name is not None
+    if not is_named and unequal_lengths(sources):
+        return False
     if not is_named and len({_stem(name) for name in names}) > 1:
         # Such as pc1 and pc2, which only the folder that was given for them can name.
         parents = {source.place.parent for source in sources}
@@ -106,6 +125,21 @@ def _copies_agree(sources: list[Source]) -> bool:
     records = (trial.record for source in sources for trial in source.trials)
     complete = (record for record in records if record.status == "complete")
     return all(first.setdefault((r.key, r.identity), r) == r for r in complete)
+
+
+def unequal_lengths(sources: Sequence[Source]) -> tuple[Source, Source] | None:
+    """Two observers' folders, if the first seems to have had a smaller budget than the second."""
+    observed = [source for source in sources if source.manifest.experiment is None]
+    if len(observed) > _MOST_COMPARED:  # a job array; its extremes tell as much
+        observed.sort(key=lambda source: max(t.record.evaluations for t in source.trials))
+        observed = observed[: _MOST_COMPARED // 2] + observed[-_MOST_COMPARED // 2 :]
+    return next((pair for pair in permutations(observed, 2) if _had_less(*pair)), None)
+
+
+def are_merged_by_guess(sources: Sequence[Source]) -> bool:
+    """Whether they are unnamed, and differ in a number that need not be a batch's."""
+    stems = {_stem(source.folder_names[1]) for source in sources if source.manifest.name is None}
+    return len(stems) > 1
 
 
 def _had_less(one: Source, other: Source) -> bool:

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
-from coco_clustering.logs.layout import VERSION_PART, with_parameters
+from coco_clustering.logs.experiment import with_parameters
 from coco_clustering.results.solver_trials import SolverTrials, recorded_budget
 
 Description = Callable[[SolverTrials], list[str]]
@@ -20,7 +20,8 @@ def distinct(
 ) -> dict[SolverTrials, str]:
     """`kin` holds the sets of solvers whose names differ in at most a number."""
     names = {solver: solver.name for relatives in kin for solver in relatives}
-    sweeps = _grouped((base, s) for s in names if (base := _swept(s)) is not None)
+    bases = {solver: _swept(solver) for solver in names}
+    sweeps = _grouped((base, solver) for solver, base in bases.items() if base is not None)
     for base, solvers in sweeps.items():
         shared = set.intersection(*(set(parameters(s).items()) for s in solvers))
         # A bare name would pass a tuned solver off as the default one, which a baseline is.
@@ -45,7 +46,8 @@ def natural(name: str) -> list[tuple[float, str]]:
 
 
 def parameters(solver: SolverTrials) -> dict[str, str]:
-    return dict((solver.sources[0].manifest.experiment or {}).get("parameters", {}))
+    record = solver.sources[0].manifest.experiment
+    return record.parameters if record else {}
 
 
 def _swept(solver: SolverTrials) -> str | None:
@@ -81,11 +83,12 @@ def _tell_apart(
 
 def _settings(solver: SolverTrials) -> list[str]:
     source = solver.sources[0]
-    recorded = dict(source.manifest.experiment or {})
+    record = source.manifest.experiment
     words = [f"{key}={value}" for key, value in parameters(solver).items()]
-    words += [f"{key}={recorded[key]}" for key in ("restarts", "stop_at_target") if recorded]
-    if version := recorded.get("solver", {}).get(VERSION_PART):
-        words.append(f"version {version}")
+    if record is not None:
+        words += [f"restarts={record.restarts}", f"stop_at_target={record.stop_at_target}"]
+        if record.version:
+            words.append(f"version {record.version}")
     text = re.sub(r"""["']?\s*[:=]\s*""", "=", f"{source.observer_settings} {source.manifest.info}")
     return words + re.findall(r"""[^\s,;{}()"']+""", text)
 
@@ -105,7 +108,7 @@ def _budget(solver: SolverTrials) -> list[str]:
 
 
 def _path_parts(solver: SolverTrials) -> list[str]:
-    return [part for part in solver.sources[0].place.parts if part != solver.name]
+    return [part for part in solver.sources[0].home.parts if part != solver.name]
 
 
 def _place(solver: SolverTrials) -> list[str]:
@@ -125,7 +128,8 @@ def swept_parameters(solvers: Sequence[SolverTrials]) -> dict[str, dict[str, obj
 
 
 def _made_by(solver: SolverTrials) -> str:
-    return str((solver.sources[0].manifest.experiment or {}).get("solver"))
+    record = solver.sources[0].manifest.experiment
+    return str(record and record.old_fingerprint)
 
 
 def _value(text: str) -> object:

@@ -1,5 +1,6 @@
 """What a reader should know about the results, the weightiest first."""
 
+import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -7,11 +8,14 @@ from enum import IntEnum
 from itertools import groupby
 
 from coco_clustering.logs import wrong_region
+from coco_clustering.logs.experiment import Batch
 from coco_clustering.logs.triggers import Triggers
 from coco_clustering.problems.selection import listed
 from coco_clustering.results.comparison import Comparison
+from coco_clustering.results.finding import Source
+from coco_clustering.results.merging import are_merged_by_guess, unequal_lengths
 from coco_clustering.results.solver_trials import SolverTrials
-from coco_clustering.wording import joined
+from coco_clustering.wording import joined, ranges
 
 _MOST_REASONS = 3
 
@@ -21,6 +25,7 @@ class Weight(IntEnum):
     LACKING = 1  # trials or solvers are not there
     DOUBTFUL = 2
     INFORMATIVE = 3
+    BY_THE_WAY = 4  # usual enough that it is not given as a warning
 
 
 @dataclass(frozen=True)
@@ -33,9 +38,9 @@ def notes(comparison: Comparison) -> list[Note]:
     found = [Note(Weight.LACKING, line) for line in comparison.left_out]
     for whole, solver in zip(comparison.whole, comparison.solvers, strict=True):
         found += [*_on_trials(comparison, solver), *_on_absences(comparison, whole)]
-        found += _on_merging(whole)
+        found += [*_on_merging(whole), *_on_batches(whole)]
     found += _on_doubts(comparison)
-    found += _on_suites(comparison)
+    found += [*_on_suites(comparison), *_on_set_ups(comparison)]
     if unproven := [spec for spec in comparison.problems if not spec.least_sum.proven]:
         each = "; ".join(f"{spec.title} ({spec.status})" for spec in unproven)
         found.append(Note(Weight.INFORMATIVE, f"f* is only best known, not proven, for {each}."))
@@ -51,15 +56,53 @@ def notes_on_each(comparison: Comparison) -> list[Note]:
 
 def missing(solver: SolverTrials) -> list[tuple[str, int, int]]:
     """The dataset, k and instance of each trial that a run planned and did not end."""
-    return [
-        (*key, instance)
-        for source in solver.sources
-        if source.planned
-        for ended in [{(trial.record.key, trial.record.instance) for trial in source.trials}]
-        for key, trials in source.planned.items()
-        for instance in range(1, trials + 1)
-        if (key, instance) not in ended
-    ]
+    found = []
+    for source in solver.sources:
+        ended = {(trial.record.key, trial.record.instance) for trial in source.trials}
+        for key, instances in source.planned.items():
+            found += [(*key, instance) for instance in instances if (key, instance) not in ended]
+    return found
+
+
+def _on_batches(solver: SolverTrials) -> Iterator[Note]:
+    """The batches of a job array that are not there, have not ended, or are of a smaller plan."""
+    arrays: dict[tuple[str, int], list[tuple[Batch, Source]]] = defaultdict(list)
+    for source in solver.sources:
+        record = source.manifest.experiment
+        if record is not None and record.batch is not None:
+            arrays[source.suite.name, record.seed].append((record.batch, source))
+    for batches in arrays.values():
+        latest = max((batch for batch, _ in batches), key=lambda batch: batch.trials)
+        if len({source.folder_names[1].partition("of")[2] for _, source in batches}) > 1:
+            text = (
+                f"{solver.name} has batches of job arrays of different sizes, so it cannot be told "
+                "whether any is missing. Check its instances in the table of what was run."
+            )
+            yield Note(Weight.DOUBTFUL, text)
+            continue
+        ended = {
+            b.number for b, source in batches if b.trials == latest.trials and not source.planned
+        }
+        lacking = set(range(1, latest.batches + 1)) - ended
+        if lacking:
+            text = (
+                f"{solver.name} lacks trials: of its {latest.batches} batches, these are missing "
+                f"or have not ended: {ranges(lacking)}. Run them again with the same command."
+            )
+            yield Note(Weight.LACKING, text)
+
+
+def _on_set_ups(comparison: Comparison) -> Iterator[Note]:
+    """Where the solvers did not get the same instances, or the same seeds."""
+    instances, seeds = defaultdict(list), defaultdict(list)
+    for solver in comparison.solvers:
+        instances[ranges(record.instance for record in solver.records)].append(solver.name)
+        if recorded := [record.seed for record in solver.records if record.seed is not None]:
+            seeds[ranges(recorded)].append(solver.name)
+    for what, groups in (("instances", instances), ("seeds", seeds)):
+        if len(groups) > 1:
+            each = "; ".join(f"{text} for {joined(names)}" for text, names in groups.items())
+            yield Note(Weight.BY_THE_WAY, f"The solvers' {what} differ: {each}.")
 
 
 def _on_suites(comparison: Comparison) -> Iterator[Note]:
@@ -154,8 +197,9 @@ def _reasons(solver: SolverTrials) -> str:
     for record in solver.failures:
         where.setdefault(record.reason, []).append((*record.key, record.instance))
     lines = [f"{why}: on {_trials(where[why], solver)}." for why in list(where)[:_MOST_REASONS]]
-    more = f" There are {len(where)} reasons in all." * (len(where) > len(lines))
-    return f"{' '.join(lines)}{more} The tracebacks are in {solver.places[0]}, under failed/."
+    if len(where) > len(lines):
+        lines.append(f"There are {len(where)} reasons in all.")
+    return f"{' '.join(lines)} The tracebacks are in {solver.places[0]}, under failed/."
 
 
 def _on_absences(comparison: Comparison, whole: SolverTrials) -> Iterator[Note]:
@@ -170,10 +214,17 @@ def _on_absences(comparison: Comparison, whole: SolverTrials) -> Iterator[Note]:
     if interrupted := len(whole.unfinished) - len(whole.failures):
         yield Note(Weight.LACKING, f"{interrupted} interrupted trial(s) of {name} are not counted.")
     left_out = [s for s in comparison.selected if s.key in whole.specs and s.key not in common]
-    if left_out:
-        who = "the baselines" if whole.baseline else name
-        text = f"Left out for {who}, as not every solver ran them: {listed(left_out)}."
-        yield Note(Weight.INFORMATIVE if whole.baseline else Weight.DOUBTFUL, text)
+    if left_out and whole.baseline:
+        text = f"Left out for the baselines, as not every solver ran them: {listed(left_out)}."
+        yield Note(Weight.INFORMATIVE, text)
+    elif left_out:
+        able = [s.name for s in comparison.whole if all(p.key in s.specs for p in left_out)]
+        text = (
+            f"Left out for {name}, as not every solver ran them: {listed(left_out)}. To get them "
+            f"back, choose the solvers that did, with --solvers {shlex.quote(','.join(able))} or "
+            "select(solvers=...)."
+        )
+        yield Note(Weight.DOUBTFUL, text)
     if failed := sum(map(whole.failed, left_out)):
         text = f"{failed} trial(s) of {name} failed on the problems that are left out."
         yield Note(Weight.LACKING, text)
@@ -181,9 +232,23 @@ def _on_absences(comparison: Comparison, whole: SolverTrials) -> Iterator[Note]:
 
 def _on_merging(solver: SolverTrials) -> Iterator[Note]:
     suites = {source.suite.name for source in solver.sources}
-    if len(solver.places) > len(suites):
-        text = f"{solver.name} merges the trials in {', '.join(solver.places)}."
+    text = f"{solver.name} merges the trials in {joined(solver.places, most=8)}."
+    if are_merged_by_guess(solver.sources) and not solver.is_relabelled:
+        text += (
+            " They have no algorithm_name and share no instance, so they are taken for batches of "
+            "one solver. If they are different solvers, keep them apart by naming each folder "
+            "yourself, in place of the folder that holds them; or give each its own algorithm_name."
+        )
+        yield Note(Weight.DOUBTFUL, text)
+    elif len(solver.places) > len(suites):
         yield Note(Weight.INFORMATIVE, text)
+    if unequal := unequal_lengths(solver.sources):
+        text = (
+            f"The trials of {solver.name} in {unequal[0].place} are much shorter than those in "
+            f"{unequal[1].place}. If the budgets differed, they are not one solver: report on the "
+            "folders separately, or give each its own algorithm_name."
+        )
+        yield Note(Weight.DOUBTFUL, text)
     for (one, other), trials in solver.copies.items():
         text = (
             f"{len(trials)} duplicate trial(s) of {solver.name} are in both {one} and {other}, "
@@ -198,7 +263,6 @@ def _trials(trials: list[tuple[str, int, int]], solver: SolverTrials) -> str:
     alike: dict[str, list[tuple[str, int]]] = {}
     for key, group in groupby(sorted(set(trials)), key=lambda trial: trial[:2]):
         instances = [instance for _, _, instance in group]
-        spans = (list(g) for _, g in groupby(enumerate(instances), key=lambda p: p[1] - p[0]))
-        text = ", ".join("-".join(map(str, sorted({s[0][1], s[-1][1]}))) for s in spans)
-        alike.setdefault(f"instance{'s' * (len(instances) > 1)} {text}", []).append(key)
+        noun = "instances" if len(instances) > 1 else "instance"
+        alike.setdefault(f"{noun} {ranges(instances)}", []).append(key)
     return "; ".join(f"{listed(specs[k] for k in keys)} ({text})" for text, keys in alike.items())

@@ -35,7 +35,11 @@ class SolverTrials:
         for source in sources:
             tried = {t.record.key for t in source.trials if t.record.status != "interrupted"}
             described += [(str(source.place), p) for p in source.suite.problems if p.key in tried]
-            settings = configuration(source)
+            # A trial's identity is unique only among the trials of one solver and its settings.
+            first_alike = next(
+                i for i, other in enumerate(sources) if have_one_solver(source, other)
+            )
+            settings = f"{configuration(source)} {first_alike}"
             for trial in source.trials:
                 r = trial.record
                 which = r.key, r.instance, r.identity, settings
@@ -129,7 +133,7 @@ class SolverTrials:
 
     @property
     def places(self) -> list[str]:
-        return list(dict.fromkeys(str(source.place) for source in self.sources))
+        return list(dict.fromkeys(str(source.home) for source in self.sources))
 
     @cached_property
     def budget(self) -> Budget:
@@ -145,12 +149,10 @@ class SolverTrials:
 
 def recorded_budget(source: Source) -> Budget:
     """Without limits for an observer's folder."""
-    settings = source.manifest.experiment
-    if settings is None:
+    record = source.manifest.experiment
+    if record is None:
         return Budget()
-    return Budget(
-        settings["budget_multiplier"] or math.inf, settings["max_evaluations"] or math.inf
-    )
+    return Budget(record.budget_multiplier or math.inf, record.max_evaluations or math.inf)
 
 
 def _log(run: Run) -> tuple[str, str]:
@@ -182,12 +184,19 @@ def marked(name: str, black_box: bool, failed: int = 0) -> str:
 
 
 def configuration(source: Source) -> str:
-    """All that a folder records of its experiment, but for the seed."""
-    settings = dict(source.manifest.experiment or {})
-    for ignored in ("seed", "solver_state"):
-        settings.pop(ignored, None)
+    """All that a folder records of its settings, but for the seed. The solver is not part of it."""
+    record = source.manifest.experiment
     said = source.manifest.info, source.observer_settings, source.variables.get("budget_multiplier")
-    return json.dumps([settings, said], sort_keys=True, default=repr)
+    return json.dumps([record and record.settings, said], sort_keys=True, default=repr)
+
+
+def have_one_solver(one: Source, other: Source) -> bool:
+    """Whether their fingerprints are equal. An observer's folder has none."""
+    first, second = one.manifest.experiment, other.manifest.experiment
+    if first is None or second is None:
+        return first is second
+    mine, theirs = first.comparable(second)
+    return mine == theirs
 
 
 def require_same_problems(described: Iterable[tuple[str, ProblemSpec]]) -> None:

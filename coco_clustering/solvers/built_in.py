@@ -5,14 +5,26 @@ from functools import partial
 from importlib import import_module, metadata
 from importlib.util import find_spec
 from types import ModuleType
+from typing import Any
 
 from coco_clustering.errors import InputError, unknown
-from coco_clustering.solvers.parameters import Parameters
-from coco_clustering.solvers.protocol import Fingerprint, Function, Solver
+from coco_clustering.logs import experiment
+from coco_clustering.solvers.parameters import Parameters, shown
+from coco_clustering.solvers.protocol import Function, Solver
 
+# SciPy's own differences take an absolute step of 1e-8, which rounding swamps on German towns.
+GRADIENT_METHODS, RELATIVE_STEP = ("CG", "BFGS", "L-BFGS-B", "TNC", "SLSQP"), "2-point"
+SWARM: dict[str, Any] = {
+    "population_size": 40,
+    # The inertia and the two attractions that equal Clerc and Kennedy's constriction (2002).
+    "w": 0.7298,
+    "c1": 1.49618,
+    "c2": 1.49618,
+    "max_velocity": 0.2,  # as a share of each coordinate's width in the box
+}
 _SCIPY_REVISIONS = {
     **dict.fromkeys(("Nelder-Mead", "Powell", "COBYLA", "COBYQA", "trust-constr"), 1),
-    **dict.fromkeys(("CG", "BFGS", "L-BFGS-B", "TNC", "SLSQP"), 2),
+    **dict.fromkeys(GRADIENT_METHODS, 2),
     **dict.fromkeys(("differential_evolution", "dual_annealing", "direct"), 2),
 }
 
@@ -29,6 +41,14 @@ class BuiltIn(Solver):
     revision: int = 1  # raised when the solver's behaviour changes, so that results never mix
     library: str | None = None  # that does its work, apart from NumPy and SciPy
     extra: str | None = None  # of this package, if the library is not installed with it
+
+    # What its function takes where `options` say nothing. It is repeated here for the record of an
+    # experiment, because to import the library only for that would slow down the start.
+    usual: dict[str, object] = field(default_factory=dict)
+    remark: str = ""
+
+    def __post_init__(self) -> None:
+        self.text = self.name
 
     def _module(self) -> ModuleType:
         return import_module(f"{__package__}.{self.module}")
@@ -47,15 +67,22 @@ class BuiltIn(Solver):
         else:
             super().check(parameters)
 
-    def fingerprint(self) -> Fingerprint:
-        return {"built-in": f"{self.name}, revision {self.revision}"}
+    def defaults(self) -> dict[str, str]:
+        found = shown(self.usual | self.options)
+        found.pop("method", None)  # which is part of the name
+        library = self.library or ("scipy" if self.module == "scipy_methods" else None)
+        return found | {"other options": f"{library}'s own"} if library else found
+
+    def fingerprint(self, as_in_0_2: bool = False) -> experiment.Fingerprint:
+        return {experiment.BUILT_IN: f"{self.name}, revision {self.revision}"}
 
     def libraries(self) -> set[str]:
         return {self.library} if self.library else set()
 
 
 def _cma(name: str, summary: str, cost: float, **options: object) -> BuiltIn:
-    return BuiltIn(name, summary, "cma_es", "cma_es", cost, options, library="cma")
+    usual = {"sigma": 1 / 3, "start": "uniform", "restarts": 0, "bipop": False}
+    return BuiltIn(name, summary, "cma_es", "cma_es", cost, options, library="cma", usual=usual)
 
 
 BUILT_IN = {
@@ -72,7 +99,11 @@ BUILT_IN = {
             bipop=True,
         ),
         BuiltIn(
-            "nelder-mead", "Nelder-Mead, to tolerances of 1e-10", "scipy_methods", "nelder_mead"
+            "nelder-mead",
+            "Nelder-Mead, to tolerances of 1e-10",
+            "scipy_methods",
+            "nelder_mead",
+            usual={"xatol": 1e-10, "fatol": 1e-10},
         ),
         BuiltIn(
             "pso",
@@ -82,9 +113,17 @@ BUILT_IN = {
             40,
             library="niapy",
             extra="pso",
+            usual=SWARM,
         ),
         BuiltIn("random-search", "Uniform points of the box", "random_search", "random_search", 1),
-        BuiltIn("swap", "Made for this problem: knows that x is k centres", "swap", "swap", 2),
+        BuiltIn(
+            "swap",
+            "Made for this problem: knows that x is k centres",
+            "swap",
+            "swap",
+            2,
+            remark=experiment.SWAP_REMARK,
+        ),
         BuiltIn(
             "kmeans", "k-means from random data points", "kmeans", "kmeans", 10, black_box=False
         ),
@@ -113,4 +152,6 @@ def scipy_solver(given: str) -> BuiltIn:
     if method not in scipy_methods():
         raise InputError(f"{method} needs SciPy 1.14 or later. Upgrade it.")
     where, revision = ("scipy_methods", "scipy_method"), _SCIPY_REVISIONS[method]
-    return BuiltIn(f"scipy:{method}", "", *where, 50, {"method": method}, revision=revision)
+    usual: dict[str, object] = {"jac": RELATIVE_STEP} if method in GRADIENT_METHODS else {}
+    options: dict[str, object] = {"method": method}
+    return BuiltIn(f"scipy:{method}", "", *where, 50, options, revision=revision, usual=usual)

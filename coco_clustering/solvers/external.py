@@ -6,7 +6,6 @@ import shutil
 import subprocess
 import tempfile
 import threading
-import time
 from contextlib import suppress
 from pathlib import Path
 from typing import IO
@@ -16,9 +15,10 @@ import numpy as np
 from coco_clustering.coco.problem import Problem
 from coco_clustering.errors import InputError
 from coco_clustering.files import digest
-from coco_clustering.processes import GRACE, Family, kill_descendants
+from coco_clustering.logs.experiment import SOURCE, Fingerprint
+from coco_clustering.processes import GRACE, Family, Stopwatch, kill_descendants
 from coco_clustering.solvers.line_protocol import ProtocolError, answer, opening
-from coco_clustering.solvers.protocol import Fingerprint, Function, Solver
+from coco_clustering.solvers.protocol import Function, KeptSource, Solver
 
 
 class ExternalSolver(Solver):
@@ -40,12 +40,26 @@ class ExternalSolver(Solver):
         self._words, self._timeout, self._folder = words, timeout, Path.cwd()
         files = [word for word in words if os.path.isfile(word)]
         self.name = Path((files or words)[-1 if files else 0]).stem
+        self.text = f"exec:{command}"
         self._parts = {"command": shlex.join(words)}
         self._parts |= {file: digest(Path(file).read_bytes()) for file in files}
         self._parts[words[0]] = digest(Path(program).read_bytes())
 
-    def fingerprint(self) -> Fingerprint:
+    def fingerprint(self, as_in_0_2: bool = False) -> Fingerprint:
         return self._parts
+
+    def kept_source(self) -> KeptSource:
+        """The files that the command names, but for an installed program such as an interpreter."""
+        files: dict[str, bytes] = {}
+        words: list[str] = []
+        for word in self._words:
+            path = Path(word).resolve()
+            if os.path.isfile(word) and (words or path.is_relative_to(self._folder.resolve())):
+                word = f"{SOURCE}/{path.name}"
+                if files.setdefault(word, path.read_bytes()) != path.read_bytes():
+                    raise InputError(f"--keep-source cannot keep two files named {path.name}.")
+            words.append(word)
+        return KeptSource(files, f"exec:{shlex.join(words)}", words[0])
 
     def load(self) -> Function:
         return self._solve
@@ -91,7 +105,7 @@ class _Child:
         self._family = Family(self._process.pid)
         assert self._process.stdin and self._process.stdout
         self._input, self._output = self._process.stdin, self._process.stdout
-        self._timeout, self._deadline = timeout, time.monotonic() + timeout
+        self._timeout, self._waiting = timeout, Stopwatch()
         self._hung, self._closed = False, threading.Event()
         self._longest_line = 0
         threading.Thread(target=self._watch, daemon=True).start()
@@ -100,7 +114,7 @@ class _Child:
         self._longest_line = 1000 + 400 * problem.dimension
         while reply is not None:
             if reply:
-                self._deadline = time.monotonic() + self._timeout
+                self._waiting = Stopwatch()
                 with suppress(OSError):  # if it has gone, the next read says how
                     self._input.write(reply.encode())
                     self._input.flush()
@@ -125,7 +139,7 @@ class _Child:
     def _watch(self) -> None:
         while not self._closed.wait(min(self._timeout / 4, 1.0)):
             ended = self._process.poll() is not None  # a child of its own may hold the pipe open
-            if ended or time.monotonic() > self._deadline:
+            if ended or self._waiting.seconds() > self._timeout:
                 self._hung = not ended
                 return self._kill()
 

@@ -83,6 +83,16 @@ def require_known(solver: str, given: Parameters, known: Collection[str]) -> Non
             raise unknown(f"parameter of {solver},", key, known)
 
 
+def require_kinds(solver: str, given: Parameters, defaults: Mapping[str, object]) -> None:
+    """Refuse text for a switch or a number. As a switch, any text would count as True."""
+    for key, value in given.items():
+        default = defaults.get(key)
+        if isinstance(default, bool) and isinstance(value, str):
+            raise InputError(f"{key} of {solver} takes True or False, not the text {value!r}.")
+        if isinstance(default, int | float) and isinstance(value, str):
+            raise InputError(f"{key} of {solver} takes a number, not the text {value!r}.")
+
+
 def shown(given: Parameters) -> dict[str, str]:
     """Each value as it would be written in brackets."""
 

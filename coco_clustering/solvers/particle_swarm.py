@@ -16,21 +16,13 @@ from coco_clustering.coco.problem import Problem
 from coco_clustering.errors import InputError
 from coco_clustering.problems.definition import Floats
 from coco_clustering.problems.selection import positive, whole
+from coco_clustering.solvers.built_in import SWARM
 from coco_clustering.solvers.parameters import Parameters, require_known
-
-_DEFAULTS: dict[str, Any] = {
-    "population_size": 40,
-    # The inertia and the two attractions that equal Clerc and Kennedy's constriction (2002).
-    "w": 0.7298,
-    "c1": 1.49618,
-    "c2": 1.49618,
-    "max_velocity": 0.2,  # as a share of each coordinate's width in the box
-}
 
 
 def check(name: str, given: Parameters) -> None:
-    require_known(name, given, _DEFAULTS)
-    settings = _DEFAULTS | given
+    require_known(name, given, SWARM)
+    settings = SWARM | given
     whole(settings["population_size"], "population_size", least=2)
     positive(settings["max_velocity"], "max_velocity, a share of the box's width,")
     for key in ("w", "c1", "c2"):
@@ -40,7 +32,7 @@ def check(name: str, given: Parameters) -> None:
 
 def particle_swarm(problem: Problem, budget: int, rng: np.random.Generator, **given: Any) -> None:
     """The swarm starts uniformly in the box, stays inside it, and flies until the budget ends."""
-    settings = _DEFAULTS | given
+    settings = SWARM | given
     lower, upper = problem.lower_bounds, problem.upper_bounds
     fastest = settings["max_velocity"] * (upper - lower)
 

@@ -2,22 +2,35 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
 from coco_clustering.coco.problem import Problem
+from coco_clustering.logs.experiment import Fingerprint
 from coco_clustering.problems.criteria import Criterion
 from coco_clustering.solvers.parameters import Parameters, require_known
 
 # solver(problem, budget, rng, **parameters): `budget` is the number of evaluations left.
 Function = Callable[..., object]
-Fingerprint = dict[str, str]
+
+
+@dataclass(frozen=True)
+class KeptSource:
+    """The user's files of a solver, for a copy in the result folder."""
+
+    files: dict[str, bytes]  # by their paths in the folder
+    solver_text: str | None  # runs the copy, from inside the folder; None if only Python can
+    program: str | None = None  # the file among them that must be executable
 
 
 class Solver(ABC):
     """A solver as the runner holds it: it pickles, and is loaded where the trial runs."""
 
     name: str
+    text: str  # as on the command line; for a callable, its module and name
+    is_callable = False  # whether it was handed over as an object, and so has no command line
+    remark = ""  # what a reader who compares others with it should know
     cost = 30.0  # rough microseconds an evaluation, to start the longest trials first
     own_process = False  # whether it gets a worker even with one job, so that it may crash
 
@@ -25,7 +38,7 @@ class Solver(ABC):
     def load(self) -> Function: ...
 
     @abstractmethod
-    def fingerprint(self) -> Fingerprint:
+    def fingerprint(self, as_in_0_2: bool = False) -> Fingerprint:
         """Named parts that stay the same for as long as it is the same solver."""
 
     def holders(self) -> dict[str, object]:
@@ -39,6 +52,14 @@ class Solver(ABC):
     def libraries(self) -> set[str]:
         """The top-level modules that it imports."""
         return set()
+
+    def defaults(self) -> dict[str, str]:
+        """The values of its parameters where none are given, written as text."""
+        return {}
+
+    def kept_source(self) -> KeptSource | None:
+        """None if it has no files of the user's."""
+        return None
 
 
 def criterion_of(problem: Problem) -> Criterion:

@@ -1,34 +1,65 @@
 """Solvers through SciPy: the paper's Nelder-Mead, and `scipy:METHOD`."""
 
 import inspect
-import re
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 from scipy import optimize
 
 from coco_clustering.coco.problem import Problem
+from coco_clustering.errors import InputError
 from coco_clustering.problems.definition import Floats
-from coco_clustering.solvers.parameters import Parameters, require_known
+from coco_clustering.solvers.built_in import GRADIENT_METHODS, RELATIVE_STEP
+from coco_clustering.solvers.parameters import Parameters, require_kinds, require_known
 from coco_clustering.solvers.protocol import tolerance, x_tolerance
 
-# Their own differences take an absolute step of 1e-8, which rounding swamps on German towns.
-_GRADIENT_METHODS = ("CG", "BFGS", "L-BFGS-B", "TNC", "SLSQP")
-_RELATIVE_STEP = "2-point"
 _TRUST_RADIUS = ("COBYLA", "COBYQA")
 _GLOBAL = ("differential_evolution", "dual_annealing", "direct")
 _SET_BY_THE_RUNNER = {"func", "bounds", "args", "x0", "seed", "rng", "workers", "vectorized"}
 _OF_MINIMIZE = ("jac", "tol")  # its own keywords; all others are a method's options
 
 
+# The functions behind `minimize`. Only their signatures say which options a method really has:
+# the manual's lists also name its results, and `minimize` ignores what it does not know.
+_IMPLEMENTATIONS = {
+    "Nelder-Mead": "_minimize_neldermead",
+    "L-BFGS-B": "_minimize_lbfgsb",
+    "trust-constr": "_minimize_trustregion_constr",
+}
+_NOT_OPTIONS = {"fun", "grad", "hess", "hessp", "callback", "constraints", "unknown_options"}
+
+
 def check(name: str, given: Parameters, method: str = "Nelder-Mead") -> None:
+    """Refuse a parameter that SciPy would ignore, or would read as something else."""
     if method in _GLOBAL:
-        known = set(inspect.signature(getattr(optimize, method)).parameters) - _SET_BY_THE_RUNNER
+        function = getattr(optimize, method)
     else:
-        manual = optimize.show_options("minimize", method, disp=False)
-        headings = re.findall(r"(?m)^\s*(\w+(?:, \w+)*) ?: ", manual)
-        known = {*_OF_MINIMIZE, *", ".join(headings).split(", ")} - _SET_BY_THE_RUNNER
-    require_known(name, given, sorted(known))
+        private = import_module("scipy.optimize._minimize")
+        function = getattr(private, _IMPLEMENTATIONS.get(method, f"_minimize_{method.lower()}"))
+    known = {p.name: p.default for p in inspect.signature(function).parameters.values()}
+    if method not in _GLOBAL:
+        known["tol"] = 0.0
+    if method == "trust-constr":
+        known["jac"] = None
+    options = set(known) - _SET_BY_THE_RUNNER - _NOT_OPTIONS
+    require_known(name, given, sorted(options))
+    require_kinds(name, given, known)
+
+    jac = given.get("jac", RELATIVE_STEP)
+    if jac not in (None, "2-point", "3-point"):
+        raise InputError(f"jac of {name} takes None, '2-point' or '3-point', not {jac!r}.")
+    without_effect = {}
+    if method in GRADIENT_METHODS and jac is None:
+        without_effect["finite_diff_rel_step"] = "with jac=None, steps are absolute. Give eps"
+    elif method in GRADIENT_METHODS:
+        without_effect["eps"] = "steps are relative. Give finite_diff_rel_step, or add jac=None"
+    elif method == "COBYQA":
+        without_effect["tol"] = "the final radius is scaled to the box. Give final_tr_radius"
+    elif given.get("no_local_search"):
+        without_effect["minimizer_kwargs"] = "there is no local search. Drop one of the two"
+    for key in without_effect.keys() & given.keys():
+        raise InputError(f"{key} of {name} would have no effect: {without_effect[key]}.")
 
 
 def nelder_mead(problem: Problem, budget: int, rng: np.random.Generator, **given: Any) -> None:
@@ -51,7 +82,7 @@ def scipy_method(
     """SciPy's defaults, but that its limits give way to the budget, and steps are relative."""
     start = problem.initial_solution
     box = optimize.Bounds(problem.lower_bounds, problem.upper_bounds)
-    local = {"method": "L-BFGS-B", "jac": _RELATIVE_STEP, "bounds": box}
+    local = {"method": "L-BFGS-B", "jac": RELATIVE_STEP, "bounds": box}
     if method == "differential_evolution":
         options = {"maxiter": budget} | given | {"polish": False}
         found = optimize.differential_evolution(problem, box, x0=start, seed=rng, **options)
@@ -79,8 +110,8 @@ def scipy_method(
 def _local_options(problem: Problem, budget: int, method: str) -> dict[str, Any]:
     width = float((problem.upper_bounds - problem.lower_bounds).max())
     options: dict[str, Any] = {"maxfun" if method == "TNC" else "maxiter": budget}
-    if method in _GRADIENT_METHODS:
-        options["jac"] = _RELATIVE_STEP
+    if method in GRADIENT_METHODS:
+        options["jac"] = RELATIVE_STEP
     if method == "L-BFGS-B":
         options["maxfun"] = budget
     elif method == "COBYLA":  # its first steps are 1 unit long, whatever the scale

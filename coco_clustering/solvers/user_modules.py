@@ -3,6 +3,7 @@
 import ast
 import sys
 import sysconfig
+import textwrap
 from collections.abc import Iterable
 from contextlib import suppress
 from importlib import metadata
@@ -10,6 +11,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from coco_clustering.files import digest
+
+_MOST_FILES = 300  # an installed package with more is a library, wherever it came from
 
 
 def is_users(module_name: str | None) -> bool:
@@ -36,23 +39,77 @@ def imports_of(source: bytes) -> list[str]:
     return names
 
 
-def imported_sources(names: Iterable[str]) -> dict[str, str]:
-    """A checksum of each of these modules that is the user's, and of those that they import."""
-    found: dict[str, str] = {}
+def without_layout(source: str | bytes, with_docstrings: bool) -> str:
+    """The same code for any comments and line breaks."""
+    tree = ast.parse(textwrap.dedent(source) if isinstance(source, str) else source)
+    documented = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
+    for node in ast.walk(tree):
+        is_documented = isinstance(node, documented) and ast.get_docstring(node) is not None
+        if is_documented and not with_docstrings:
+            del node.body[0]  # type: ignore[attr-defined]
+    return ast.unparse(tree)
+
+
+def files_of(top: str) -> list[Path]:
+    """The Python files of a top-level module or package; none if it cannot be found."""
+    try:
+        spec = find_spec(top)
+    except (ImportError, ValueError):
+        return []
+    file = Path((spec and spec.origin) or "")
+    if file.suffix != ".py":
+        return []
+    return sorted(file.parent.rglob("*.py")) if file.stem == "__init__" else [file]
+
+
+def own_modules(names: Iterable[str]) -> dict[str, list[Path]]:
+    """The files of each of these modules that is the user's, and of those that they import."""
+    found: dict[str, list[Path]] = {}
     waiting = list(names)
     while waiting:
         top = waiting.pop().partition(".")[0]
-        if f"module {top}" in found or not is_users(top):
-            continue
-        with suppress(ImportError, ValueError, OSError, SyntaxError):  # the solver's to report
-            spec = find_spec(top)
-            file = Path((spec and spec.origin) or "")
-            if file.suffix == ".py" and not _is_installed(file):
-                files = sorted(file.parent.rglob("*.py")) if file.stem == "__init__" else [file]
-                sources = [path.read_bytes() for path in files]
-                found[f"module {top}"] = digest(repr([ast.unparse(ast.parse(s)) for s in sources]))
-                waiting += [name for source in sources for name in imports_of(source)]
+        files = files_of(top) if top not in found and is_users(top) else []
+        if files and not _is_installed(files[0]):
+            with suppress(OSError, SyntaxError, ValueError):  # which is the solver's to report
+                waiting += [name for file in files for name in imports_of(file.read_bytes())]
+                found[top] = files
     return found
+
+
+def imported_sources(names: Iterable[str], with_docstrings: bool) -> dict[str, str]:
+    """Parts of a fingerprint: a checksum for each of the `own_modules`."""
+    modules = own_modules(names).items()
+    return {f"module {top}": _checksum(files, with_docstrings) for top, files in modules}
+
+
+def installed_sources(names: Iterable[str], home: str | None) -> dict[str, str]:
+    """Parts of a fingerprint, for installed packages that can change under one version number.
+
+    Those are the solver's `home` module, and any package that did not come from an index.
+    """
+    home_top, found = (home or "").partition(".")[0], {}
+    for top in sorted({home_top, *(name.partition(".")[0] for name in names)}):
+        if top in (*sys.stdlib_module_names, "coco_clustering", "__main__", ""):
+            continue
+        if top == home_top or not _is_from_an_index(top):
+            files = files_of(top)
+            if 0 < len(files) <= _MOST_FILES and _is_installed(files[0]):
+                with suppress(OSError, SyntaxError, ValueError):
+                    found[f"module {top}"] = _checksum(files, with_docstrings=False)
+    return found
+
+
+def _is_from_an_index(top: str) -> bool:
+    """pip notes where any other package came from (PEP 610). So does conda, for all of its own."""
+    return any(
+        found.read_text("direct_url.json") is None
+        or "conda" in (found.read_text("INSTALLER") or "")
+        for found in _distributions(top).values()
+    )
+
+
+def _checksum(files: list[Path], with_docstrings: bool) -> str:
+    return digest(repr([without_layout(file.read_bytes(), with_docstrings) for file in files]))
 
 
 def import_from(folder: Path) -> None:
@@ -76,11 +133,17 @@ def import_from(folder: Path) -> None:
 def library_versions(modules: Iterable[str]) -> dict[str, str]:
     """The installed distributions that provide these modules, with their versions."""
     tops = {module.partition(".")[0] for module in modules} - {"", "coco_clustering"}
-    versions = {}
+    versions: dict[str, str] = {}
     for top in sorted(tops - sys.stdlib_module_names):
-        try:
-            versions[top] = metadata.version(top)
-        except metadata.PackageNotFoundError:  # it has another name, which takes long to find
-            names = [] if is_users(top) else metadata.packages_distributions().get(top, [])
-            versions |= {name: metadata.version(name) for name in names}
+        versions |= {name: found.version for name, found in _distributions(top).items()}
     return versions
+
+
+def _distributions(top: str) -> dict[str, metadata.Distribution]:
+    """Those that provide a top-level module, by name."""
+    try:
+        return {top: metadata.distribution(top)}
+    except metadata.PackageNotFoundError:  # it has another name, which takes long to find
+        is_own = is_users(top) and not any(map(_is_installed, files_of(top)[:1]))
+        names = [] if is_own else metadata.packages_distributions().get(top, [])
+        return {name: metadata.distribution(name) for name in names}

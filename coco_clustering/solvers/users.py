@@ -2,7 +2,9 @@
 
 import inspect
 import linecache
+import re
 import sys
+import textwrap
 from functools import partial, reduce
 from importlib import import_module
 from pathlib import Path
@@ -13,29 +15,47 @@ import cloudpickle
 
 from coco_clustering.errors import InputError, unknown
 from coco_clustering.files import digest
+from coco_clustering.logs.experiment import SOURCE, Fingerprint
 from coco_clustering.solvers.fingerprint import Inspection
-from coco_clustering.solvers.parameters import Parameters, require_known
-from coco_clustering.solvers.protocol import Fingerprint, Function, Solver
-from coco_clustering.solvers.user_modules import import_from, imported_sources, imports_of, is_users
+from coco_clustering.solvers.parameters import Parameters, require_kinds, require_known, shown
+from coco_clustering.solvers.protocol import Function, KeptSource, Solver
+from coco_clustering.solvers.user_modules import (
+    files_of,
+    import_from,
+    imported_sources,
+    imports_of,
+    installed_sources,
+    is_users,
+    own_modules,
+)
 
 
 class PythonSolver(Solver):
     """A callable. It travels to workers by value, so that they need none of the user's files."""
+
+    is_callable = True
 
     def __init__(self, function: Any, name: str | None = None) -> None:
         inner = function.func if isinstance(function, partial) else function
         self.name = name or getattr(inner, "__name__", type(inner).__name__).strip("<>")
         self._function, self._pickled = function, b""
         self._module = getattr(inner, "__module__", None)
+        # A script's functions are in __main__, which says nothing to a reader.
+        script = getattr(sys.modules.get("__main__"), "__file__", None) or "__main__"
+        home = Path(script).name if self._module == "__main__" else self._module
+        self.text = f"{home}:{self.name}"
 
     def check(self, parameters: Parameters) -> None:
         try:
             signature = inspect.signature(self.load())
             signature.bind_partial("problem", "budget", "rng")
-            rest = list(signature.parameters.values())
-            if not any(p.kind == p.VAR_KEYWORD for p in rest):
-                keywords = [p for i, p in enumerate(rest) if i >= 3 or p.kind == p.KEYWORD_ONLY]
-                require_known(self.name, parameters, [p.name for p in keywords])
+            keywords = _keywords(self.load())
+            if not any(keyword.kind == keyword.VAR_KEYWORD for keyword in keywords):
+                require_known(self.name, parameters, [keyword.name for keyword in keywords])
+            # A function of the user's may well take a word such as "auto" for a number.
+            switches = {k.name: k.default for k in keywords if isinstance(k.default, bool)}
+            words = {key: v for key, v in parameters.items() if str(v).lower() in ("no", "off")}
+            require_kinds(self.name, words, switches)
             signature.bind("problem", "budget", "rng", **parameters)
         except TypeError as error:
             raise InputError(
@@ -54,8 +74,43 @@ class PythonSolver(Solver):
         )
         return function  # type: ignore[no-any-return]
 
-    def fingerprint(self) -> Fingerprint:
-        return Inspection(self._function).fingerprint
+    def fingerprint(self, as_in_0_2: bool = False) -> Fingerprint:
+        found = Inspection(self._function, as_in_0_2)
+        if as_in_0_2:
+            return found.fingerprint
+        return found.fingerprint | installed_sources(found.modules, self._module)
+
+    def defaults(self) -> dict[str, str]:
+        values = {keyword.name: keyword.default for keyword in _keywords(self.load())}
+        texts = shown({key: v for key, v in values.items() if v is not inspect.Parameter.empty})
+        # An object's address differs from run to run, and an array may be long.
+        texts = {key: re.sub(r" at 0x\w+", "", text) for key, text in texts.items()}
+        return {key: textwrap.shorten(text, 80, placeholder="…") for key, text in texts.items()}
+
+    def kept_source(self) -> KeptSource:
+        module = sys.modules.get(self._module or "")
+        top = (self._module or "").partition(".")[0]
+        if not getattr(module, "__file__", None):
+            raise InputError(
+                f"keep_source needs a solver in a file, and {self.name} has none, as in a "
+                "notebook. Move it into a .py file."
+            )
+        if top == "__main__":  # to load that file again would run the whole script
+            script = Path(sys.modules[top].__file__ or "")
+            return KeptSource(_with_own_modules(script.name, script.read_bytes()), None)
+        files = _by_kept_path(files_of(top), top)
+        imported = [name for content in files.values() for name in imports_of(content)]
+        for name, more in own_modules(imported).items():
+            files |= _by_kept_path(more, name)
+        named: object = module
+        for part in self.name.split("."):
+            named = getattr(named, part, None)
+        if named is not self.load():
+            return KeptSource(files, None)  # an object or a closure, which only a script can make
+        # A file of a package cannot be run alone, so one beside the package imports it.
+        first = self.name.partition(".")[0]
+        files[f"{SOURCE}/run_{top}.py"] = f"from {self._module} import {first}\n".encode()
+        return KeptSource(files, f"{SOURCE}/run_{top}.py:{self.name}")
 
     def holders(self) -> dict[str, object]:
         return Inspection(self._function).holders
@@ -93,6 +148,7 @@ class FileSolver(Solver):
         if not path.is_file():
             raise InputError(f"There is no solver file {path}.")
         self.name, self._path, self._source = function, path.resolve(), path.read_bytes()
+        self.text = f"{path.as_posix()}:{function}"
         self.load()
 
     def check(self, parameters: Parameters) -> None:
@@ -115,8 +171,19 @@ class FileSolver(Solver):
                 raise InputError(f"Cannot load {self._path}: {error!r}.") from None
         return _member(sys.modules[name], self.name)
 
-    def fingerprint(self) -> Fingerprint:
-        return Inspection(self.load()).fingerprint | imported_sources(imports_of(self._source))
+    def fingerprint(self, as_in_0_2: bool = False) -> Fingerprint:
+        function, imported = self.load(), imports_of(self._source)
+        parts = PythonSolver(function).fingerprint(as_in_0_2)
+        parts |= imported_sources(imported, with_docstrings=as_in_0_2)
+        return parts if as_in_0_2 else parts | installed_sources(imported, None)
+
+    def defaults(self) -> dict[str, str]:
+        return PythonSolver(self.load()).defaults()
+
+    def kept_source(self) -> KeptSource:
+        self.load()  # after which imports look beside this file first
+        files = _with_own_modules(self._path.name, self._source)
+        return KeptSource(files, f"{SOURCE}/{self._path.name}:{self.name}")
 
 
 def module_solver(module: str, function: str) -> Solver:
@@ -126,8 +193,32 @@ def module_solver(module: str, function: str) -> Solver:
     except (Exception, SystemExit) as error:
         raise InputError(f"Cannot import the solver's module {module!r}: {error!r}.") from None
     solver = PythonSolver(_member(loaded, function), function)
-    solver.own_process = True
+    solver.own_process, solver.is_callable, solver.text = True, False, f"{module}:{function}"
     return solver
+
+
+def _keywords(function: Function) -> list[inspect.Parameter]:
+    """Its parameters after problem, budget and rng."""
+    try:
+        every = inspect.signature(function).parameters.values()
+    except ValueError:  # compiled code may have no signature
+        return []
+    return [p for i, p in enumerate(every) if i >= 3 or p.kind in (p.KEYWORD_ONLY, p.VAR_KEYWORD)]
+
+
+def _with_own_modules(name: str, source: bytes) -> dict[str, bytes]:
+    files = {f"{SOURCE}/{name}": source}
+    for top, more in own_modules(imports_of(source)).items():
+        files |= _by_kept_path(more, top)
+    return files
+
+
+def _by_kept_path(files: list[Path], top: str) -> dict[str, bytes]:
+    """The content of a module's file, or of a package's files."""
+    if len(files) == 1 and files[0].name == f"{top}.py":
+        return {f"{SOURCE}/{top}.py": files[0].read_bytes()}
+    package = min((file.parent for file in files), key=lambda p: len(p.parts), default=Path())
+    return {f"{SOURCE}/{top}/{f.relative_to(package).as_posix()}": f.read_bytes() for f in files}
 
 
 def _member(module: ModuleType, name: str) -> Function:

@@ -61,7 +61,6 @@ def test_filters(instance, options, expected):
 @pytest.mark.parametrize(
     ("instance", "options", "message"),
     [
-        ("", "dimension: 8", "Did you mean 'dimensions'"),
         ("", "dimensions 8", "key: value"),
         ("", "dimensions: 2,3,5", "No problem has"),
         ("", "dimensions: 4-8", "takes a list"),
@@ -71,7 +70,6 @@ def test_filters(instance, options, expected):
         ("", "instance_indices: 0", "1 or more"),
         ("instances: 3-", "", "Cannot read"),
         ("instances: 1-999999999", "", "limit"),
-        ("instance: 1", "", "Did you mean"),
     ],
 )
 def test_a_bad_filter_raises(instance, options, message):
@@ -154,3 +152,18 @@ def test_cocoexs_utilities_work(capsys):
                 problem(problem.initial_solution)
             problem.delivered(problem.initial_solution)
     assert records("exdata/default-0001")[0].evaluations == 5
+
+
+@pytest.mark.parametrize(
+    ("instance", "options", "message"),
+    [
+        ("instances: 1", "function_indices:2-14,16-24", "16-24 is left out"),
+        ("instances: 1", "function_indices: 2-3,x,1", "left out, with all that follows"),
+        ("instances: 1,0,2", "function_indices: 2-3", "left out, with all that follows"),
+        ("instances: 1", "function_indices: 2-3 dimension: 8", "Did you mean 'dimensions'"),
+    ],
+)
+def test_what_cocoex_forgives_is_a_warning(instance, options, message):
+    with pytest.warns(cc.ClusteringWarning, match=message):
+        selected = triples(instance, options)
+    assert selected == triples("instances: 1", "function_indices: 2-3")

@@ -1,11 +1,13 @@
 import json
 import os
+import re
 import signal
 import socket
 import subprocess
 import sys
+import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -25,6 +27,8 @@ from helpers import (
 )
 
 import coco_clustering as cc
+from coco_clustering.experiments.workers import all_cores
+from coco_clustering.processes import kill_descendants
 
 SOLVER = """
 import ctypes, os, time
@@ -129,29 +133,86 @@ def test_a_segfault_fails_one_trial(serial):
     assert contents("exdata/solve") == contents(serial)
 
 
-def test_a_dask_cluster_that_loses_a_worker(serial, tmp_path):
-    def start(*arguments, **keywords):
-        return stack.enter_context(started(*arguments, **keywords))
-
-    dask, file = [sys.executable, "-m", "dask"], tmp_path / "scheduler.json"
+@contextmanager
+def dask_cluster(workers, nanny="--no-nanny", env=None):
+    """Gives the scheduler file, the scheduler's process, and the workers by their ids."""
+    dask, file = [sys.executable, "-m", "dask"], Path("scheduler.json").resolve()
     local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-    quiet = {"cwd": tmp_path / "node", "stderr": subprocess.DEVNULL}
-    quiet["cwd"].mkdir()
+    Path("node").mkdir()
+    quiet = {"cwd": "node", "stderr": subprocess.DEVNULL, "env": {**os.environ, **(env or {})}}
     with ExitStack() as stack:
-        start(*dask, "scheduler", *local, "--port", 0, "--scheduler-file", file, **quiet)
+
+        def start(*arguments):
+            process = stack.enter_context(started(*dask, *arguments, *local, **quiet))
+            stack.callback(kill_descendants, process.pid)
+            return process
+
+        scheduler = start("scheduler", "--port", 0, "--scheduler-file", file)
+        joining = ["worker", "--scheduler-file", file, "--nthreads", 1, nanny]
+        processes = [start(*joining) for _ in range(workers)]
         wait_for(lambda: file.exists() and file.read_text().endswith("}"))
-        address = json.loads(file.read_text())["address"]
-        joining = [*dask, "worker", address, *local, "--nthreads", 1, "--no-nanny"]
-        workers = {worker.pid: worker for worker in (start(*joining, **quiet) for _ in range(2))}
+        yield file, scheduler, {process.pid: process for process in processes}
+
+
+def test_a_dask_cluster_that_loses_a_worker(serial):
+    with dask_cluster(2) as (file, _, workers):
         held = hold(3, 2)
-        run = start(*COMMAND, *RUN, "--scheduler", address)
-        victim = workers[holder(held)]
-        Path("mine.py").unlink()  # the workers have only what was sent to them
-        victim.kill()
-        victim.wait()
-        held.unlink()
-        assert run.wait(120) == 0
+        with started(*COMMAND, *RUN, "--scheduler", json.loads(file.read_text())["address"]) as run:
+            victim = workers[psutil.Process(holder(held)).ppid()]
+            Path("mine.py").unlink()  # the workers have only what was sent to them
+            victim.kill()
+            victim.wait()
+            held.unlink()
+            assert run.wait(120) == 0
     assert coco_files("exdata/solve") == coco_files(serial)
+
+
+@posix_only
+def test_a_dask_cluster_outlives_a_crash_a_hang_and_ctrl_c_and_then_its_end_is_one_line(serial):
+    def run_until_held():
+        for mark in Path().glob("started-*"):
+            mark.unlink()
+        run = stack.enter_context(started(*COMMAND, *command, stderr=subprocess.PIPE, text=True))
+        return run, holder(held)
+
+    Path("crash").touch()
+    held = hold(4, 2)
+    with dask_cluster(1, "--nanny") as (file, scheduler, _), ExitStack() as stack:
+        command = [*RUN, "--scheduler", file]
+        run, child = run_until_held()
+        time.sleep(2)  # for the news of its start, and of the end of the trial before it
+        run.send_signal(signal.SIGINT)
+        said = run.communicate(timeout=60)[1]
+        assert re.search(r"In flight: solve on Ruspini, k=4, instance 2 \(\d+ s\)\. ", said), said
+        wait_for(lambda: is_gone(child))
+
+        cli(*command, "--trial-timeout", 3, status=1)
+        failed = {(r.k, r.instance): r.error for r in records("exdata/solve") if r.error}
+        assert failed.keys() == {(4, 2), (2, 2)} and len(records("exdata/solve")) == 12
+        assert "trial timeout" in failed[4, 2] and "SIGSEGV" in failed[2, 2]
+
+        run, _ = run_until_held()
+        scheduler.kill()
+        resuming, error = run.communicate(timeout=120)[1].splitlines()
+        assert "10 finished trials kept" in resuming and "no longer answers" in error
+
+
+@pytest.mark.parametrize(
+    ("stand_in", "message"),
+    [
+        ("raise ImportError", "lacks coco-clustering"),
+        ("__version__ = '0.0'", "has coco-clustering 0.0"),
+    ],
+)
+def test_a_dask_cluster_with_other_software_is_refused(stand_in, message):
+    Path("other").mkdir()
+    Path("other/coco_clustering.py").write_text(stand_in)
+    with (
+        dask_cluster(1, env={"PYTHONPATH": str(Path("other").resolve())}) as (file, _, _),
+        pytest.raises(cc.ClusteringError, match=f"The Dask worker tcp.* {message}"),
+    ):
+        cc.run("random-search", scheduler=str(file), **SETTINGS)
+    assert records("exdata/random-search") == []
 
 
 MEETING = """
@@ -213,6 +274,25 @@ def test_a_timeout_fails_one_trial(jobs):
     assert [r.instance for r in records("exdata/a") if r.status == "complete"] == [1, 3, 4]
 
 
+@posix_only
+def test_a_timeout_does_not_count_a_sleeping_machine(serial):
+    held = hold(4, 1)
+    with started(*COMMAND, *RUN, "--trial-timeout", 4, start_new_session=True) as run:
+        holder(held)
+        os.killpg(run.pid, signal.SIGSTOP)
+        time.sleep(4.5)
+        os.killpg(run.pid, signal.SIGCONT)
+        time.sleep(0.5)  # in which the runner looks at its clock
+        held.unlink()
+        assert run.wait(60) == 0
+
+
+def test_slurm_sets_the_number_of_jobs(monkeypatch):
+    monkeypatch.setattr("loky.cpu_count", lambda: 64)
+    monkeypatch.setenv("SLURM_CPUS_PER_TASK", "3")
+    assert all_cores() == 3
+
+
 def test_a_leftover_thread_holds_nothing():
     cli(*misbehave("leave_a_thread", "--trials", 2))
     assert all(is_gone(int(mark.name[7:])) for mark in Path().glob("worker-*"))
@@ -247,8 +327,8 @@ def test_a_listener_that_never_answers():
             f"""
             import sys
             from coco_clustering.cli.main import main
-            from coco_clustering.experiments import executors
-            executors._PATIENCE = 0.5
+            from coco_clustering.experiments import cluster
+            cluster._PATIENCE = 0.5
             sys.argv += ["run", "kmeans", "--scheduler", "tcp://127.0.0.1:{silent.getsockname()[1]}"]
             main()
             """,

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import TINY, records
+from helpers import TINY, cli, records
 from scipy import stats
 
 import coco_clustering as cc
@@ -133,3 +133,36 @@ def test_one_seed_with_two_outcomes_is_two_solvers():
         Path("x").write_text(x)
         cc.run(lambda p, b, rng: p([float(Path("x").read_text())] * 4), output=f"out{x}", **TINY)
     assert len(cc.load_results(["out50", "out60"]).solvers) == 2
+
+
+def test_another_librarys_function_of_the_same_name_is_a_change_and_a_docstring_is_none(capsys):
+    source = 'from math import sqrt\ndef f(problem, budget, rng):\n    "Old."\n'
+    source += "    problem([abs(sqrt(4))] * 4)"
+    Path("mine.py").write_text(source)
+    cc.run("mine.py:f", **TINY | {"max_evaluations": 2})
+    Path("mine.py").write_text(source.replace("Old", "Newer"))
+    cc.run("mine.py:f", **TINY | {"max_evaluations": 2, "trials": 4})
+    assert "3 finished trials kept, 1 to run" in capsys.readouterr().err
+    Path("mine.py").write_text(source.replace("math", "cmath"))
+    with pytest.raises(ValueError, match="changed: sqrt"):
+        cc.run("mine.py:f", **TINY | {"max_evaluations": 2})
+
+
+@pytest.mark.parametrize("solver", ["installed:solve", "wrapper.py:solve"])
+def test_an_installed_solver_that_is_rewritten(solver):
+    package = Path("site-packages/installed/__init__.py")
+    package.parent.mkdir(parents=True)
+    package.write_text("def solve(problem, budget, rng):\n    problem([50] * 4)\n")
+    Path("wrapper.py").write_text("import installed\ndef solve(*all):\n    installed.solve(*all)\n")
+    path = os.pathsep.join([str(Path("site-packages").resolve()), os.environ["PYTHONPATH"]])
+    command = ["run", solver, "--k", 2, "--trials", 1, "-b", 1, "--batch", "2/3"]
+    cli(*command, env={"PYTHONPATH": path})
+    package.write_text(package.read_text().replace("50", "100"))
+    assert "changed: module installed" in cli(*command, env={"PYTHONPATH": path}, status=2).stderr
+
+
+def test_another_version_of_a_library_is_a_warning():
+    path = cc.run("random-search", **TINY) / "clustering.json"
+    path.write_text(path.read_text().replace(f'"numpy": "{np.__version__}"', '"numpy": "0.9"'))
+    with pytest.warns(cc.ClusteringWarning, match=rf"numpy 0.9 \(now {np.__version__}\)"):
+        cc.run("random-search", **TINY | {"trials": 4})

@@ -31,6 +31,10 @@ def test_nothing_released_is_lost(part):
         assert lost(json.loads(release.read_text()).get(part, {}), now) == []
 
 
+# The samples were made with certain versions of Python and the libraries.
+other_versions = pytest.mark.filterwarnings("ignore:The trials in .* were made with")
+
+
 @pytest.fixture
 def solvers(monkeypatch):
     shutil.copy(SAMPLES / "solvers.py.txt", "solvers.py")
@@ -40,6 +44,7 @@ def solvers(monkeypatch):
     del sys.modules["solvers"]
 
 
+@other_versions
 @pytest.mark.parametrize("name", ["function", "file"])
 def test_a_released_folder_of_a_python_solver_resumes(solvers, name):
     solver = solvers.walk if name == "function" else "solvers.py:walk"
@@ -51,5 +56,41 @@ def test_a_released_folder_of_a_python_solver_resumes(solvers, name):
     assert len(records(resumed)) == 2
 
 
+@other_versions
 def test_a_released_folder_of_a_solver_that_adapts_resumes(solvers):
     assert len(records(cc.run(solvers.Adapting(1), trials=2, **LINE))) == 2
+
+
+@pytest.fixture(params=["function", "file"])
+def of_0_2(request, monkeypatch):
+    """Runs the solver of a folder that version 0.2 made, with these changes to its settings."""
+    shutil.unpack_archive(SAMPLES / "python-0.2.tar.xz", ".")
+    monkeypatch.syspath_prepend(Path.cwd())
+
+    def run(**changes):
+        for module in ("mine", "helper"):
+            sys.modules.pop(module, None)
+        solver = "mine.py:walk" if request.param == "file" else import_module("mine").walk
+        return cc.run(solver, name=request.param, **LINE | changes)
+
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    yield run
+    for module in ("mine", "helper"):
+        sys.modules.pop(module, None)
+
+
+@other_versions
+def test_a_folder_of_0_2_merges_with_a_new_one_and_resumes(of_0_2):
+    new = of_0_2(trials=1, seed=2, output="new")
+    assert cc.load_results([Path("exdata", new.name), new]).solvers == [new.name]
+    assert len(records(of_0_2(trials=2))) == 2
+    Path("mine.py").write_text(Path("mine.py").read_text().replace("A step", "One step"))
+    assert len(records(of_0_2(trials=3))) == 3
+
+
+def test_an_edited_default_is_another_solver_than_that_of_0_2(of_0_2):
+    Path("mine.py").write_text(Path("mine.py").read_text().replace("pull=0.25", "pull=0.5"))
+    with pytest.raises(ValueError, match="changed: code, defaults"):
+        of_0_2(trials=2)
+    new = of_0_2(trials=1, seed=2, output="new")
+    assert len(cc.load_results([Path("exdata", new.name), new]).solvers) == 2

@@ -171,3 +171,14 @@ def test_iohinspector_gets_our_runtimes(results, loaded):
         assert len(reached) == row.successes and len(spent) == row.trials
         assert not reached or sum((spent | reached).values()) / len(reached) == row.ert
     assert "exists already" in cli("export", results["kmeans"], "--to", "ioh", status=2).stderr
+
+
+def test_iohinspector_aggregates_trials_that_reached_f_star():
+    iohinspector = pytest.importorskip("iohinspector")
+    folder = cc.run("kmeans", **TINY)
+    cli("export", folder, "--to", "ioh")
+    manager = iohinspector.DataManager()
+    manager.add_folder("ioh_data")
+    theirs = iohinspector.metrics.aggregate_convergence(manager.load(include_meta_data=True))
+    assert cc.load_results(folder).trials()["gap"].min() == 0
+    assert np.isfinite(theirs["geometric_mean"]).all() and theirs["geometric_mean"].min() > 0

@@ -102,6 +102,7 @@ def test_only_common_problems_are_compared(results):
     counts, notes = summary([results["nelder-mead"], cc.run("random-search", **TINY)])
     assert counts == {"nelder-mead": 6, "random-search": 3}
     assert "Left out for nelder-mead, as not every solver ran them: Ruspini k=3" in notes
+    assert "--solvers nelder-mead or" in notes and "instances differ: 1-6 for nelder-mead" in notes
     with pytest.raises(ValueError, match="no problem in common"):
         prepare([results["nelder-mead"], cc.run("kmeans", **{**TINY, "k": 5})])
 
@@ -166,6 +167,7 @@ def test_mistakes(results):
         ({"folders": "empty"}, "no finished trial"),
         ({"folders": []}, "at least one"),
         ({"baselines": "cmaa"}, "Did you mean 'cma'"),
+        ({"datasets": 2}, "Unknown dataset '2'"),
         ({"targets": "0.1,x"}, "Cannot read"),
         ({"targets": [1e-9]}, "from 1e-8"),
         ({"budget_multiplier": 0}, "positive"),
@@ -185,15 +187,28 @@ def test_format_1_opens_whole():
     assert cc.optimum("line", 2, sample / "suite/line.toml").lower_bound > 1 - 1e-9
 
 
-def test_one_name_at_two_budgets_is_two_solvers():
-    for second in ("1-2", "3-4"):
-        folders = [observe("algorithm_name: A", *given) for given in [("1-2", 40), (second, 4000)]]
-        counts, said = summary(folders)
-        assert list(counts.values()) == [2, 2] and "shown apart" in said and "--label" in said
-        results = cc.load_results(folders)
-        merged = results.relabel(dict.fromkeys(results.solvers, "A"))
-        with pytest.warns(cc.ClusteringWarning, match="merges"):
-            assert merged.trials().groupby("solver").size().to_dict() == {"A": 4}
+def test_one_name_on_the_same_instances_is_two_solvers_until_they_get_one_label():
+    folders = [observe("algorithm_name: A", "1-2", evaluations) for evaluations in (40, 4000)]
+    counts, said = summary(folders)
+    assert list(counts.values()) == [2, 2] and "shown apart" in said and "--label" in said
+    results = cc.load_results(folders)
+    merged = results.relabel(dict.fromkeys(results.solvers, "A"))
+    with pytest.warns(cc.ClusteringWarning):
+        assert merged.trials().groupby("solver").size().to_dict() == {"A": 4}
+
+
+def test_one_declared_name_on_different_instances_is_one_solver_whatever_the_lengths():
+    for instance in range(1, 16):
+        observe("algorithm_name: A", instance, evaluations=3 * instance**2)
+    counts, said = summary("exdata")
+    assert counts == {"A": 15} and "much shorter than" in said
+
+
+def test_unnamed_folders_that_differ_in_a_number_say_how_to_keep_them_apart():
+    folders = [observe(f"result_folder: es/popsize{n}", i) for n, i in [(10, "1-2"), (200, "3-4")]]
+    counts, said = summary("exdata/es")
+    assert counts == {"es": 4} and "keep them apart by naming each folder" in said
+    assert summary(folders)[0] == {"popsize10": 2, "popsize200": 2}
 
 
 @pytest.mark.parametrize(
@@ -258,8 +273,8 @@ def test_two_suites_never_pool():
 
 
 def test_a_success_after_the_others_budget_shows_a_larger_one():
-    short = observe("algorithm_name: A", "1-2", 40)
-    observer = cc.Observer("clustering", "algorithm_name: A")
+    short = observe("result_folder: A", "1-2", 40)
+    observer = cc.Observer("clustering", "result_folder: A")
     for problem in cc.Suite("clustering", "instances: 3-4", "dimensions: 4"):
         problem.observe_with(observer).evaluate_many([problem.initial_solution] * 60)
         problem(cc.optimum("ruspini", 2).centres.ravel())

@@ -26,7 +26,7 @@ def child(source, **keywords):
 
 
 def test_the_c_example():
-    execute([program("cc"), "-O2", "-Wall", "-Werror", ROOT / "docs/example_solver.c", "-o", "es"])
+    execute([program("cc"), "-O2", "-Wall", "-Werror", ROOT / "examples/exec_solver.c", "-o", "es"])
     folder = cc.run("exec:./es", **{**TINY, "max_evaluations": 5000})
     assert folder.name == "es"
     for record in records(folder):

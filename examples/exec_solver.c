@@ -1,7 +1,7 @@
 /* A solver for `exec:`: the best of a random batch, then a (1+1) evolution strategy.
  *
- *     cc -O2 example_solver.c -o example_solver
- *     coco-clustering run exec:./example_solver
+ *     cc -O2 exec_solver.c -o exec_solver
+ *     coco-clustering run exec:./exec_solver
  */
 #include <stdio.h>
 #include <stdlib.h>

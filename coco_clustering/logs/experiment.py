@@ -1,0 +1,140 @@
+"""The record of an experiment: what `run` was asked to do. It is part of `clustering.json`."""
+
+import shlex
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any, NamedTuple
+
+# Named checksums of a solver's parts. They stay the same for as long as it is the same solver.
+Fingerprint = dict[str, str]
+
+GIVEN_VERSION = "given version"  # the only part, if the user declared a version
+BUILT_IN = "built-in"  # the only part of a built-in solver: its name and revision
+STATE = "state of "  # starts the name of a part that is known by its pickle
+UNKNOWN = "unknown"  # in place of a checksum, for a part that could not be looked into
+SOURCE = "source"  # the sub-folder to which --keep-source copies the solver's files
+
+
+class Batch(NamedTuple):
+    """One share of an experiment's trials."""
+
+    number: int  # from 1
+    batches: int  # that have any trial
+    trials: int  # of all the batches together
+
+
+@dataclass(frozen=True)
+class ExperimentRecord:
+    budget_multiplier: float | None
+    max_evaluations: int | None
+    seed: int
+    restarts: bool
+    stop_at_target: bool
+    # The fingerprint as versions up to 0.2 took it. Every folder has it, so all can be compared.
+    old_fingerprint: Fingerprint
+    parameters: dict[str, str] = field(default_factory=dict)  # as given, each written as text
+
+    # Versions up to 0.2 did not record what follows. None of it tells two solvers apart, but for
+    # the fingerprint, and that only if both folders have one.
+    fingerprint: Fingerprint | None = None
+    defaults: dict[str, str] | None = None  # of the parameters that were not given
+    solver_text: str | None = None  # as on the command line; or a callable's module and name
+    is_callable: bool = False  # whether it was handed to `run` as an object
+    command: str | None = None  # or call, without the choice of problems and instances
+    kept_solver: str | None = None  # after --keep-source: `solver_text` for the copy in the folder
+    remark: str = ""  # about a built-in solver, for whoever compares others with it
+    batch: Batch | None = None
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "ExperimentRecord":
+        """Raises TypeError or KeyError if an entry is missing."""
+        known = {each.name for each in fields(cls)}
+        values = {key: value for key, value in stored.items() if key in known}
+        values["old_fingerprint"] = stored["solver"]
+        if values.get("batch"):
+            values["batch"] = Batch(*values["batch"])
+        if "solver_text" not in stored and BUILT_IN in stored["solver"]:  # of version 0.2 or before
+            values["solver_text"] = name = stored["solver"][BUILT_IN].rpartition(", revision")[0]
+            values["remark"] = SWAP_REMARK if name == "swap" else ""
+        return cls(**values)
+
+    def to_json(self) -> dict[str, Any]:
+        stored = asdict(self)
+        stored["solver"] = stored.pop("old_fingerprint")
+        return stored
+
+    @property
+    def settings(self) -> dict[str, object]:
+        """What must be equal for trials to be of one experiment, apart from solver and seed."""
+        return {
+            "parameters": self.parameters or None,
+            "budget_multiplier": self.budget_multiplier,
+            "max_evaluations": self.max_evaluations,
+            "restarts": self.restarts,
+            "stop_at_target": self.stop_at_target,
+        }
+
+    @property
+    def version(self) -> str | None:
+        """The one that the user declared."""
+        return self.old_fingerprint.get(GIVEN_VERSION)
+
+    @property
+    def is_built_in(self) -> bool:
+        return BUILT_IN in self.old_fingerprint
+
+    def comparable(self, other: "ExperimentRecord") -> tuple[Fingerprint, Fingerprint]:
+        """The fingerprints of both, by the newest method that both have."""
+        if self.fingerprint is None or other.fingerprint is None:
+            return self.old_fingerprint, other.old_fingerprint
+        return self.fingerprint, other.fingerprint
+
+    def invocation(self, solver: str, is_callable: bool, choices: dict[str, str]) -> str:
+        """The command, or the Python call, that runs `solver` with these settings.
+
+        `choices` are further arguments of `run`, such as {"k": "2-4"}.
+        """
+        arguments: dict[str, object] = dict(choices)
+        if self.max_evaluations is None:
+            arguments["budget_multiplier"] = self.budget_multiplier
+        else:
+            arguments["max_evaluations"] = self.max_evaluations
+        arguments["seed"] = self.seed
+        if self.version is not None:
+            arguments["version"] = self.version
+        switches = {"restarts": self.restarts, "stop_at_target": self.stop_at_target}
+        arguments |= {key: False for key, is_on in switches.items() if not is_on}
+        if is_callable:
+            words = [f"{key}={value!r}" for key, value in arguments.items()]
+            if self.parameters:
+                words.insert(0, f"params=dict({_as_keywords(self.parameters)})")
+            return f"coco_clustering.run({', '.join([solver, *words])})"
+        words = ["coco-clustering", "run", with_parameters(solver, self.parameters)]
+        for key, value in arguments.items():
+            flag = key.replace("_", "-")
+            if value is False:
+                words.append(f"--no-{flag}")
+            else:
+                words += [f"--{flag}", value if isinstance(value, str) else _plain_number(value)]
+        return shlex.join(words)
+
+
+SWAP_REMARK = "is made for this problem: it knows that x is k centres"
+
+
+def with_parameters(name: str, parameters: dict[str, str]) -> str:
+    """Such as cma[popsize=8]: a solver's default name, and its form on the command line."""
+    inside = ",".join(f"{key}={value}" for key, value in parameters.items())
+    return f"{name}[{inside}]" if inside else name
+
+
+def _as_keywords(parameters: dict[str, str]) -> str:
+    """In brackets a bare word is text; in Python it needs its quotes."""
+    words = []
+    for key, text in parameters.items():
+        is_bare_word = text.isidentifier() and text not in ("True", "False", "None")
+        words.append(f"{key}={text!r}" if is_bare_word else f"{key}={text}")
+    return ", ".join(words).replace("='inf'", "=float('inf')")
+
+
+def _plain_number(value: object) -> str:
+    return repr(value).removesuffix(".0")

@@ -1,0 +1,95 @@
+"""The commands that repeat a solver's runs. They are only ever printed, and never run."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from coco_clustering.files import shipped_suites
+from coco_clustering.logs.experiment import ExperimentRecord, with_parameters
+from coco_clustering.logs.layout import SUITE_COPY
+from coco_clustering.problems.catalogue import load_suite
+from coco_clustering.problems.specs import Key
+from coco_clustering.results.finding import Source
+from coco_clustering.results.solver_trials import SolverTrials, configuration
+from coco_clustering.wording import ranges
+
+
+@dataclass(frozen=True)
+class Repeat:
+    command: str  # or Python call
+    remark: str  # on where to run it, and what it needs
+
+
+def how_to_repeat(solver: SolverTrials) -> list[Repeat]:
+    """Nothing for an observer's folder, or for a user's solver in a folder of version 0.2."""
+    runs = defaultdict(list)  # the batches of one run are repeated together
+    for source in solver.sources:
+        record = source.manifest.experiment
+        if record is not None and record.solver_text is not None:
+            runs[source.suite.name, record.solver_text, record.seed, configuration(source)].append(
+                source
+            )
+    return [repeat for sources in runs.values() for repeat in _repeats(sources)]
+
+
+def _repeats(sources: Sequence[Source]) -> list[Repeat]:
+    first, record = sources[0], sources[0].manifest.experiment
+    assert record is not None and record.solver_text is not None
+    text, is_callable, suite = record.solver_text, record.is_callable, _shipped_name(first)
+    choices, remark = {}, ""
+    if record.kept_solver is not None:
+        text, is_callable = record.kept_solver, False
+        choices = {"suite": suite or SUITE_COPY, "output": "../repeated"}
+        remark = f"Read the code in source/ first. Then run this inside the folder {first.place}."
+    else:
+        choices = {"suite": suite or (first.place / SUITE_COPY).as_posix(), "output": "repeated"}
+        if is_callable:
+            home, _, text = text.rpartition(":")
+            remark = f"{text} is from {home}."
+        elif not record.is_built_in:
+            remark = "It needs the solver's own files, which --keep-source would have kept."
+    if first.manifest.name != _default_name(text, record):
+        choices["name"] = str(first.manifest.name)
+    return [
+        Repeat(record.invocation(text, is_callable, scope | choices), remark)
+        for scope in _scopes(sources)
+    ]
+
+
+def _shipped_name(source: Source) -> str | None:
+    """Of its suite, unless that is a user's own."""
+    name = source.suite.name
+    if name not in shipped_suites():
+        return None
+    shipped = {spec.dataset.sha256 for spec in load_suite(name).problems}
+    return name if {spec.dataset.sha256 for spec in source.suite.problems} == shipped else None
+
+
+def _default_name(text: str, record: ExperimentRecord) -> str | None:
+    if text.startswith("exec:"):
+        return None
+    name = text if record.is_built_in else text.rpartition(":")[2]
+    return with_parameters(name, record.parameters)
+
+
+def _scopes(sources: Sequence[Source]) -> list[dict[str, str]]:
+    """Choices of datasets, k and instances that together give exactly these folders' trials."""
+    instances: dict[Key, set[int]] = defaultdict(set)
+    for source in sources:
+        for trial in source.trials:
+            instances[trial.record.key].add(trial.record.instance)
+        for key, planned in source.planned.items():
+            instances[key].update(planned)
+    ks = defaultdict(list)
+    for spec in sources[0].suite.problems:
+        if spec.key in instances:
+            # Across suites, a dataset's name starts with its suite's.
+            dataset = spec.dataset.name.removeprefix(f"{sources[0].suite.name}/")
+            ks[dataset, ranges(instances[spec.key])].append(spec.k)
+    datasets = defaultdict(list)
+    for (dataset, instances_text), each in ks.items():
+        datasets[ranges(each), instances_text].append(dataset)
+    return [
+        {"datasets": ",".join(names), "k": k_text, "instances": instances_text}
+        for (k_text, instances_text), names in datasets.items()
+    ]

@@ -1,0 +1,118 @@
+"""A result folder says what was run, and the command that it gives repeats the run."""
+
+import html
+import json
+import re
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from helpers import ROOT, TINY, cli, coco_files, python, read_csv
+
+import coco_clustering as cc
+from coco_clustering.results.comparison import load
+from coco_clustering.results.repeating import how_to_repeat
+
+SOLVER = """
+from tools.steps import step
+
+def pde(problem, budget, rng, F=0.5, mode="best one"):
+    problem(problem.initial_solution + F * step(rng, problem.dimension))
+"""
+
+
+@pytest.fixture
+def files():
+    Path("tools").mkdir()
+    Path("tools/__init__.py").touch()
+    Path("tools/steps.py").write_text("def step(rng, n):\n    return rng.normal(size=n)\n")
+    Path("tools/solvers.py").write_text(SOLVER.replace("from tools.", "from ."))
+    Path("myde.py").write_text(SOLVER)
+    Path("secret.txt").write_text("not for colleagues")
+
+
+def repeats(folder):
+    return how_to_repeat(load(folder).whole[0])
+
+
+def test_a_run_is_repeated_in_an_empty_directory_from_a_zip_and_its_printed_command(files):
+    suite = shutil.copytree(ROOT / "tests/formats/1/suite", "own") / Path("line.toml")
+    flags = [
+        "--suite",
+        suite,
+        "--instances",
+        "2-3,9",
+        "-b",
+        2.5,
+        "--seed",
+        7,
+        "--no-stop-at-target",
+    ]
+    cli("run", "myde.py:pde[mode='a b']", *flags, "--name", "my DE", "--keep-source", "--jobs", 1)
+    (row,) = read_csv("ppdata/tables/provenance.csv")
+    assert row["Parameters"] == "mode='a b', F=0.5 (default)"
+    assert (row["Instances"], row["Seeds"], row["Defined in"]) == ("2-3,9", "7", "myde.py:pde")
+    page = Path("ppdata/index.html").read_text("utf-8")
+    command = shlex.split(html.unescape(re.search(r"<pre>(.*)</pre>", page)[1]))
+
+    original, archive = coco_files("exdata/my DE"), shutil.make_archive("sent", "zip", "exdata")
+    shutil.unpack_archive(archive, "colleague")
+    for mine in ("tools", "own", "exdata"):
+        shutil.rmtree(mine)
+    Path("myde.py").unlink()
+    assert not list(Path("colleague").rglob("secret*")) and command[0] == "coco-clustering"
+    cli(*command[1:], "--no-report", cwd="colleague/my DE")
+    assert coco_files("colleague/repeated/my DE") == original != {}
+
+
+@pytest.mark.parametrize("solver", ["tools.solvers:pde", "exec:PYTHON program.py"])
+def test_a_package_and_a_program_are_kept_too(files, solver):
+    Path("program.py").write_text(
+        "[input() for _ in range(4)]; print('eval 40 50 70 120'); input(); print('done')"
+    )
+    solver = solver.replace("PYTHON", shlex.quote(Path(sys.executable).as_posix()))
+    flags = ["--datasets", "ruspini", "--k", 2, "--trials", 1, "--no-restarts", "--name", "a"]
+    cli("run", solver, *flags, "--keep-source", "--batch", "1/1")
+    shutil.rmtree("tools")
+    Path("program.py").unlink()
+    (repeat,) = repeats("exdata")
+    cli(*shlex.split(repeat.command)[1:], "--batch", "1/1", cwd="exdata/a/batch1of1")
+    assert coco_files("exdata/a/repeated/a/batch1of1") == coco_files("exdata/a/batch1of1") != {}
+
+
+def test_no_source_is_kept_unasked_and_none_is_run_by_a_report(files):
+    Path("myde.py").write_text(f"open('loaded', 'w').close()\n{SOLVER}")
+    python(f"import coco_clustering as cc; cc.run('myde.py:pde', **{TINY})")
+    assert not list(Path("exdata").rglob("*.py"))
+    stored = json.loads(Path("exdata/pde/clustering.json").read_text())["experiment"]
+    assert stored["command"].startswith("coco-clustering run myde.py:pde ")
+    python(f"import coco_clustering as cc; cc.run('myde.py:pde', keep_source=True, **{TINY})")
+    Path("loaded").unlink()
+    assert "source/myde.py:pde" in repeats("exdata")[0].command
+    cc.load_results("exdata").ranking()
+    assert Path("exdata/pde/source/myde.py").exists() and not Path("loaded").exists()
+
+
+def sampler(problem, budget, rng, start="middle", spread=(1, 2)):
+    problem(problem.initial_solution + spread[0] * rng.normal(size=problem.dimension))
+
+
+def test_the_calls_for_a_callable_give_exactly_its_trials():
+    common = {"params": {"start": "edge", "spread": (3, 4)}, "budget_multiplier": 2, "jobs": 1}
+    cc.run(sampler, datasets="iris,ruspini", k="2-3", trials=2, restarts=False, **common)
+    folder = cc.run(sampler, datasets="ruspini", k=5, instances=[4], restarts=False, **common)
+    calls = [repeat.command for repeat in repeats(folder)]
+    assert len(calls) == 2
+    for call in calls:
+        eval(call.replace("seed=", "jobs=1, seed="), {"coco_clustering": cc, "sampler": sampler})
+    assert coco_files("repeated") == coco_files("exdata")
+
+
+def test_a_released_folder_of_a_built_in_solver_has_a_command():
+    (repeat,) = how_to_repeat(load([], "swap").whole[0])
+    assert repeat.command == (
+        "coco-clustering run swap --datasets iris,ruspini,german_towns --k 2-10 --instances 1-15 "
+        "--suite clustering --output repeated --budget-multiplier 10000 --seed 1"
+    )
