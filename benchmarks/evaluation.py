@@ -16,7 +16,8 @@ from scipy.spatial.distance import cdist
 import coco_clustering as cc
 from coco_clustering.plugin import hook
 from coco_clustering.problems.catalogue import load_suite
-from coco_clustering.problems.objective import KERNEL_NAME
+from coco_clustering.problems.criteria import DISTANCES, SQUARES
+from coco_clustering.problems.objective import KERNEL_NAME, Objective
 
 BATCH, CALLS, ROUNDS = 1000, 20_000, 3 if QUICK else 9
 BBOB_DIMENSIONS = (2, 3, 5, 10, 20, 40, 80, 160)
@@ -45,11 +46,12 @@ def ioh_problem(spec):
 def measure(spec, rng):
     """The best of several rounds; each round times a whole fresh trial of every contender."""
     n, points = spec.dimension, spec.dataset.points
-    rows = rng.uniform(*spec.dataset.box, (BATCH, n))
+    rows = rng.uniform(spec.lower_bounds, spec.upper_bounds, (BATCH, n))
     nearest = next(d for d in BBOB_DIMENSIONS if d >= n)
     sphere_rows, unit_rows = rng.uniform(-5, 5, (BATCH, nearest)), rng.random((BATCH, n))
     options = f"function_indices: {spec.dataset.function} dimensions: {n}"
-    ours, bbob = cc.Suite(spec.dataset.coco_name, "", options), "bbob" + "-largescale" * (n > 40)
+    ours = cc.Suite(spec.dataset.coco_name, "", options)
+    bbob = "bbob-largescale" if n > 40 else "bbob"
     theirs = cocoex.Suite(bbob, "", f"function_indices: 1 dimensions: {nearest}")
     observer, genuine, ioh = cc.Observer(), cocoex.Observer("bbob", ""), ioh_problem(spec)
 
@@ -90,6 +92,7 @@ def main():
     for suite in ("clustering", "clustering-large"):
         print(f"{suite}, microseconds a point:")
         evaluations(load_suite(suite).problems, np.random.default_rng(1))
+    distances_beside_squares(np.random.default_rng(1))
     start_up()
 
 
@@ -110,6 +113,19 @@ def evaluations(specs, rng):
     # For each point, centre and coordinate: a subtraction, a product, and a sum or a minimum.
     rates = np.array([3 * s.dataset.points.size * s.k for s in specs]) / kernel / peak_operations()
     print(f"kernel / arithmetic limit: {rates.min():.0%} to {rates.max():.0%}")
+
+
+def distances_beside_squares(rng):
+    """The two kernels on the same data, in many short turns, and with no Python between points."""
+    ratios = []
+    for spec in load_suite("clustering-weber").problems:
+        rows = rng.uniform(spec.lower_bounds, spec.upper_bounds, (200, spec.dimension))
+        kernels = [Objective(spec.dataset.points, each).many for each in (DISTANCES, SQUARES)]
+        turns = [[calls(many, [rows], 1) for many in kernels] for _ in range(30 * ROUNDS)]
+        distances, squares = np.min(turns, axis=0) / len(rows)
+        ratios.append(distances / squares)
+        print(f"{spec.title:20} distances {distances:6.2f}, squares {squares:6.2f} microseconds")
+    print(f"distances / squares: {min(ratios):.2f} to {max(ratios):.2f} (target: at most 1.3)")
 
 
 def start_up():

@@ -135,33 +135,35 @@ INLINE Vector part_distances(const Vector *part, const double *centre, size_t d)
     return sum;
 }
 
+INLINE Vector part_terms(const Points *p, Vector squares)
+{
+    return p->exponent == 1 ? (Vector)ROOT(squares) : squares;
+}
+
 INLINE double sum_vector_in(const Points *p, const double *centres, size_t k, size_t d)
 {
     static const double lanes[LANES] = {0, 1, 2, 3, 4, 5, 6, 7};
-    Vector sums[PARTS] = {{0}}, least[PARTS];
+    Vector sums[PARTS] = {{0}}, least[PARTS] = {{0}};
     double totals[LANES];
     size_t first, j;
     int v;
     for (first = 0; first < p->n; first += LANES) {
         const Vector *block = (const Vector *)(p->blocks + first * d);
-        for (v = 0; v < PARTS; v++)
-            least[v] = part_distances(block + v, centres, d);
+        /* A block's terms are added one turn late. Their roots are slow, and the processor can
+         * then take them while it works on the next block. */
+        for (v = 0; v < PARTS; v++) {
+            Vector to_first = part_distances(block + v, centres, d);
+            sums[v] += part_terms(p, least[v]);
+            least[v] = to_first;
+        }
         for (j = 1; j < k; j++)
             for (v = 0; v < PARTS; v++)
                 least[v] = LEAST(least[v], part_distances(block + v, centres + j * d, d));
-        if (p->exponent == 1)
-            for (v = 0; v < PARTS; v++)
-                least[v] = ROOT(least[v]);
-        if (p->n - first < LANES) /* the padding adds nothing */
-            for (v = 0; v < PARTS; v++) {
-                Mask is_point = (Mask)(((const Vector *)lanes)[v] < (double)(p->n - first));
-                least[v] = (Vector)((Mask)least[v] & is_point);
-            }
-        for (v = 0; v < PARTS; v++)
-            sums[v] += least[v];
     }
-    for (v = 0; v < PARTS; v++)
-        ((Vector *)totals)[v] = sums[v];
+    for (v = 0; v < PARTS; v++) { /* the last block, whose padding adds nothing */
+        Mask is_point = (Mask)(((const Vector *)lanes)[v] < (double)(p->n + LANES - first));
+        ((Vector *)totals)[v] = sums[v] + part_terms(p, (Vector)((Mask)least[v] & is_point));
+    }
     return add_lanes(totals);
 }
 
