@@ -70,7 +70,8 @@ def baselines(work: Path, suites: tuple[str, ...], jobs: int | None) -> int:
 def paper(work: Path, jobs: int | None) -> int:
     """Run the paper's experiment in WORK, resuming, and keep each trial's final value."""
     experiments = paper_experiments(work / "paper")
-    if failures := carry_out(experiments, jobs):
+    failures = carry_out(experiments, jobs)
+    if failures:
         return console.fail(" ".join(failures))
     pack_paper_trials([experiment.folder for experiment in experiments], shipped("data"))
     return 0

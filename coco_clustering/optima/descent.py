@@ -78,7 +78,10 @@ def _hartigan_moves(points: Floats, now: Assignment) -> Floats | None:
     """The means after the best moves of single points, at most one for each cluster."""
     means, sizes, own = now.means, now.sizes, (np.arange(len(points)), now.labels)
     costs = cdist(points, means, "sqeuclidean")
-    saved = costs[own] * (sizes * (sizes > 1) / np.maximum(sizes - 1, 1))[now.labels]
+    # Taking a point out of a cluster of m saves m/(m − 1) of its square, and putting one in costs
+    # m/(m + 1) of it. The last point of a cluster stays.
+    leaving = np.divide(sizes, sizes - 1, out=np.zeros(len(sizes)), where=sizes > 1)
+    saved = costs[own] * leaving[now.labels]
     costs *= sizes / (sizes + 1)
     costs[own] = math.inf
     targets = costs.argmin(axis=1)

@@ -92,7 +92,9 @@ def _certify_on_principal_axes(
     if found is not start:  # the prover has come upon better centres
         better = settled(objective, turned.assign(found).labels, centres)
         centres = min(centres, better, key=lambda each: objective.assign(each).value)
-    return centres, proof and {"axes": axes.tolist(), "proof": proof}
+    if proof is None:
+        return centres, None
+    return centres, {"axes": axes.tolist(), "proof": proof}
 
 
 # By exponent. The checker allows for the rounding of a turn only in a sum of distances.

@@ -216,6 +216,7 @@ class SuiteSpec:
         if [p.key for p in self.problems] != [p.key for p in other.problems]:
             return f"different problems (suites {self.name!r} and {other.name!r})"
         for mine, theirs in zip(self.problems, other.problems, strict=True):
-            if reason := mine.difference(theirs):
+            reason = mine.difference(theirs)
+            if reason:
                 return reason
         return None

@@ -31,7 +31,8 @@ def kernels(points, exponent=2):
 
 
 def many(kernel, rows):
-    kernel.many(rows, out := np.empty(len(rows)))
+    out = np.empty(len(rows))
+    kernel.many(rows, out)
     return out
 
 

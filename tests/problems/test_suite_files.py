@@ -11,21 +11,24 @@ from coco_clustering.problems.specs import points_hash
 
 
 def test_the_data_are_the_papers():
-    found = {d.name: (d.points.shape, d.box, points_hash(d.points)) for d in load_suite().datasets}
+    found = {
+        d.name: (d.points.shape, d.bounds.words, points_hash(d.points))
+        for d in load_suite().datasets
+    }
     assert found == {
         "iris": (
             (150, 4),
-            (0.1, 7.9),
+            "[0.1, 7.9]",
             "012f498fe9c8b3b34212c3c5d98e1f03f2f79931cd49349beb1bad64dcf164a7",
         ),
         "ruspini": (
             (75, 2),
-            (4, 156),
+            "[4, 156]",
             "a746c0a80ecf5896384b97f08e06a0af3c0abc560b9e9d60c24b82fe5bd47cdb",
         ),
         "german_towns": (
             (89, 3),
-            (24.49, 1306024),
+            "[24.49, 1306024]",
             "b94644d63775d2396e11c55ae54f634a0bb8b197c90934baf734cd0c4ba44352",
         ),
     }
