@@ -2,6 +2,8 @@
 
 import doctest
 import inspect
+import json
+import os
 import re
 import shlex
 import shutil
@@ -9,7 +11,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import COMMAND, ROOT, execute, program
+from helpers import COMMAND, ROOT, compiled, execute, posix_only, program, python
 
 import coco_clustering as cc
 
@@ -24,35 +26,70 @@ def examples(page):
 def start_of(command):
     if command.startswith("./"):  # a program that the page has built
         return [Path(command).absolute()]
-    if command == "gcc":
-        return [program("gcc")]
+    if command in ("gcc", "pdflatex"):
+        return [program(command)]
     return {"coco-clustering": COMMAND, "python": [sys.executable]}[command]
 
 
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
-def test_examples(page, archive_cache):
+def test_examples(page, archive_cache, tmp_path):
     shutil.copytree(ROOT / "examples", "examples")
     for language, code in examples(page):
         if language == "sh":
             for line in code.replace("\\\n", "").splitlines():  # without a shell, for Windows
                 command, *arguments = shlex.split(line, comments=True)
-                execute([*start_of(command), *arguments], env=archive_cache)
+                if command == "cd":
+                    os.chdir(*arguments)
+                else:
+                    execute([*start_of(command), *arguments], env=archive_cache)
         elif language == "csv":
             Path("points.csv").write_text(code)
         elif language == "latex":
             Path("paper.tex").write_text(code)
-            execute([program("pdflatex"), "-interaction=nonstopmode", "paper.tex"])
+            assert compiled("paper.tex")[1] >= 7
         else:
             named = re.match(r"# (\w+\.py)", code)
             (script := Path(named[1] if named else "example.py")).write_text(code, "utf-8")
             execute([sys.executable, script], env=archive_cache)
-    assert not list(Path().rglob("failed/*"))
+    assert not list(tmp_path.rglob("failed/*"))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links(page):
-    for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
-        assert (page.parent / target).exists()
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        linked = page.parent / target if target else page
+        assert linked.exists()
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", linked.read_text("utf-8").lower())
+            assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
+
+
+def test_the_tutorials_solver_is_the_example():
+    solver = (ROOT / "examples/my_solver.py").read_text("utf-8")
+    assert ("python", solver) in examples(ROOT / "docs/tutorial.md")
+
+
+def test_the_example_of_a_cocoex_script():
+    execute([sys.executable, ROOT / "examples/cocoex_script.py"])
+    assert cc.load_results("exdata/nelder-mead").ranking()["problems"].tolist() == [27]
+
+
+def test_the_example_of_a_notebook():
+    cells = json.loads((ROOT / "examples/notebook.ipynb").read_text("utf-8"))["cells"]
+    python("\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"))
+    assert Path("iris.pdf").exists()
+
+
+@posix_only
+def test_the_example_of_a_job_array():
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    slurm = {"SLURM_ARRAY_TASK_ID": "7", "SLURM_CPUS_PER_TASK": "1", "PATH": path}
+    execute(["bash", ROOT / "examples/job_array.sh"], env=slurm)
+    assert "are missing or have not ended: 1-6,8-20" in cc.load_results("exdata").notes[0]
+
+
+def test_the_citation_file_has_this_version():
+    assert f"version: {cc.__version__}\n" in (ROOT / "CITATION.cff").read_text("utf-8")
 
 
 FUNCTIONS = [getattr(cc, name) for name in cc.__all__ if name.islower() and name != "register"]
