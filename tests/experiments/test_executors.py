@@ -102,6 +102,10 @@ def test_a_stopped_run_keeps_its_trials_and_no_workers(serial, how, k, instance)
     held = hold(k, instance)
     with started(*COMMAND, *RUN, stderr=subprocess.PIPE, text=True, start_new_session=True) as run:
         holder(held)
+        # A worker gets its next trial before its last one is written. So the held trial's start
+        # does not show that the earlier ones are on disk.
+        earlier = (4 - k) * 4 + instance - 1
+        wait_for(lambda: len(records("exdata/solve")) >= earlier)
         workers = [child.pid for child in psutil.Process(run.pid).children(recursive=True)]
         if how == "kill":
             run.kill()
@@ -114,7 +118,7 @@ def test_a_stopped_run_keeps_its_trials_and_no_workers(serial, how, k, instance)
         assert f"solve on Ruspini, k={k}, instance {instance}" in said
     assert "leaked" not in said
     kept = len(records("exdata/solve"))
-    assert (4 - k) * 4 + instance - 3 <= kept < 12
+    assert earlier <= kept < 12
     for mark in [held, *Path().glob("started-*")]:
         mark.unlink()
     cli(*RUN)
