@@ -154,7 +154,8 @@ def crawl(chromium, first):
     page.on("requestfailed", lambda request: broken.append(request.url))
     waiting, links = [Path(first).resolve()], set()
     while waiting:
-        if (path := waiting.pop()) not in texts:
+        path = waiting.pop()
+        if path not in texts:
             page.goto(path.as_uri())
             texts[path] = page.evaluate("document.body.textContent")
             anchors[path] = page.evaluate(
@@ -164,8 +165,10 @@ def crawl(chromium, first):
                 "[...document.images].filter(i => !i.naturalWidth).map(i => i.src)"
             )
             for link in map(urlparse, page.evaluate("[...document.links].map(a => a.href)")):
-                links.add((target := Path(url2pathname(link.path)), link.fragment))
-                waiting += [target] * (target.suffix == ".html" and target.exists())
+                target = Path(url2pathname(link.path))
+                links.add((target, link.fragment))
+                if target.suffix == ".html" and target.exists():
+                    waiting.append(target)
     broken += [(t, a) for t, a in links if not t.exists() or (a and a not in anchors[t])]
     return texts, broken
 

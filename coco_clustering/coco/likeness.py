@@ -1,4 +1,8 @@
-"""What code that was written for cocoex's classes needs of ours, beyond their members."""
+"""What code that was written for cocoex's classes needs of ours, beyond their members.
+
+Importing this module adds one attribute to cocoex's `Noisifier`. That cannot wait for `register()`:
+a script that uses our `Suite` without registering would get batches with no noise, in silence.
+"""
 
 from collections.abc import Callable
 from typing import Any

@@ -54,7 +54,8 @@ class Observer(PassesFor):
         self.name, self.options = os.fsdecode(name), as_text(options)
         given = parse(options, _KEYS)
         triggers = Triggers.from_options(given)
-        if Path(prefix := given.get("prefix", "")).name != prefix:
+        prefix = given.get("prefix", "")
+        if Path(prefix).name != prefix:
             raise InputError(f"prefix is the start of a file name, and cannot be {prefix!r}.")
         outer = given.get("outer_folder", defaults.RESULTS)
         self._folder = folder or _claim(Path(outer, given.get("result_folder") or "default"))
@@ -133,6 +134,7 @@ def _claim(wanted: Path) -> Path:
     wanted.parent.mkdir(parents=True, exist_ok=True)
     names = numbered(str(wanted))
     while True:
+        folder = Path(next(names))
         with suppress(FileExistsError):
-            (folder := Path(next(names))).mkdir()
+            folder.mkdir()
             return folder

@@ -153,7 +153,8 @@ class Suite(PassesFor):
     def info(self) -> str:
         low, high = self.dimensions[0], self.dimensions[-1]
         span = f"dimension {low}" if low == high else f"dimensions {low}={high}"
-        return f"{self!r} with {len(self)} problem{'s' * (len(self) > 1)} in {span}"
+        noun = "problems" if len(self) > 1 else "problem"
+        return f"{self!r} with {len(self)} {noun} in {span}"
 
     def __str__(self) -> str:
         return self.info

@@ -40,7 +40,8 @@ def by_solver(
     """Each solver in the frame, its style, and a row of numbers for each of these columns."""
     names, numbers = frame["solver"].to_numpy(object), np.array([frame[c] for c in columns], float)
     for name, style in styles.items():
-        if (own := names == name).any():
+        own = names == name
+        if own.any():
             yield name, style, numbers[:, own]
 
 

@@ -29,7 +29,8 @@ class Appender:
 
     def admit(self, suite: SuiteSpec) -> None:
         self._suite = self._suite or suite
-        if suite is not self._suite and (difference := self._suite.difference(suite)):
+        difference = None if suite is self._suite else self._suite.difference(suite)
+        if difference:
             raise InputError(f"This observer logs another suite: {difference}. Make a new one.")
 
     def take(self, spec: ProblemSpec, trial: Trial) -> None:

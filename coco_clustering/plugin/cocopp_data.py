@@ -88,7 +88,8 @@ def write_clean(runs: Sequence[Run], folder: Path, name: str) -> Path:
     for kind in ("dat", "tdat"):
         replace_file(folder / f"{stem}.{kind}", "".join(run.trial.rows[kind] for run in runs))
     entries = "".join(layout.info_entry(spec, run.trial) for run in runs)
-    replace_file(info := folder / f"{stem}.info", layout.info_block(spec, stem, name) + entries)
+    info = folder / f"{stem}.info"
+    replace_file(info, layout.info_block(spec, stem, name) + entries)
     return info
 
 

@@ -67,7 +67,8 @@ class _Plugin:
     def load2(self, genuine: Callable[..., Any]) -> Callable[..., Any]:
         @wraps(genuine)
         def load2(args: Any, keep: Any = None, remove: Any = None, flat_list: Any = None) -> Any:
-            if (loaded := self._load(args)) is None:
+            loaded = self._load(args)
+            if loaded is None:
                 return genuine(args, keep, remove, flat_list)
             if keep:
                 loaded.filter(keep)

@@ -81,7 +81,8 @@ def _laid_out(
     sets = _packed(others, widths, free)
     # The narrowest parts that are no more in number, so that the last is not left with one column.
     for share in (0.6, 0.7, 0.8, 0.9):
-        if len(sets) > 1 and len(evener := _packed(others, widths, share * free)) == len(sets):
+        evener = _packed(others, widths, share * free)
+        if len(evener) == len(sets):
             sets = evener
             break
     return [headings, *grid], [keys + columns for columns in sets]

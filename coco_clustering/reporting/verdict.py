@@ -105,10 +105,17 @@ def _by_problem(study: Study, ranked: pd.DataFrame, names: Names) -> tuple[str, 
         return f"problem by problem they are not tested, because {reason}.", []
     rival = str((own["wins"] - own["losses"]).idxmin())
     wins, ties, losses = (int(own[column][rival]) for column in ("wins", "ties", "losses"))
+    problems, against = counted(wins + ties + losses, "problem"), names[rival]
+    if len(own) > 1:
+        against = f"its strongest rival, {against},"
+    outcome = (
+        f"is significantly better than {against} on {wins} and worse on {losses} of {problems}"
+    )
+    if not wins and not losses:
+        outcome = f"does not differ significantly from {against} on any of {problems}"
     text = (
-        f"problem by problem, after {study.comparison.budget} evaluations, {names[first]} is "
-        f"significantly better than {names[rival]} on {wins} and worse on {losses} of "
-        f"{counted(wins + ties + losses, 'problem')} ({_tests_between(study, first, rival)})."
+        f"problem by problem, after {study.comparison.budget} evaluations, {names[first]} "
+        f"{outcome} ({_tests_between(study, first, rival)})."
     )
     return text, [rival] if losses > wins else []
 

@@ -155,8 +155,10 @@ def _files_in(archive: Path) -> Iterator[tuple[str, IO[bytes]]]:
             yield from ((name, zipped.open(name)) for name in names)
     else:
         with tarfile.open(archive) as tar:
-            members = (member for member in tar if member.isfile() or member.islnk())
-            yield from ((m.name, content) for m in members if (content := tar.extractfile(m)))
+            for member in tar:
+                content = tar.extractfile(member) if member.isfile() or member.islnk() else None
+                if content is not None:
+                    yield member.name, content
 
 
 def _member_names(archive: Path) -> set[str]:
@@ -181,7 +183,8 @@ def _opened(path: Path, shown: Path) -> Iterator[Path]:
                 # As a Windows path, for PowerShell's backslashes. Nothing may lead out.
                 member = PureWindowsPath(name)
                 parts = [part for part in member.parts if part not in ("..", member.anchor)]
-                (file := Path(unpacked, *parts)).parent.mkdir(parents=True, exist_ok=True)
+                file = Path(unpacked, *parts)
+                file.parent.mkdir(parents=True, exist_ok=True)
                 with file.open("wb") as copy:
                     shutil.copyfileobj(content, copy)
         except _BAD_ARCHIVE as error:

@@ -97,8 +97,8 @@ def test_each_file_has_its_own_helper_and_a_changed_one_is_noticed(late):
     for name, x in [("one", 10), ("two", 20)]:
         Path(name).mkdir()
         Path(name, "helper.py").write_text(f"X = {x}")
-        code = source.format(name, "import helper; " * late)
-        Path(name, "solver.py").write_text("import helper\n" * (not late) + code)
+        inside, above = ("import helper; ", "") if late else ("", "import helper\n")
+        Path(name, "solver.py").write_text(above + source.format(name, inside))
     cli("run", "one/solver.py:one", "two/solver.py:two", "--jobs", "1", *FLAGS)
     assert [records(f"exdata/{name}")[0].best_x[0] for name in ("one", "two")] == [10, 20]
     Path("one/helper.py").write_text("X = 300")
