@@ -47,7 +47,7 @@ def ert(runs, target):
     return spent / sum(map(bool, runtimes)) if any(runtimes) else math.inf
 
 
-@pytest.mark.parametrize("name", [s for s in shipped_suites() if load_suite(s).baselines])
+@pytest.mark.parametrize("name", shipped_suites())
 def test_what_ships(name):
     suite, solvers = load_suite(name), shipped_with(name)
     wanted = {"cma", "random-search", "kmeans++", "swap", "scipy:L-BFGS-B"}
@@ -62,7 +62,7 @@ def test_what_ships(name):
             assert objective.many(np.array([record.best_x]))[0] == run.best_f
 
 
-@pytest.mark.parametrize("name", [s for s in shipped_suites() if load_suite(s).baselines])
+@pytest.mark.parametrize("name", shipped_suites())
 def test_the_virtual_best_is_the_least_ert_of_the_general_black_box_solvers(name):
     suite = load_suite(name)
     rivals = [s for s in shipped_with(name).values() if s.black_box and s.baseline != "swap"]
@@ -93,6 +93,15 @@ def test_a_part_regenerates(shipped):
                     old.gap_after(early), rel=1e-3, abs=1e-7
                 )
                 assert max(new.gap, old.gap) <= 1e-8
+
+
+def test_the_swarms_baseline_regenerates():
+    pytest.importorskip("niapy")
+    settings = {"suite": "clustering-weber", "datasets": "iris", "trials": 1, "jobs": 1}
+    (fresh,) = load(cc.run("pso", max_evaluations=400, **settings)).whole
+    new, old = fresh.runs["iris", 3][0], shipped_with("clustering-weber")["pso"].runs["iris", 3][0]
+    early = np.arange(1.0, 400)
+    assert new.gap_after(early) == pytest.approx(old.gap_after(early), rel=1e-6)
 
 
 def test_the_manuals_table_of_best_ert(shipped):
