@@ -79,7 +79,7 @@ def _projection(dataset: Dataset) -> tuple[Floats, Floats, Sequence[str]]:
     directions = axes[:, [-1, -2]]
     directions *= np.sign(directions[np.abs(directions).argmax(axis=0), [0, 1]])  # a fixed sign
     shares = variances[[-1, -2]].clip(0) / variances.sum()
-    names = [f"PC {i} ({share:.0%} of variance)" for i, share in enumerate(shares, start=1)]
+    names = [f"PC {i} ({share:.1%} of variance)" for i, share in enumerate(shares, start=1)]
     return dataset.points.mean(axis=0), directions, names
 
 

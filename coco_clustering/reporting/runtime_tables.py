@@ -31,7 +31,7 @@ def ranking_table(study: Study, names: Names) -> Table:
     is_rough = len(comparison.problems) < LEAST_PROBLEMS
     interval = "Rough interval" if is_rough else "95% interval"
     header = ["Rank", "Solver", *map(str, parameters), "Area", interval, f"Solved at {horizon}"]
-    shown = [[*header, "Solved in all", "Budget"]]
+    shown = [[*header, "Solved at its budget", "Budget"]]
     for row in data.to_dict("records"):
         has_rivals = (data["rank"].notna() & (data["black_box"] == row["black_box"])).sum() > 1
         shown.append(

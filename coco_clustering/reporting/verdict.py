@@ -105,14 +105,14 @@ def _by_problem(study: Study, ranked: pd.DataFrame, names: Names) -> tuple[str, 
         return f"problem by problem they are not tested, because {reason}.", []
     rival = str((own["wins"] - own["losses"]).idxmin())
     wins, ties, losses = (int(own[column][rival]) for column in ("wins", "ties", "losses"))
-    problems, against = counted(wins + ties + losses, "problem"), names[rival]
+    tested, against = counted(wins + ties + losses, "problem"), names[rival]
     if len(own) > 1:
         against = f"its strongest rival, {against},"
     outcome = (
-        f"is significantly better than {against} on {wins} and worse on {losses} of {problems}"
+        f"is significantly better than {against} on {wins} and worse on {losses} of {tested}"
     )
     if not wins and not losses:
-        outcome = f"does not differ significantly from {against} on any of {problems}"
+        outcome = f"does not differ significantly from {against} on any of {tested}"
     text = (
         f"problem by problem, after {study.comparison.budget} evaluations, {names[first]} "
         f"{outcome} ({_tests_between(study, first, rival)})."

@@ -138,6 +138,7 @@ def test_every_cell_under_run_length_targets_is_what_cocopps_own_functions_give(
         ("clustering-rotated", ["--datasets", "iris", "--k", 3], "cma"),
         ("clustering-ioh", ["--datasets", "breast_pca,wine_pca", "--k", 2], "all"),
         ("clustering-large", ["--datasets", "gr202", "--k", 10], "cma,swap"),
+        ("clustering-weber", ["--datasets", "glass"], "cma,pso"),
     ],
 )
 def test_both_articles_compile_on_each_suite(suite, problems, solvers):
