@@ -6,8 +6,8 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
+from coco_clustering.arguments import Names, Numbers
 from coco_clustering.errors import InputError, unknown
-from coco_clustering.problems.selection import Names, Numbers
 
 Columns = Names | Numbers | None
 

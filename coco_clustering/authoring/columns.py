@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from coco_clustering.arguments import numbers
 from coco_clustering.authoring.cells import Row, is_gap, is_missing, is_number
 from coco_clustering.authoring.choices import Columns
 from coco_clustering.errors import unknown
 from coco_clustering.problems.definition import Floats
-from coco_clustering.problems.selection import numbers
 
 LABEL_NAME = re.compile(
     r".*[a-z]I[Dd]|(?i:(.*[_ ])?(id|index|name|class|label|target|date))"

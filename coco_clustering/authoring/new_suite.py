@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from coco_clustering import defaults
+from coco_clustering.arguments import Numbers, numbers
 from coco_clustering.authoring import column_facts
 from coco_clustering.authoring.choices import Columns, split_settings
 from coco_clustering.authoring.point_tables import PointTable, from_array, read_table
@@ -20,7 +21,6 @@ from coco_clustering.problems import rotation
 from coco_clustering.problems.box import Box, varying_columns
 from coco_clustering.problems.criteria import DISTANCES, SQUARES, Criterion
 from coco_clustering.problems.definition import Floats
-from coco_clustering.problems.selection import Numbers, numbers
 from coco_clustering.problems.specs import ROUNDING, Dataset, ProblemSpec, SuiteSpec, points_hash
 from coco_clustering.problems.suite_files import write_suite
 

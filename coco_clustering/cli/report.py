@@ -65,7 +65,7 @@ def report(
 ) -> None:
     """Compare the solvers in result folders, or in zip or tar archives of them."""
     gc.set_threshold(1_000_000)  # the imports and figures make many objects, and little garbage
-    from coco_clustering.problems.selection import names
+    from coco_clustering.arguments import names
     from coco_clustering.reporting.report import report
     from coco_clustering.reporting.results import Results
     from coco_clustering.results.comparison import load

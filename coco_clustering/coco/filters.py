@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from cocoex.exceptions import NoSuchSuiteException
 
+from coco_clustering.arguments import numbers, parse_ranges
 from coco_clustering.coco.options import Options, parse
 from coco_clustering.errors import InputError, warn
-from coco_clustering.problems.selection import listed, numbers, parse_ranges
+from coco_clustering.problems.selection import listed
 from coco_clustering.problems.specs import ProblemSpec
 
 DEFAULT_INSTANCES = "1-15"

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from coco_clustering import defaults
+from coco_clustering.arguments import Names, Numbers
 from coco_clustering.experiments.runner import Scope, plan
 from coco_clustering.experiments.settings import Experiment, Settings
 from coco_clustering.files import StrPath
 from coco_clustering.logs.layout import MANIFEST, Manifest
-from coco_clustering.problems.selection import Names, Numbers
 
 # The paper does not state the start; docs/paper.md infers it.
 _PARAMETERS = {name: {"start": "middle"} for name in ("cma", "cma-50-100")}

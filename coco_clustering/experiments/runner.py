@@ -11,6 +11,7 @@ from itertools import product
 from pathlib import Path
 
 from coco_clustering import defaults
+from coco_clustering.arguments import MOST_NUMBERS, Names, Numbers, numbers, positive, whole_number
 from coco_clustering.errors import InputError, warn
 from coco_clustering.experiments import cluster, executors, workers
 from coco_clustering.experiments.progress import progress_bar
@@ -20,15 +21,7 @@ from coco_clustering.experiments.store import Store
 from coco_clustering.files import StrPath, file_name
 from coco_clustering.logs.experiment import Batch, with_parameters
 from coco_clustering.problems.catalogue import load_suite
-from coco_clustering.problems.selection import (
-    MOST_NUMBERS,
-    Names,
-    Numbers,
-    numbers,
-    positive,
-    select,
-    whole,
-)
+from coco_clustering.problems.selection import select
 from coco_clustering.problems.specs import ProblemSpec
 from coco_clustering.solvers import lean_pycma, parameters
 from coco_clustering.solvers.loading import load_solver
@@ -121,7 +114,7 @@ class Scope:
 
     def checked_instances(self) -> list[int]:
         if self.instances is None:
-            trials = whole(self.trials, "The number of trials")
+            trials = whole_number(self.trials, "The number of trials")
             if trials > MOST_NUMBERS:
                 raise InputError(f"The number of trials must be at most {MOST_NUMBERS:,}.")
             return list(range(1, trials + 1))
@@ -141,8 +134,8 @@ class Scope:
             return dict.fromkeys(problems, instances), None, ""
         if not isinstance(self.batch, tuple | list) or len(self.batch) != 2:
             raise InputError(f"The batch must be a pair such as (3, 20), not {self.batch!r}.")
-        batches = whole(self.batch[1], "The number of batches")
-        number = whole(self.batch[0], "A batch's number")
+        batches = whole_number(self.batch[1], "The number of batches")
+        number = whole_number(self.batch[0], "A batch's number")
         if number > batches:
             raise InputError(f"There is no batch {number} of {batches}. Count from 1 to {batches}.")
         # The trials are dealt out like cards, so that each batch gets its share of the long ones.
@@ -204,7 +197,7 @@ def carry_out(
     progress: bool = True,
 ) -> list[str]:
     """Run the trials that are not done. Returns a message for each solver that had failures."""
-    jobs = workers.all_cores() if jobs is None else whole(jobs, "The number of jobs")
+    jobs = workers.all_cores() if jobs is None else whole_number(jobs, "The number of jobs")
     if scheduler is not None and executor is not None:
         raise InputError("Give a scheduler or an executor, not both.")
     local = scheduler is None and executor is None

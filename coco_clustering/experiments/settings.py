@@ -5,9 +5,9 @@ from functools import cached_property
 from pathlib import Path
 
 from coco_clustering import defaults
+from coco_clustering.arguments import evaluations, positive, whole_number
 from coco_clustering.errors import InputError
 from coco_clustering.logs.experiment import Batch
-from coco_clustering.problems.selection import evaluations, positive, whole
 from coco_clustering.problems.specs import ProblemSpec, SuiteSpec
 from coco_clustering.solvers.parameters import Parameters
 from coco_clustering.solvers.protocol import Solver
@@ -39,10 +39,10 @@ class Settings:
             given = defaults.BUDGET_MULTIPLIER if budget_multiplier is None else budget_multiplier
             budget_multiplier = positive(given, "The budget multiplier")
         elif budget_multiplier is None:
-            max_evaluations = whole(max_evaluations, "The budget (max evaluations)")
+            max_evaluations = whole_number(max_evaluations, "The budget (max evaluations)")
         else:
             raise InputError("Give the budget as a multiplier or as max evaluations, not both.")
-        seed = whole(seed, "The seed", least=0)
+        seed = whole_number(seed, "The seed", least=0)
         return cls(budget_multiplier, max_evaluations, seed, bool(restarts), bool(stop_at_target))
 
     def budget(self, spec: ProblemSpec) -> int:

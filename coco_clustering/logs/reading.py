@@ -7,11 +7,11 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from coco_clustering.arguments import numbers
 from coco_clustering.errors import InputError, warn
 from coco_clustering.files import digest, shipped_suites
 from coco_clustering.logs import layout
 from coco_clustering.logs.records import Trial, parse_line
-from coco_clustering.problems.selection import numbers
 from coco_clustering.problems.specs import Key, SuiteSpec
 from coco_clustering.problems.suite_files import read_suite
 

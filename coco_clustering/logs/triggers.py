@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from heapq import merge
 from itertools import count
 
+from coco_clustering.arguments import numbers
 from coco_clustering.errors import InputError
-from coco_clustering.problems.selection import numbers
 from coco_clustering.problems.specs import FINAL_TARGET
 
 

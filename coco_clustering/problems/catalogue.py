@@ -5,9 +5,10 @@ from functools import cache
 from pathlib import Path
 
 from coco_clustering import defaults
+from coco_clustering.arguments import whole_number
 from coco_clustering.errors import InputError, unknown
 from coco_clustering.files import StrPath, shipped, shipped_suites
-from coco_clustering.problems.selection import select, whole
+from coco_clustering.problems.selection import select
 from coco_clustering.problems.specs import Optimum, SuiteSpec
 from coco_clustering.problems.suite_files import read_suite
 
@@ -36,7 +37,9 @@ def optimum(dataset: str, k: int, suite: StrPath = defaults.SUITE, instance: int
         >>> round(optimum("iris", 3).value, 4)
         78.8514
     """
-    return select(load_suite(suite), [dataset], [k])[0].optimum(whole(instance, "The instance"))
+    return select(load_suite(suite), [dataset], [k])[0].optimum(
+        whole_number(instance, "The instance")
+    )
 
 
 @cache

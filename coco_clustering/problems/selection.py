@@ -1,78 +1,10 @@
-"""Choosing problems of a suite: lists of names, and ranges such as `2-5,8`."""
+"""Choosing problems of a suite by dataset and k, and naming those that were chosen."""
 
-import math
-import operator
-import re
 from collections.abc import Iterable
-from numbers import Real
 
+from coco_clustering.arguments import Names, Numbers, names, numbers
 from coco_clustering.errors import InputError, unknown
 from coco_clustering.problems.specs import ProblemSpec, SuiteSpec
-
-Names = str | Iterable[str]
-Numbers = str | int | Iterable[int]
-
-MOST_NUMBERS = 100_000
-_ITEM = re.compile(r"([0-9]{0,18})\s*(-?)\s*([0-9]{0,18})")
-
-
-def parse_ranges(text: str, what: str, last: int | None = None) -> list[range]:
-    """The ranges in `n,a-b,-b,a-`. An open end means 1 or `last`."""
-    ranges = []
-    for item in text.strip().removesuffix(",").split(","):
-        match = _ITEM.fullmatch(item.strip())
-        start, dash, end = match.groups() if match else ("", "", "")
-        if not (start or dash) or (end and not dash) or (dash and not end and last is None):
-            raise InputError(f"Cannot read {item.strip()!r} in {what}. Write it like 2-5,8.")
-        low = int(start or 1)
-        high = low if not dash else int(end) if end else max(low, last or 0)
-        if not 1 <= low <= high:
-            raise InputError(f"{item.strip()!r} in {what} must start at 1 or more and ascend.")
-        ranges.append(range(low, high + 1))
-    return ranges
-
-
-def numbers(given: Numbers, what: str, last: int | None = None) -> list[int]:
-    """Whole numbers from a range string, a number or a collection; order and repeats are kept."""
-    if isinstance(given, str):
-        ranges = parse_ranges(given, what, last)
-        if sum(map(len, ranges)) > MOST_NUMBERS:
-            raise InputError(f"{what} lists more than {MOST_NUMBERS:,} numbers, the limit.")
-        return [number for part in ranges for number in part]
-    return [whole(n, what) for n in (given if isinstance(given, Iterable) else [given])]
-
-
-def whole(value: object, what: str, least: int = 1) -> int:
-    """`value` as an int; 1e5 counts as whole."""
-    try:
-        is_whole_float = isinstance(value, float) and value.is_integer()
-        number = int(value) if is_whole_float else operator.index(value)  # type: ignore[call-overload,arg-type]
-    except TypeError:
-        number = least - 1
-    if number < least:
-        raise InputError(f"{what} must be a whole number of at least {least}, not {value!r}.")
-    return int(number)
-
-
-def positive(value: object, what: str) -> float:
-    if not isinstance(value, Real) or not 0 < float(value) < math.inf:
-        raise InputError(f"{what} must be a positive number, not {value!r}.")
-    return float(value)
-
-
-def evaluations(multiplier: float, dimension: int) -> float:
-    # Rounded, because 0.29 * 100 is a little under 29.
-    return round(multiplier * dimension, 6)
-
-
-def names(given: Names, known: Iterable[str] = ()) -> list[str]:
-    """Distinct names from a collection or a string with commas. A `known` one may hold some."""
-    if not isinstance(given, Iterable):
-        given = [given]
-    if not isinstance(given, str):
-        return list(dict.fromkeys(str(item).strip() for item in given))
-    whole_names = "".join(f"{re.escape(name)}|" for name in sorted(known, key=len, reverse=True))
-    return names(re.findall(rf"\s*({whole_names}[^,]*)\s*,", f"{given},"))
 
 
 def select(

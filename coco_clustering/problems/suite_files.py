@@ -14,13 +14,13 @@ from typing import Any
 import numpy as np
 
 from coco_clustering import defaults
+from coco_clustering.arguments import whole_number
 from coco_clustering.errors import InputError
 from coco_clustering.files import replace_file, shipped
 from coco_clustering.problems.box import Box
 from coco_clustering.problems.criteria import DISTANCES, MEAN_OF_SQUARES, SQUARES
 from coco_clustering.problems.definition import Floats
 from coco_clustering.problems.objective import as_floats
-from coco_clustering.problems.selection import whole
 from coco_clustering.problems.specs import (
     ROUNDING,
     Baselines,
@@ -72,9 +72,9 @@ def read_entries(path: Path) -> tuple[dict[str, Any], list[Entry]]:
             points_file, sha256 = path.parent / given["points"], given["sha256"]
             with reading(points_file):
                 points = _read_points(points_file, sha256)
-            ks = sorted({whole(k, f"k in {path}") for k in given["k"]})
+            ks = sorted({whole_number(k, f"k in {path}") for k in given["k"]})
             proofs = path.parent / given["certificates"] if "certificates" in given else None
-            function = whole(given.get("function", position), f"function in {path}")
+            function = whole_number(given.get("function", position), f"function in {path}")
             dataset = _dataset(given, function, points, kind)
             entries.append(Entry(dataset, ks, path.parent / given["optima"], proofs))
         usable_names = {entry.dataset.name for entry in entries if entry.ks}

@@ -8,9 +8,10 @@ import pandas as pd
 
 from coco_clustering.analysis import final_values
 from coco_clustering.analysis.study import Study
+from coco_clustering.arguments import Names, Numbers
 from coco_clustering.errors import InputError, warn
 from coco_clustering.files import StrPath
-from coco_clustering.problems.selection import Names, Numbers, listed
+from coco_clustering.problems.selection import listed
 from coco_clustering.problems.specs import ProblemSpec
 from coco_clustering.results.comparison import Comparison, Folders, load
 from coco_clustering.results.notes import Weight

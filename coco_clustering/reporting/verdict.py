@@ -108,9 +108,7 @@ def _by_problem(study: Study, ranked: pd.DataFrame, names: Names) -> tuple[str, 
     tested, against = counted(wins + ties + losses, "problem"), names[rival]
     if len(own) > 1:
         against = f"its strongest rival, {against},"
-    outcome = (
-        f"is significantly better than {against} on {wins} and worse on {losses} of {tested}"
-    )
+    outcome = f"is significantly better than {against} on {wins} and worse on {losses} of {tested}"
     if not wins and not losses:
         outcome = f"does not differ significantly from {against} on any of {tested}"
     text = (

@@ -8,8 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from coco_clustering.arguments import Names, names
 from coco_clustering.errors import InputError, unknown
-from coco_clustering.problems.selection import Names, names
 from coco_clustering.problems.specs import ProblemSpec, SuiteSpec
 from coco_clustering.results.finding import Source, read_sources
 from coco_clustering.results.solver_trials import SolverTrials

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from coco_clustering.problems.selection import evaluations
+from coco_clustering.arguments import evaluations
 from coco_clustering.problems.specs import ProblemSpec
 from coco_clustering.wording import per_dimension
 

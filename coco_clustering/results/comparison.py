@@ -8,18 +8,11 @@ from functools import cached_property
 from pathlib import Path
 
 from coco_clustering import defaults
+from coco_clustering.arguments import Names, Numbers, names, positive, whole_number
 from coco_clustering.errors import InputError, unknown
 from coco_clustering.files import StrPath, shipped_suites
 from coco_clustering.problems.catalogue import load_suite
-from coco_clustering.problems.selection import (
-    Names,
-    Numbers,
-    listed,
-    names,
-    positive,
-    select,
-    whole,
-)
+from coco_clustering.problems.selection import listed, select
 from coco_clustering.problems.specs import Key, ProblemSpec, SuiteSpec
 from coco_clustering.results import baselines as shipped
 from coco_clustering.results import targets as gaps
@@ -172,7 +165,7 @@ class Comparison:
         if budget_multiplier is not None:
             part = part._cut_at(Budget(positive(budget_multiplier, "The budget multiplier")))
         if max_evaluations is not None:
-            total = whole(max_evaluations, "The budget (max evaluations)")
+            total = whole_number(max_evaluations, "The budget (max evaluations)")
             part = part._cut_at(Budget(total=total))
         return part if targets is None else replace(part, targets=gaps.checked(targets))
 

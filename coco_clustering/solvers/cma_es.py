@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from coco_clustering.arguments import positive, whole_number
 from coco_clustering.coco.problem import Problem
 from coco_clustering.errors import InputError, unknown
 from coco_clustering.problems.definition import Floats
-from coco_clustering.problems.selection import positive, whole
 from coco_clustering.solvers.parameters import Parameters, require_kinds, require_known
 from coco_clustering.solvers.protocol import tolerance, x_tolerance
 
@@ -28,11 +28,11 @@ def check(name: str, given: Parameters, **preset: object) -> None:
         raise unknown("start", given["start"], _STARTS)
     require_kinds(name, given, {"bipop": False})
     in_effect = preset | given
-    restarts = whole(in_effect.get("restarts", 0), "restarts", least=0)
+    restarts = whole_number(in_effect.get("restarts", 0), "restarts", least=0)
     if in_effect.get("bipop") and not restarts:
         raise InputError(f"bipop of {name} would have no effect without restarts. Give restarts=9.")
     if "seed" in given:  # pycma takes 0 and None as "seed from the clock"
-        whole(given["seed"], "pycma's seed, if a trial is to be repeatable,")
+        whole_number(given["seed"], "pycma's seed, if a trial is to be repeatable,")
     for key in given.keys() & options:
         if isinstance(given[key], str):  # pycma would run it as code
             raise InputError(

@@ -12,10 +12,10 @@ from niapy.problems import Problem as NiaProblem  # type: ignore[import-untyped]
 from niapy.task import Task  # type: ignore[import-untyped]
 from niapy.util.repair import limit  # type: ignore[import-untyped]
 
+from coco_clustering.arguments import positive, whole_number
 from coco_clustering.coco.problem import Problem
 from coco_clustering.errors import InputError
 from coco_clustering.problems.definition import Floats
-from coco_clustering.problems.selection import positive, whole
 from coco_clustering.solvers.built_in import SWARM
 from coco_clustering.solvers.parameters import Parameters, require_known
 
@@ -23,7 +23,7 @@ from coco_clustering.solvers.parameters import Parameters, require_known
 def check(name: str, given: Parameters) -> None:
     require_known(name, given, SWARM)
     settings = SWARM | given
-    whole(settings["population_size"], "population_size", least=2)
+    whole_number(settings["population_size"], "population_size", least=2)
     positive(settings["max_velocity"], "max_velocity, a share of the box's width,")
     for key in ("w", "c1", "c2"):
         if not isinstance(settings[key], Real):
