@@ -15,7 +15,7 @@ from functools import cache
 import numpy as np
 
 import coco_clustering as cc
-from coco_clustering.results.comparison import load
+from coco_clustering.loading.load import load
 
 REPEATS, POOL = 1000, 600
 PROBLEMS = {"datasets": "ruspini", "k": "2-6", "budget_multiplier": 100}

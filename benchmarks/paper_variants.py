@@ -12,7 +12,7 @@ import numpy as np
 import coco_clustering as cc
 from coco_clustering.analysis.paper import difference
 from coco_clustering.experiments.paper import paper_settings
-from coco_clustering.results.comparison import load
+from coco_clustering.loading.load import load
 
 TRIALS, SEED = 20, 2
 

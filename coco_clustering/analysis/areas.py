@@ -13,9 +13,9 @@ from scipy import stats
 
 from coco_clustering.analysis.runtimes import Runtimes
 from coco_clustering.analysis.significance import LEAST_OBSERVATIONS, LEVEL
+from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.problems.definition import Floats
 from coco_clustering.problems.specs import ProblemSpec
-from coco_clustering.results.solver_trials import SolverTrials
 
 LEAST_PROBLEMS = 5  # on fewer, simulation shows that the interval is too narrow
 _NO_VARIANCE = 1e-24  # what rounding leaves of a variance of 0

@@ -8,11 +8,11 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from coco_clustering.loading.comparison import Comparison
+from coco_clustering.loading.runs import Run
+from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.problems.definition import Floats
 from coco_clustering.problems.specs import FINAL_TARGET, ProblemSpec
-from coco_clustering.results.comparison import Comparison
-from coco_clustering.results.runs import Run
-from coco_clustering.results.solver_trials import SolverTrials
 
 _WHICH = ["solver", "dataset", "k"]
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from coco_clustering.analysis.final_values import mean_and_std
-from coco_clustering.results.comparison import Comparison
+from coco_clustering.loading.comparison import Comparison
 
 STATISTICS = ["best", "median", "mean", "std", "worst"]
 

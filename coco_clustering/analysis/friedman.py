@@ -9,9 +9,9 @@ import pandas as pd
 from scipy import stats
 
 from coco_clustering.analysis.significance import LEVEL, comparable
+from coco_clustering.loading.comparison import Comparison
+from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.problems.definition import Floats
-from coco_clustering.results.comparison import Comparison
-from coco_clustering.results.solver_trials import SolverTrials
 
 FRIEDMAN, SIGN, NOT_TESTED = "Friedman's test", "the sign test", "not tested"
 

@@ -13,11 +13,11 @@ from scipy import stats
 from coco_clustering import defaults
 from coco_clustering.analysis.final_values import mean_and_std
 from coco_clustering.files import shipped
+from coco_clustering.loading.baselines import covers
+from coco_clustering.loading.comparison import Comparison
+from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.problems.catalogue import load_suite
 from coco_clustering.problems.specs import FINAL_TARGET, ProblemSpec
-from coco_clustering.results.baselines import covers
-from coco_clustering.results.comparison import Comparison
-from coco_clustering.results.solver_trials import SolverTrials
 
 TABLES = {1: ("cma-50-100", "cma"), 2: ("nelder-mead", "random-search", "kmeans")}
 LEVEL = 0.0027  # of the tests: three standard errors, for large samples

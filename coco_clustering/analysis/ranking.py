@@ -11,9 +11,9 @@ import pandas as pd
 from coco_clustering.analysis.areas import Area
 from coco_clustering.analysis.runtimes import RuntimeTable
 from coco_clustering.analysis.significance import LEVEL, holm
-from coco_clustering.results import naming
-from coco_clustering.results.comparison import Comparison
-from coco_clustering.results.solver_trials import SolverTrials, recorded_budget
+from coco_clustering.loading import naming
+from coco_clustering.loading.comparison import Comparison
+from coco_clustering.loading.solver_trials import SolverTrials, recorded_budget
 
 _NEAR = 1.5  # a budget within this factor of another adds nothing to say
 COLUMNS: dict[str, Any] = {

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+from coco_clustering.loading import baselines
+from coco_clustering.loading.comparison import Comparison
+from coco_clustering.loading.runs import Run
+from coco_clustering.loading.targets import STANDARD, Targets
 from coco_clustering.problems.definition import Floats
 from coco_clustering.problems.specs import ProblemSpec
-from coco_clustering.results import baselines
-from coco_clustering.results.comparison import Comparison
-from coco_clustering.results.runs import Run
-from coco_clustering.results.targets import STANDARD, Targets
 
 LEAST_SUCCESSES = 10  # with fewer, an ERT gets no interval
 _SAMPLES = 30_000  # simulated runs on a problem, over all its targets

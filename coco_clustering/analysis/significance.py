@@ -12,11 +12,11 @@ import pandas as pd
 from scipy import stats
 
 from coco_clustering.analysis.runtimes import Runtimes
+from coco_clustering.loading.comparison import Comparison
+from coco_clustering.loading.runs import Run
+from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.problems.definition import Floats
 from coco_clustering.problems.specs import FINAL_TARGET, ProblemSpec
-from coco_clustering.results.comparison import Comparison
-from coco_clustering.results.runs import Run
-from coco_clustering.results.solver_trials import SolverTrials
 
 LEVEL = 0.05
 LEAST_OBSERVATIONS = 3  # of a random solver on a problem, for any test or interval

@@ -11,9 +11,9 @@ from coco_clustering.analysis.fixed_budget import fixed_budget_frame
 from coco_clustering.analysis.friedman import friedman_frame, main_group
 from coco_clustering.analysis.runtimes import RuntimeTable, ert_frame, virtual_best_frame
 from coco_clustering.analysis.trials import trials_frame
-from coco_clustering.results.comparison import Comparison
-from coco_clustering.results.notes import Note, notes
-from coco_clustering.results.targets import for_tables
+from coco_clustering.loading.comparison import Comparison
+from coco_clustering.loading.notes import Note, notes
+from coco_clustering.loading.targets import for_tables
 
 
 class Study:

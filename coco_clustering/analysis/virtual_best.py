@@ -3,7 +3,7 @@
 import math
 
 from coco_clustering.analysis.runtimes import RuntimeTable
-from coco_clustering.results.baselines import Level
+from coco_clustering.loading.baselines import Level
 
 
 def build(table: RuntimeTable) -> dict[str, dict[int, list[Level]]]:

@@ -99,9 +99,9 @@ def run(
     """
     from coco_clustering.experiments.runner import Scope, plan
     from coco_clustering.experiments.settings import Settings
+    from coco_clustering.loading.baselines import chosen, covers
     from coco_clustering.problems.catalogue import load_suite
     from coco_clustering.problems.selection import select
-    from coco_clustering.results.baselines import chosen, covers
 
     if name is not None and len(solvers) > 1:
         raise InputError("--name names one solver. Run the solvers one at a time.")
@@ -177,7 +177,7 @@ def _close(
 ) -> int:
     """The summary, the failures, the report and the exit status."""
     from coco_clustering.analysis.final_values import summary_frame
-    from coco_clustering.results.comparison import load
+    from coco_clustering.loading.load import load
     from coco_clustering.wording import number
 
     comparison = load([e.folder for e in experiments], baselines if output else None, suite)

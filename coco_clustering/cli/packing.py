@@ -12,12 +12,12 @@ from coco_clustering.analysis import virtual_best
 from coco_clustering.analysis.runtimes import RuntimeTable
 from coco_clustering.analysis.trials import trials_frame
 from coco_clustering.files import replace_file
+from coco_clustering.loading.baselines import VIRTUAL_BEST_FILE
+from coco_clustering.loading.load import load
 from coco_clustering.logs import layout
 from coco_clustering.logs.reading import ResultFolder
 from coco_clustering.problems.specs import SuiteSpec
 from coco_clustering.reporting.tables import as_csv
-from coco_clustering.results.baselines import VIRTUAL_BEST_FILE
-from coco_clustering.results.comparison import load
 
 # k-means restarts thousands of times in a trial, and no report reads those rows. CPU times would
 # be those of another machine.

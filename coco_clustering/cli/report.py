@@ -66,9 +66,9 @@ def report(
     """Compare the solvers in result folders, or in zip or tar archives of them."""
     gc.set_threshold(1_000_000)  # the imports and figures make many objects, and little garbage
     from coco_clustering.arguments import names
+    from coco_clustering.loading.load import load
     from coco_clustering.reporting.report import report
     from coco_clustering.reporting.results import Results
-    from coco_clustering.results.comparison import load
 
     if cocopp and across_suites:
         raise InputError("cocopp's pages are about one suite. Drop --cocopp or --across-suites.")
@@ -127,8 +127,8 @@ def export(
     folders: tuple[str, ...], to: str, output: str, baselines: str | None, suite: str | None
 ) -> None:
     """Write results in the format that IOHanalyzer and IOHinspector read."""
+    from coco_clustering.loading.load import load
     from coco_clustering.reporting.ioh_export import export
-    from coco_clustering.results.comparison import load
 
     export(load(folders, baselines, suite), Path(output))
     click.echo(f"Exported: {output}")

@@ -14,9 +14,9 @@ from coco_clustering.cli import console, options
 def list_(suite: str, centres: bool) -> None:
     """Show the suites, one suite's problems with their f*, the solvers and the baselines."""
     from coco_clustering.files import shipped_suites
+    from coco_clustering.loading.baselines import label
+    from coco_clustering.loading.solver_trials import marked
     from coco_clustering.problems.catalogue import load_suite
-    from coco_clustering.results.baselines import label
-    from coco_clustering.results.solver_trials import marked
     from coco_clustering.solvers.built_in import BUILT_IN, scipy_methods
     from coco_clustering.wording import per_dimension
 

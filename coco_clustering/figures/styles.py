@@ -9,7 +9,7 @@ from matplotlib.mathtext import MathTextParser
 
 from coco_clustering.errors import InputError
 from coco_clustering.files import digest
-from coco_clustering.results.solver_trials import SolverTrials
+from coco_clustering.loading.solver_trials import SolverTrials
 
 Look = dict[str, Any]  # keywords of a Line2D
 

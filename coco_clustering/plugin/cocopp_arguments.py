@@ -12,10 +12,11 @@ from cocopp import archiving
 
 from coco_clustering.errors import InputError, warn
 from coco_clustering.files import shipped_suites
+from coco_clustering.loading import baselines
+from coco_clustering.loading.comparison import Comparison
+from coco_clustering.loading.finding import holds_results
+from coco_clustering.loading.load import load
 from coco_clustering.problems.catalogue import load_suite
-from coco_clustering.results import baselines
-from coco_clustering.results.comparison import Comparison, load
-from coco_clustering.results.finding import holds_results
 
 
 def words(given: Any) -> list[str]:

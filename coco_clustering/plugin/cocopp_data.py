@@ -10,12 +10,12 @@ from cocopp import pproc, testbedsettings
 
 from coco_clustering.errors import ClusteringError
 from coco_clustering.files import replace_file, shipped_suites
+from coco_clustering.loading.runs import Run
+from coco_clustering.loading.solver_trials import SolverTrials
+from coco_clustering.loading.targets import STANDARD, for_tables
 from coco_clustering.logs import layout
 from coco_clustering.plugin.cocopp_wording import fullest_dimensions
 from coco_clustering.problems.specs import ProblemSpec
-from coco_clustering.results.runs import Run
-from coco_clustering.results.solver_trials import SolverTrials
-from coco_clustering.results.targets import STANDARD, for_tables
 
 
 class DataSet(pproc.DataSet):  # type: ignore[misc]

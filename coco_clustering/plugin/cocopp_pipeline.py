@@ -46,13 +46,13 @@ from matplotlib import pyplot
 from matplotlib._pylab_helpers import Gcf
 
 from coco_clustering.errors import ClusteringError, ClusteringWarning, warn
+from coco_clustering.loading import baselines
+from coco_clustering.loading.comparison import Comparison
+from coco_clustering.loading.naming import natural
+from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.logs.writing import numbered
 from coco_clustering.plugin import cocopp_data, cocopp_figures, cocopp_pages, cocopp_tables
 from coco_clustering.plugin.cocopp_wording import REFERENCE, Wording
-from coco_clustering.results import baselines
-from coco_clustering.results.comparison import Comparison
-from coco_clustering.results.naming import natural
-from coco_clustering.results.solver_trials import SolverTrials
 
 Options = Sequence[tuple[str, str]]
 Background = Mapping[Any, Sequence[SolverTrials]]  # by cocopp's (colour, line style)

@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest import mock
 
-from coco_clustering.results.comparison import Comparison
+from coco_clustering.loading.comparison import Comparison
 
 
 def add_pages(comparison: Comparison, output: Path) -> Path:

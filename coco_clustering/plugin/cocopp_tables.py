@@ -17,6 +17,9 @@ from coco_clustering.analysis.runtimes import Runtimes
 from coco_clustering.analysis.significance import winners
 from coco_clustering.analysis.study import Study
 from coco_clustering.files import replace_file
+from coco_clustering.loading.comparison import Comparison
+from coco_clustering.loading.solver_trials import SolverTrials
+from coco_clustering.loading.targets import STANDARD
 from coco_clustering.problems.definition import Floats
 from coco_clustering.problems.selection import listed
 from coco_clustering.problems.specs import ProblemSpec
@@ -24,9 +27,6 @@ from coco_clustering.reporting.latex_tables import as_latex
 from coco_clustering.reporting.runtime_tables import ert_cell, own_budgets
 from coco_clustering.reporting.tables import Name, Table
 from coco_clustering.reporting.templates import latex, templates
-from coco_clustering.results.comparison import Comparison
-from coco_clustering.results.solver_trials import SolverTrials
-from coco_clustering.results.targets import STANDARD
 from coco_clustering.wording import number, per_dimension
 
 WIDTH = 6.6  # inches, as in cocopp-article.tex

@@ -7,13 +7,13 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from coco_clustering.files import shipped
+from coco_clustering.loading.comparison import Comparison
+from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.problems.specs import ProblemSpec
 from coco_clustering.reporting.labels import latex_text
 from coco_clustering.reporting.tables import Name
 from coco_clustering.reporting.templates import latex as name_as_latex
 from coco_clustering.reporting.templates import templates
-from coco_clustering.results.comparison import Comparison
-from coco_clustering.results.solver_trials import SolverTrials
 
 REFERENCE = "Solver0Q"
 _STAND_IN = re.compile(r"(?:Solver|Dataset)\d+Q")  # Dataset0Q is the suite

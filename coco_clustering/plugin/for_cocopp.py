@@ -10,18 +10,18 @@ from pathlib import Path
 from typing import Any
 
 from coco_clustering.errors import InputError, warn
+from coco_clustering.loading.comparison import Comparison
+from coco_clustering.loading.notes import notes_on_each
+from coco_clustering.loading.solver_trials import (
+    SolverTrials,
+    require_one_suite,
+    require_same_problems,
+)
 from coco_clustering.plugin import cocopp_arguments, cocopp_data, cocopp_pipeline
 from coco_clustering.plugin.cocopp_arguments import Arguments, words
 from coco_clustering.reporting.output_folder import free_place
 from coco_clustering.reporting.report import report
 from coco_clustering.reporting.results import Results
-from coco_clustering.results.comparison import Comparison
-from coco_clustering.results.notes import notes_on_each
-from coco_clustering.results.solver_trials import (
-    SolverTrials,
-    require_one_suite,
-    require_same_problems,
-)
 
 
 def patch(cocopp: Any) -> None:

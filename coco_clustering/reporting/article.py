@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from coco_clustering.analysis.study import Study
+from coco_clustering.loading import targets
+from coco_clustering.loading.notes import Weight
 from coco_clustering.reporting import labels, set_up, verdict
 from coco_clustering.reporting.latex_tables import as_latex
 from coco_clustering.reporting.pictures import Easel
@@ -12,8 +14,6 @@ from coco_clustering.reporting.plots import Plots
 from coco_clustering.reporting.sections import Section
 from coco_clustering.reporting.tables import Names
 from coco_clustering.reporting.templates import templates
-from coco_clustering.results import targets
-from coco_clustering.results.notes import Weight
 from coco_clustering.version import VERSION
 
 _COLUMN, _PAGE = 3.3, 6.85  # inches, as in article.tex

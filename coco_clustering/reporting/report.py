@@ -9,10 +9,10 @@ from coco_clustering.arguments import Names, Numbers, positive
 from coco_clustering.errors import InputError
 from coco_clustering.figures.layout import NARROWEST, WIDEST, WIDTH
 from coco_clustering.files import StrPath
+from coco_clustering.loading.load import Folders
+from coco_clustering.loading.targets import GivenTargets
 from coco_clustering.reporting import output_folder, site
 from coco_clustering.reporting.results import Results, load_results, study_of
-from coco_clustering.results.comparison import Folders
-from coco_clustering.results.targets import GivenTargets
 
 
 def report(

@@ -11,11 +11,12 @@ from coco_clustering.analysis.study import Study
 from coco_clustering.arguments import Names, Numbers
 from coco_clustering.errors import InputError, warn
 from coco_clustering.files import StrPath
+from coco_clustering.loading.comparison import Comparison
+from coco_clustering.loading.load import Folders, load
+from coco_clustering.loading.notes import Weight
+from coco_clustering.loading.targets import GivenTargets
 from coco_clustering.problems.selection import listed
 from coco_clustering.problems.specs import ProblemSpec
-from coco_clustering.results.comparison import Comparison, Folders, load
-from coco_clustering.results.notes import Weight
-from coco_clustering.results.targets import GivenTargets
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -9,9 +9,9 @@ from coco_clustering.analysis import friedman, ranking
 from coco_clustering.analysis.areas import LEAST_PROBLEMS
 from coco_clustering.analysis.runtimes import LEAST_SUCCESSES
 from coco_clustering.analysis.study import Study
+from coco_clustering.loading.targets import for_tables
 from coco_clustering.problems.specs import ProblemSpec
 from coco_clustering.reporting.tables import Bold, Names, Table, rows
-from coco_clustering.results.targets import for_tables
 from coco_clustering.wording import counted, joined, number, p_value, per_dimension
 
 

@@ -8,12 +8,12 @@ import pandas as pd
 
 from coco_clustering.analysis import paper
 from coco_clustering.analysis.study import Study
+from coco_clustering.loading import targets
 from coco_clustering.problems.specs import ProblemSpec
 from coco_clustering.reporting import final_tables, runtime_tables, set_up
 from coco_clustering.reporting.fixed_budget_table import fixed_budget_table
 from coco_clustering.reporting.plots import Plot, Plots
 from coco_clustering.reporting.tables import Name, Table
-from coco_clustering.results import targets
 from coco_clustering.wording import counted, number
 
 

@@ -7,13 +7,13 @@ import pandas as pd
 
 from coco_clustering.analysis.ranking import budget_text
 from coco_clustering.analysis.study import Study
+from coco_clustering.loading.comparison import Comparison
+from coco_clustering.loading.notes import missing
+from coco_clustering.loading.repeating import how_to_repeat
+from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.logs.experiment import ExperimentRecord
 from coco_clustering.reporting.runtime_tables import own_budgets
 from coco_clustering.reporting.tables import Names, Table
-from coco_clustering.results.comparison import Comparison
-from coco_clustering.results.notes import missing
-from coco_clustering.results.repeating import how_to_repeat
-from coco_clustering.results.solver_trials import SolverTrials
 from coco_clustering.wording import ranges
 
 _NOT_RECORDED = "not recorded"

@@ -10,6 +10,8 @@ from coco_clustering.analysis.study import Study
 from coco_clustering.errors import warn
 from coco_clustering.figures.swatches import swatch
 from coco_clustering.files import shipped
+from coco_clustering.loading import targets
+from coco_clustering.loading.repeating import how_to_repeat
 from coco_clustering.reporting import article, labels, verdict
 from coco_clustering.reporting.latex_tables import as_latex
 from coco_clustering.reporting.pictures import Picture, easel
@@ -17,8 +19,6 @@ from coco_clustering.reporting.plots import Plots
 from coco_clustering.reporting.sections import Contents, Section
 from coco_clustering.reporting.tables import Names, as_csv, rows
 from coco_clustering.reporting.templates import templates
-from coco_clustering.results import targets
-from coco_clustering.results.repeating import how_to_repeat
 from coco_clustering.version import VERSION
 
 

@@ -9,8 +9,8 @@ from typing import Any
 
 import pandas as pd
 
+from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.reporting.labels import unicode_math
-from coco_clustering.results.solver_trials import SolverTrials
 
 
 class Bold(str):

@@ -8,7 +8,7 @@ import pandas as pd
 from coco_clustering import defaults
 from coco_clustering.analysis import friedman, paper, significance
 from coco_clustering.analysis.study import Study
-from coco_clustering.results.solver_trials import SolverTrials
+from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.wording import counted, joined, p_value, per_dimension
 
 Names = Mapping[str, str]  # what to call each solver

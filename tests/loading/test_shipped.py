@@ -15,9 +15,9 @@ import coco_clustering as cc
 from coco_clustering.experiments.baselines import baseline_experiments
 from coco_clustering.experiments.runner import Scope, carry_out
 from coco_clustering.files import shipped_suites
+from coco_clustering.loading import baselines
+from coco_clustering.loading.load import load
 from coco_clustering.problems.catalogue import load_suite
-from coco_clustering.results import baselines
-from coco_clustering.results.comparison import load
 
 SUITE = load_suite()
 SPECS = {spec.key: spec for spec in SUITE.problems}

@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations, permutations
 
+from coco_clustering.loading import naming
+from coco_clustering.loading.finding import Source
+from coco_clustering.loading.solver_trials import SolverTrials, configuration, have_one_solver
 from coco_clustering.logs.experiment import UNKNOWN
 from coco_clustering.logs.records import Record
 from coco_clustering.problems.specs import FINAL_TARGET, Key, ProblemSpec
-from coco_clustering.results import naming
-from coco_clustering.results.finding import Source
-from coco_clustering.results.solver_trials import SolverTrials, configuration, have_one_solver
 
 _NUMBER = re.compile(r"[-_ ]?\d+")
 _BATCH = re.compile(r"(^batch[-_ ]?\d+|(^|[-_ ])batch\d+of\d+)(-\d{4})?$", re.IGNORECASE)

@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from itertools import groupby
 
+from coco_clustering.loading.comparison import Comparison
+from coco_clustering.loading.finding import Source
+from coco_clustering.loading.merging import are_merged_by_guess, unequal_lengths
+from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.logs import wrong_region
 from coco_clustering.logs.experiment import Batch
 from coco_clustering.logs.triggers import Triggers
 from coco_clustering.problems.selection import listed
-from coco_clustering.results.comparison import Comparison
-from coco_clustering.results.finding import Source
-from coco_clustering.results.merging import are_merged_by_guess, unequal_lengths
-from coco_clustering.results.solver_trials import SolverTrials
 from coco_clustering.wording import joined, ranges
 
 _MOST_REASONS = 3

@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
+from coco_clustering.loading.solver_trials import SolverTrials, recorded_budget
 from coco_clustering.logs.experiment import with_parameters
-from coco_clustering.results.solver_trials import SolverTrials, recorded_budget
 
 Description = Callable[[SolverTrials], list[str]]
 

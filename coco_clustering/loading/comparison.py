@@ -1,33 +1,20 @@
 """What is compared: which solvers, on which problems, for which targets, up to when."""
 
-import os
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
 
-from coco_clustering import defaults
 from coco_clustering.arguments import Names, Numbers, names, positive, whole_number
 from coco_clustering.errors import InputError, unknown
-from coco_clustering.files import StrPath, shipped_suites
-from coco_clustering.problems.catalogue import load_suite
+from coco_clustering.loading import targets as gaps
+from coco_clustering.loading.budget import Budget
+from coco_clustering.loading.finding import Source
+from coco_clustering.loading.solver_trials import (
+    SolverTrials,
+)
 from coco_clustering.problems.selection import listed, select
 from coco_clustering.problems.specs import Key, ProblemSpec, SuiteSpec
-from coco_clustering.results import baselines as shipped
-from coco_clustering.results import targets as gaps
-from coco_clustering.results.across_suites import long_name, with_long_names
-from coco_clustering.results.budget import Budget
-from coco_clustering.results.finding import Source, read_sources
-from coco_clustering.results.merging import solvers_in
-from coco_clustering.results.naming import natural
-from coco_clustering.results.solver_trials import (
-    SolverTrials,
-    require_one_suite,
-    require_same_problems,
-)
-
-Folders = StrPath | Iterable[StrPath]
 
 _NEARLY = 0.9  # a budget below this share of another is a smaller one
 
@@ -202,70 +189,3 @@ class Comparison:
             is_relabelled = any(solver in new or solver.is_relabelled for solver in group)
             relabelled.append(replace(one, name=label, is_relabelled=is_relabelled))
         return replace(self, whole=tuple(relabelled))
-
-
-def load(
-    folders: Folders,
-    baselines: Names | None = None,
-    suite: StrPath | None = None,
-    *,
-    across_suites: bool = False,
-    each_apart: bool = False,
-) -> Comparison:
-    """The solvers in these folders and archives, in the order given, and then the baselines.
-
-    With `each_apart`, what is found under two of the paths never merges.
-    """
-    paths = [folders] if isinstance(folders, str | os.PathLike) else list(folders)
-    if not paths and not baselines:
-        raise InputError("Name at least one result folder or baseline.")
-    order: dict[Source, int] = {}  # the position of the path under which each was found
-    left_out: list[str] = []
-    for position, path in enumerate(dict.fromkeys(map(Path, paths))):
-        if not path.exists() and str(path) in shipped.known(load_suite()):
-            raise InputError(
-                f"There is no folder {path}. For the baseline, give --baselines {path}"
-            )
-        found, lines = read_sources(path)
-        order |= dict.fromkeys(found, position)
-        left_out += lines
-
-    owners = _owners_of_baselines(list(order), suite, across_suites)
-    added = {
-        name: [shipped.source(owner, name) for owner in owners]
-        for name in shipped.chosen_on_all(owners, baselines)
-    }
-    every_source = [*order, *(source for sources in added.values() for source in sources)]
-    origins = {}
-    if across_suites:
-        for source in every_source:
-            for dataset in source.suite.datasets:
-                origin = source.suite.name, dataset.name
-                origins[long_name(*origin)] = origin
-        order = {with_long_names(source): position for source, position in order.items()}
-        added = {name: list(map(with_long_names, sources)) for name, sources in added.items()}
-    else:
-        require_one_suite(every_source)
-
-    solvers, doubtful = solvers_in(list(order), order if each_apart else {}, list(added))
-    solvers.sort(key=lambda solver: (order[solver.sources[0]], natural(solver.name)))
-    for name, sources in added.items():
-        baseline = shipped.as_solver(name, sources)
-        if any(solver.name == baseline.name for solver in solvers):
-            raise InputError(f"A solver of yours is named {baseline.name!r}. Rename it.")
-        solvers.append(baseline)
-    require_same_problems((s.places[0], spec) for s in solvers for spec in s.specs.values())
-    apart = tuple(frozenset(s.sources[0] for s in relatives) for relatives in doubtful)
-    return Comparison(tuple(solvers), owners[0], tuple(left_out), apart, origins=origins)
-
-
-def _owners_of_baselines(
-    sources: list[Source], given: StrPath | None, across_suites: bool
-) -> list[SuiteSpec]:
-    """The suites that the user named, or else those that the results are on."""
-    if given is not None:
-        is_list = across_suites and isinstance(given, str)
-        return [load_suite(name) for name in (names(str(given)) if is_list else [given])]
-    logged = dict.fromkeys(source.suite.coco_name for source in sources)
-    known = [name for name in logged if name in shipped_suites()] or [defaults.SUITE]
-    return [load_suite(name) for name in (known if across_suites else known[:1])]

@@ -10,9 +10,9 @@ from typing import Any
 
 from coco_clustering.arguments import Names, names
 from coco_clustering.errors import InputError, unknown
+from coco_clustering.loading.finding import Source, read_sources
+from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.problems.specs import ProblemSpec, SuiteSpec
-from coco_clustering.results.finding import Source, read_sources
-from coco_clustering.results.solver_trials import SolverTrials
 
 VIRTUAL_BEST_FILE = "virtual-best.json.xz"
 Level = dict[str, Any]  # of the virtual best at one target: `solver`, `ert` and signed `runtimes`

@@ -12,8 +12,8 @@ import pytest
 from helpers import ROOT, TINY, cli, coco_files, python, read_csv
 
 import coco_clustering as cc
-from coco_clustering.results.comparison import load
-from coco_clustering.results.repeating import how_to_repeat
+from coco_clustering.loading.load import load
+from coco_clustering.loading.repeating import how_to_repeat
 
 SOLVER = """
 from tools.steps import step

@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from coco_clustering.errors import InputError
+from coco_clustering.loading.budget import Budget
+from coco_clustering.loading.finding import Source
+from coco_clustering.loading.runs import Run
 from coco_clustering.logs.records import Record, Trial
 from coco_clustering.problems.specs import FINAL_TARGET, Key, ProblemSpec
-from coco_clustering.results.budget import Budget
-from coco_clustering.results.finding import Source
-from coco_clustering.results.runs import Run
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,8 +7,8 @@ users get have the two parts of the name in columns of their own.
 
 from dataclasses import replace
 
+from coco_clustering.loading.finding import Source
 from coco_clustering.problems.specs import Dataset, SuiteSpec
-from coco_clustering.results.finding import Source
 
 
 def long_name(suite: str, dataset: str) -> str:
