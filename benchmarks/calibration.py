@@ -56,13 +56,13 @@ class Pool:
 
     def sample(self, name, instances, seeds):
         runs = {
-            key: [self.by_seed[seed].whole[0].runs[key][i] for i in instances for seed in seeds]
-            for key in self.comparison.whole[0].runs
+            key: [self.by_seed[seed].loaded[0].runs[key][i] for i in instances for seed in seeds]
+            for key in self.comparison.loaded[0].runs
         }
-        return replace(self.comparison.whole[0], name=name, runs=runs)
+        return replace(self.comparison.loaded[0], name=name, runs=runs)
 
     def results(self, *samples):
-        return cc.Results(replace(self.comparison, whole=samples))
+        return cc.Results(replace(self.comparison, loaded=samples))
 
     def true_area(self):
         areas = [cc.Results(comparison).ranking()["area"].iloc[0] for comparison in self.by_seed]
@@ -101,7 +101,7 @@ def against_a_constant(pool, constant, trials, repeats, rng):
     differs = 0
     for _ in range(repeats):
         sample = pool.sample("a", rng.choice(pool.size, trials, replace=False), [0])
-        differs += area(replace(pool.comparison, whole=(sample,))).p_against(fixed) < 0.05
+        differs += area(replace(pool.comparison, loaded=(sample,))).p_against(fixed) < 0.05
     return differs / repeats
 
 

@@ -135,9 +135,9 @@ def start_up():
     for statement, took in zip(statements[1:], best[1:], strict=True):
         print(f"{statement} / import cocoex: {took / best[0]:.2f} (target: 1.3)")
     # What a worker pays for pycma, whole and without the libraries that it can do without.
-    whole = "import coco_clustering.solvers.cma_es"
+    full = "import coco_clustering.solvers.cma_es"
     lean = "from coco_clustering.solvers import lean_pycma; lean_pycma.load()"
-    best = np.min([[import_seconds(s) for s in (lean, whole)] for _ in range(5)], axis=0)
+    best = np.min([[import_seconds(s) for s in (lean, full)] for _ in range(5)], axis=0)
     print(f"a worker's imports, with lean pycma / with all of it: {best[0] / best[1]:.2f}")
     py_compile.compile(shutil.copy(hook.__file__, "start_up.py"))
     hook_seconds = min(import_seconds("import start_up; start_up.install()") for _ in range(15))

@@ -22,7 +22,7 @@ if __name__ == "__main__":
         folder = cc.run(name, params=params, trials=TRIALS, output=sys.argv[1], **settings)
         found = [
             difference(name, runs[0].spec, "f", [run.best_f for run in runs])
-            for runs in load(folder).whole[0].runs.values()
+            for runs in load(folder).loaded[0].runs.values()
         ]
         agreeing, z = sum(d.agrees for d in found), np.array([d.z for d in found])
         print(f"{name}, {start}, {thirds}/3: {agreeing} agree, rms z {np.nanmean(z**2) ** 0.5:.1f}")

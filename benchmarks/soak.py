@@ -96,7 +96,7 @@ def files():
 def soak(name, command, wanted, rng):
     began = time.monotonic()
     assert attempt(command, 600)
-    whole, expected = time.monotonic() - began, files()
+    unbroken, expected = time.monotonic() - began, files()
     times = [path.stat().st_mtime for path in expected]
     writing, counts = max(times) - min(times), Counter()
     while counts["kills"] < wanted:
@@ -105,7 +105,7 @@ def soak(name, command, wanted, rng):
         while not is_last:
             # Half of the kills of a command that writes only at its end are aimed at that.
             aimed = not name.startswith("run") and rng.random() < 0.5
-            delay = rng.random() * (writing if aimed else whole) * 1.05
+            delay = rng.random() * (writing if aimed else unbroken) * 1.05
             is_spared = counts["kills"] == wanted or rng.random() < 0.1
             is_last = attempt(command, 600 if is_spared else delay, aimed)
             counts["kills"] += not is_last

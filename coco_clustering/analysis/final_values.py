@@ -30,9 +30,9 @@ def mean_and_std(values: Sequence[float]) -> tuple[float, float]:
 def summary_frame(comparison: Comparison) -> pd.DataFrame:
     """Each solver on the selected problems that it ran, whether or not the others did."""
     rows = []
-    for whole in comparison.whole:
-        own = [spec for spec in comparison.selected if spec.key in whole.specs]
-        solver = whole.reduced(own, comparison.cut)
+    for as_loaded in comparison.loaded:
+        own = [spec for spec in comparison.selected if spec.key in as_loaded.specs]
+        solver = as_loaded.reduced(own, comparison.cut)
         gaps = [run.gap for run in solver.all_runs]
         reached = [run.spec.key for run in solver.all_runs if run.gap <= FINAL_TARGET]
         counts = len(gaps), len(solver.failures), len(reached), len(set(reached)), len(own)
@@ -128,7 +128,7 @@ def timing_frame(comparison: Comparison) -> pd.DataFrame:
     for solver in comparison.solvers:
         timed = defaultdict(list)
         for run in (run for run in solver.all_runs if run.trial.seconds is not None):
-            timed[run.spec.dimension].append((run.trial.seconds or 0, run.whole_evaluations))
+            timed[run.spec.dimension].append((run.trial.seconds or 0, run.uncut_evaluations))
         for dimension, trials in sorted(timed.items()):
             seconds, count = map(sum, zip(*trials, strict=True))
             rows.append((solver.name, dimension, len(trials), count, seconds, seconds / count))

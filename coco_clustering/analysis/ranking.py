@@ -149,7 +149,7 @@ def budget_text(comparison: Comparison, solver: SolverTrials) -> str:
     """The evaluations that this solver's trials could use, in few words."""
     cut = comparison.cut
     if cut is not None:
-        is_cut = any(run.evaluations < run.whole_evaluations for run in solver.all_runs)
+        is_cut = any(run.evaluations < run.uncut_evaluations for run in solver.all_runs)
         if is_cut or any(cut.on(spec) < solver.budget.on(spec) for spec in comparison.problems):
             return f"cut at {comparison.budget}"
     texts = []

@@ -53,7 +53,7 @@ def rows(lines: Iterable[str], delimiter: str, before: int = 0) -> Iterator[Row]
             yield before + reader.line_num, cells
 
 
-def whole_rows(table: Iterable[Row], delimiter: str, width: int, start: int) -> Iterator[Row]:
+def rows_of_width(table: Iterable[Row], delimiter: str, width: int, start: int) -> Iterator[Row]:
     """The rows from line `start` on, with at least `width` cells each."""
     for line, row in table:
         # A stray quotation mark, or a ditto mark, makes the rows after it part of one cell.

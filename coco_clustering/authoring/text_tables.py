@@ -63,7 +63,7 @@ def read_text(
             if "".join(lines).count('"') % 2:  # the block ends inside a cell
                 lines += _through_quote(stream)
             every_row = cells.rows(lines, delimiter, lines_before)
-            data = list(cells.whole_rows(every_row, delimiter, width, start))
+            data = list(cells.rows_of_width(every_row, delimiter, width, start))
             given = (row[c] for _, row in data for c in used)
             decimal = decimal or cells.find_decimal(given, delimiter, notes)
             values.extend(value(row, c) for row in data for c in used)

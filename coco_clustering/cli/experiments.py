@@ -181,7 +181,7 @@ def _close(
     from coco_clustering.wording import number
 
     comparison = load([e.folder for e in experiments], baselines if output else None, suite)
-    own = [solver.name for solver in comparison.whole if solver.baseline is None]
+    own = [solver.name for solver in comparison.loaded if solver.baseline is None]
     summary = summary_frame(comparison.select(own))
     header = [
         "Solver",

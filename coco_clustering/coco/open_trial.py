@@ -17,7 +17,7 @@ from cocoex.exceptions import InvalidProblemException
 
 from coco_clustering.errors import BudgetExhausted, OneProcessError, warn
 from coco_clustering.logs import wrong_region
-from coco_clustering.logs.records import Record, Status, Trial
+from coco_clustering.logs.records import Status, Trial, TrialRecord
 from coco_clustering.logs.rows import TrialLog
 from coco_clustering.logs.triggers import Triggers
 from coco_clustering.problems.definition import Floats
@@ -289,7 +289,7 @@ class OpenTrial:
         import traceback  # here, to keep it out of a suite's start
 
         n, log, status = self.evaluations - observation.start, observation.log, _status(error)
-        record = Record(
+        record = TrialRecord(
             identity=os.urandom(12).hex(),
             dataset=self.spec.dataset.name,
             k=self.spec.k,

@@ -15,7 +15,7 @@ from coco_clustering.coco.open_trial import OpenTrial, Unstoppable
 from coco_clustering.coco.problem import Problem
 from coco_clustering.errors import BudgetExhausted, ClusteringError
 from coco_clustering.experiments.settings import Recipe
-from coco_clustering.logs.records import Record, Trial
+from coco_clustering.logs.records import Trial, TrialRecord
 from coco_clustering.logs.triggers import Triggers
 from coco_clustering.problems.specs import ProblemSpec, SuiteSpec
 from coco_clustering.solvers.protocol import Function
@@ -67,7 +67,7 @@ def run_trial(recipe: Recipe, spec: ProblemSpec, instance: int) -> Trial:
 
 def lost_trial(recipe: Recipe, spec: ProblemSpec, instance: int, cause: str) -> Trial:
     """The failed trial of a task whose worker gave no result."""
-    record = Record("", *spec.key, instance, "failed", 0, None, None, True, error=f"{cause}\n")
+    record = TrialRecord("", *spec.key, instance, "failed", 0, None, None, True, error=f"{cause}\n")
     return Trial(_under(recipe, spec, record), {})
 
 
@@ -96,7 +96,7 @@ def _with_our_reason(error: BaseException) -> BaseException:
     return ours
 
 
-def _under(recipe: Recipe, spec: ProblemSpec, record: Record) -> Record:
+def _under(recipe: Recipe, spec: ProblemSpec, record: TrialRecord) -> TrialRecord:
     settings = recipe.settings
     return replace(
         record,

@@ -21,7 +21,7 @@ _NEARLY = 0.9  # a budget below this share of another is a smaller one
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    whole: tuple[SolverTrials, ...]  # each with all its trials, whatever is selected
+    loaded: tuple[SolverTrials, ...]  # each with all its trials, whatever is selected
     suite: SuiteSpec  # whose baselines and virtual best apply, where its problems are these
     left_out: tuple[str, ...] = ()  # a line on each thing that could not be read
     doubtful: tuple[frozenset[Source], ...] = ()  # folders that may be one solver, and are apart
@@ -34,7 +34,7 @@ class Comparison:
     @cached_property
     def selected(self) -> list[ProblemSpec]:
         """The problems that any solver ran. A later folder may know a proof that another lacks."""
-        every = [spec for solver in self.whole for spec in solver.specs.values()]
+        every = [spec for solver in self.loaded for spec in solver.specs.values()]
         specs = {spec.key: spec for spec in sorted(every, key=lambda s: s.least_sum.lower_bound)}
         if self.keys is None:
             return sorted(specs.values(), key=self._position)
@@ -52,15 +52,15 @@ class Comparison:
     @property
     def suite_names(self) -> list[str]:
         if not self.origins:
-            return [self.whole[0].sources[0].suite.name]
+            return [self.loaded[0].sources[0].suite.name]
         return list(dict.fromkeys(self.origins[spec.dataset.name][0] for spec in self.problems))
 
     @cached_property
     def problems(self) -> list[ProblemSpec]:
         """Those that every solver ran."""
-        common = [spec for spec in self.selected if all(spec.key in s.specs for s in self.whole)]
+        common = [spec for spec in self.selected if all(spec.key in s.specs for s in self.loaded)]
         if not common:
-            covered = "; ".join(f"{s.name}: {listed(s.specs.values())}" for s in self.whole)
+            covered = "; ".join(f"{s.name}: {listed(s.specs.values())}" for s in self.loaded)
             raise InputError(
                 f"The solvers have no problem in common ({covered}). If they are batches of one "
                 "solver, give them all one label, with --label OLD=NEW or relabel()."
@@ -70,7 +70,7 @@ class Comparison:
     @cached_property
     def solvers(self) -> list[SolverTrials]:
         """Each with its trials on the common problems, up to the cut."""
-        reduced = [solver.reduced(self.problems, self.cut) for solver in self.whole]
+        reduced = [solver.reduced(self.problems, self.cut) for solver in self.loaded]
         if not any(solver.runs for solver in reduced):
             raise InputError("No trial is complete. The tracebacks are in each folder's failed/.")
         return reduced
@@ -118,16 +118,16 @@ class Comparison:
 
     def solver(self, name: str) -> SolverTrials:
         """By its name or, if no other has that, by its name as a baseline or as recorded."""
-        exact = [solver for solver in self.whole if name in (solver.name, solver.label)]
-        found = exact or [solver for solver in self.whole if solver.baseline == name]
-        found = found or [s for s in self.whole if s.sources[0].manifest.name == name]
+        exact = [solver for solver in self.loaded if name in (solver.name, solver.label)]
+        found = exact or [solver for solver in self.loaded if solver.baseline == name]
+        found = found or [s for s in self.loaded if s.sources[0].manifest.name == name]
         if len(found) != 1:
-            raise unknown("solver", name, [solver.name for solver in self.whole])
+            raise unknown("solver", name, [solver.name for solver in self.loaded])
         return found[0]
 
     @property
     def known_names(self) -> set[str]:
-        return {n for s in self.whole for n in (s.name, s.sources[0].manifest.name) if n}
+        return {n for s in self.loaded for n in (s.name, s.sources[0].manifest.name) if n}
 
     def select(
         self,
@@ -143,7 +143,7 @@ class Comparison:
             chosen = dict.fromkeys(map(self.solver, names(solvers, self.known_names)))
             if not chosen:
                 raise InputError("No solver is selected. Name at least one.")
-            part = replace(part, whole=tuple(chosen))
+            part = replace(part, loaded=tuple(chosen))
         if datasets is not None or k is not None:
             problems = select(part.selected, part._long_names(datasets), k)
             part = replace(part, keys=tuple(spec.key for spec in problems))
@@ -173,14 +173,14 @@ class Comparison:
         if not isinstance(labels, Mapping):
             raise InputError(
                 f"Give the labels as a dict from old names to new ones, not {labels!r}. "
-                f'For example: {{"{self.whole[0].name}": "My solver"}}.'
+                f'For example: {{"{self.loaded[0].name}": "My solver"}}.'
             )
         new = {self.solver(old): str(label).strip() for old, label in labels.items()}
         for label in new.values():
             if not label or not label.isprintable():
                 raise InputError(f"The label {label!r} must be printable text on one line.")
         groups = defaultdict(list)
-        for solver in self.whole:
+        for solver in self.loaded:
             groups[new.get(solver, solver.name)].append(solver)
         relabelled = []
         for label, group in groups.items():
@@ -188,4 +188,4 @@ class Comparison:
             one = group[0] if len(group) == 1 else SolverTrials.of(label, sources)
             is_relabelled = any(solver in new or solver.is_relabelled for solver in group)
             relabelled.append(replace(one, name=label, is_relabelled=is_relabelled))
-        return replace(self, whole=tuple(relabelled))
+        return replace(self, loaded=tuple(relabelled))

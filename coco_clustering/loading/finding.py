@@ -126,10 +126,10 @@ def _read(folder: Path, place: Path, given: Path) -> Source:
     results, variables = ResultFolder(folder), {}
     with suppress(OSError, ValueError, TypeError, SyntaxError):  # the script's file, not ours
         variables = dict(ast.literal_eval((folder / "parameters.pydat").read_text("utf-8")))
-    whole = Path(os.path.abspath(place))
+    absolute = Path(os.path.abspath(place))
     return Source(
         place,
-        (_bare(whole.parent.name), _bare(whole.name)),
+        (_bare(absolute.parent.name), _bare(absolute.name)),
         place != given,
         results.manifest,
         results.suite,

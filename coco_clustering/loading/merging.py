@@ -10,7 +10,7 @@ from coco_clustering.loading import naming
 from coco_clustering.loading.finding import Source
 from coco_clustering.loading.solver_trials import SolverTrials, configuration, have_one_solver
 from coco_clustering.logs.experiment import UNKNOWN
-from coco_clustering.logs.records import Record
+from coco_clustering.logs.records import TrialRecord
 from coco_clustering.problems.specs import FINAL_TARGET, Key, ProblemSpec
 
 _NUMBER = re.compile(r"[-_ ]?\d+")
@@ -121,7 +121,7 @@ def _divide_the_work(sources: list[Source]) -> bool:
 
 def _copies_agree(sources: list[Source]) -> bool:
     """One seed gives one trial, so two outcomes show a difference that the records do not."""
-    first: dict[tuple[Key, str], Record] = {}
+    first: dict[tuple[Key, str], TrialRecord] = {}
     records = (trial.record for source in sources for trial in source.trials)
     complete = (record for record in records if record.status == "complete")
     return all(first.setdefault((r.key, r.identity), r) == r for r in complete)

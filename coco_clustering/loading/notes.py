@@ -36,9 +36,9 @@ class Note:
 
 def notes(comparison: Comparison) -> list[Note]:
     found = [Note(Weight.LACKING, line) for line in comparison.left_out]
-    for whole, solver in zip(comparison.whole, comparison.solvers, strict=True):
-        found += [*_on_trials(comparison, solver), *_on_absences(comparison, whole)]
-        found += [*_on_merging(whole), *_on_batches(whole)]
+    for as_loaded, solver in zip(comparison.loaded, comparison.solvers, strict=True):
+        found += [*_on_trials(comparison, solver), *_on_absences(comparison, as_loaded)]
+        found += [*_on_merging(as_loaded), *_on_batches(as_loaded)]
     found += _on_doubts(comparison)
     found += [*_on_suites(comparison), *_on_set_ups(comparison)]
     if unproven := [spec for spec in comparison.problems if not spec.least_sum.proven]:
@@ -49,7 +49,7 @@ def notes(comparison: Comparison) -> list[Note]:
 
 def notes_on_each(comparison: Comparison) -> list[Note]:
     """For a use that needs no common problems."""
-    alone = (replace(comparison, whole=(solver,)) for solver in comparison.whole if solver.runs)
+    alone = (replace(comparison, loaded=(solver,)) for solver in comparison.loaded if solver.runs)
     found = [*(note for part in alone for note in notes(part)), *_on_doubts(comparison)]
     return sorted(dict.fromkeys(found), key=lambda note: note.weight)
 
@@ -123,7 +123,7 @@ def _on_suites(comparison: Comparison) -> Iterator[Note]:
 
 def _on_doubts(comparison: Comparison) -> Iterator[Note]:
     for sources in comparison.doubtful:
-        apart = [solver.name for solver in comparison.whole if sources & set(solver.sources)]
+        apart = [solver.name for solver in comparison.loaded if sources & set(solver.sources)]
         if len(apart) > 1 and not _are_numbered_rivals(comparison, apart):
             text = (
                 f"{', '.join(apart)} may not be one solver at one budget, and are shown apart. To "
@@ -202,30 +202,30 @@ def _reasons(solver: SolverTrials) -> str:
     return f"{' '.join(lines)} The tracebacks are in {solver.places[0]}, under failed/."
 
 
-def _on_absences(comparison: Comparison, whole: SolverTrials) -> Iterator[Note]:
-    name, common = whole.name, {spec.key for spec in comparison.problems}
-    wanted = [t for t in missing(whole) if comparison.keys is None or t[:2] in comparison.keys]
+def _on_absences(comparison: Comparison, as_loaded: SolverTrials) -> Iterator[Note]:
+    name, common = as_loaded.name, {spec.key for spec in comparison.problems}
+    wanted = [t for t in missing(as_loaded) if comparison.keys is None or t[:2] in comparison.keys]
     if wanted:
         text = (
             f"The run of {name} has not ended: {len(wanted)} planned trial(s) are missing, on "
-            f"{_trials(wanted, whole)}. The same command again completes it."
+            f"{_trials(wanted, as_loaded)}. The same command again completes it."
         )
         yield Note(Weight.LACKING, text)
-    if interrupted := len(whole.unfinished) - len(whole.failures):
+    if interrupted := len(as_loaded.unfinished) - len(as_loaded.failures):
         yield Note(Weight.LACKING, f"{interrupted} interrupted trial(s) of {name} are not counted.")
-    left_out = [s for s in comparison.selected if s.key in whole.specs and s.key not in common]
-    if left_out and whole.baseline:
+    left_out = [s for s in comparison.selected if s.key in as_loaded.specs and s.key not in common]
+    if left_out and as_loaded.baseline:
         text = f"Left out for the baselines, as not every solver ran them: {listed(left_out)}."
         yield Note(Weight.INFORMATIVE, text)
     elif left_out:
-        able = [s.name for s in comparison.whole if all(p.key in s.specs for p in left_out)]
+        able = [s.name for s in comparison.loaded if all(p.key in s.specs for p in left_out)]
         text = (
             f"Left out for {name}, as not every solver ran them: {listed(left_out)}. To get them "
             f"back, choose the solvers that did, with --solvers {shlex.quote(','.join(able))} or "
             "select(solvers=...)."
         )
         yield Note(Weight.DOUBTFUL, text)
-    if failed := sum(map(whole.failed, left_out)):
+    if failed := sum(map(as_loaded.failed, left_out)):
         text = f"{failed} trial(s) of {name} failed on the problems that are left out."
         yield Note(Weight.LACKING, text)
 

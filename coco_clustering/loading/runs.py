@@ -16,7 +16,7 @@ from coco_clustering.problems.specs import ProblemSpec
 class Run:
     spec: ProblemSpec
     trial: Trial
-    whole_evaluations: int  # before any cut
+    uncut_evaluations: int  # before any cut
     # After a cut between two rows of the log, the true best f may be a little smaller.
     is_approximate: bool = False
     improved_after_cut: bool = False  # if so, the record's best_x does not belong to its best f

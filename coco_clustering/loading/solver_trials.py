@@ -11,7 +11,7 @@ from coco_clustering.errors import InputError
 from coco_clustering.loading.budget import Budget
 from coco_clustering.loading.finding import Source
 from coco_clustering.loading.runs import Run
-from coco_clustering.logs.records import Record, Trial
+from coco_clustering.logs.records import Trial, TrialRecord
 from coco_clustering.problems.specs import FINAL_TARGET, Key, ProblemSpec
 
 
@@ -21,7 +21,7 @@ class SolverTrials:
     sources: tuple[Source, ...]
     specs: dict[Key, ProblemSpec]  # the problems on which a trial was completed or failed
     runs: dict[Key, list[Run]]  # its complete trials
-    unfinished: list[Record]
+    unfinished: list[TrialRecord]
     copies: dict[tuple[str, str], list[str]]  # trials that two places hold, counted once
     repeats: dict[Key, int]  # trials that another seed gave again, counted once
     baseline: str | None = None  # its name among the shipped results
@@ -86,7 +86,7 @@ class SolverTrials:
         return [run for runs in self.runs.values() for run in runs]
 
     @cached_property
-    def records(self) -> list[Record]:
+    def records(self) -> list[TrialRecord]:
         return [run.trial.record for run in self.all_runs] + self.unfinished
 
     @cached_property
@@ -94,7 +94,7 @@ class SolverTrials:
         return all(record.black_box for record in self.records)
 
     @property
-    def failures(self) -> list[Record]:
+    def failures(self) -> list[TrialRecord]:
         return [record for record in self.unfinished if record.status == "failed"]
 
     def failed(self, spec: ProblemSpec) -> int:
@@ -143,7 +143,7 @@ class SolverTrials:
         """
         budgets = [recorded_budget(source) for source in self.sources]
         observed = [r for r in self.all_runs if r.trial.record.budget is None]
-        missed = [r.whole_evaluations / r.spec.dimension for r in observed if r.gap > FINAL_TARGET]
+        missed = [r.uncut_evaluations / r.spec.dimension for r in observed if r.gap > FINAL_TARGET]
         return Budget.smallest([*budgets, Budget(max(missed, default=math.inf))])
 
 

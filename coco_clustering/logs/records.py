@@ -15,7 +15,7 @@ Status = Literal["complete", "failed", "interrupted"]
 
 
 @dataclass(frozen=True)
-class Record:
+class TrialRecord:
     """What COCO's files do not say about a trial. None means that it is not known."""
 
     identity: str
@@ -53,7 +53,7 @@ class Record:
 
 @dataclass(frozen=True)
 class Trial:
-    record: Record
+    record: TrialRecord
     rows: dict[str, str] = field(repr=False)  # its text in each kind of data file
     # Of CPU time. It differs from run to run, so it is in none of the trial's own files.
     seconds: float | None = field(default=None, compare=False)
@@ -63,18 +63,18 @@ class Trial:
         checksums = {kind: digest(text) for kind, text in self.rows.items()}
         return _sealed({**asdict(self.record), "checksums": checksums})
 
-    def whole_line(self) -> str:
+    def line_with_rows(self) -> str:
         """The record with the rows themselves, for a trial that is not in the data files."""
         return _sealed({**asdict(self.record), "rows": self.rows})
 
 
-def parse_line(line: str, attachment: str) -> tuple[Record, dict[str, str]]:
+def parse_line(line: str, attachment: str) -> tuple[TrialRecord, dict[str, str]]:
     """A record and its `checksums` or `rows`. Raises ValueError if the line was altered."""
     fields = json.loads(line)
     if not isinstance(fields, dict) or fields.pop("seal", None) != digest(json.dumps(fields)):
         raise ValueError("a record does not match its seal")
     attached = fields.pop(attachment)
-    return Record(**fields), attached
+    return TrialRecord(**fields), attached
 
 
 def _sealed(fields: dict[str, Any]) -> str:

@@ -95,7 +95,7 @@ def keep_apart(folder: Path, trial: Trial) -> None:
     place = folder / (layout.PENDING if record.status == "complete" else layout.FAILED)
     if record.error:
         replace_file(place / f"{record.identity}.txt", record.error.encode(errors="replace"))
-    replace_file(place / f"{record.identity}.json", trial.whole_line())
+    replace_file(place / f"{record.identity}.json", trial.line_with_rows())
 
 
 def keep_time(folder: Path, trial: Trial) -> None:

@@ -42,7 +42,7 @@ class _Plugin:
         if not isinstance(current, cocopp_data.ClusteringTestbed):
             self._their_testbed = current
         cocopp_data.use_testbed(comparison.selected)
-        return cocopp_data.data_sets(comparison.whole)
+        return cocopp_data.data_sets(comparison.loaded)
 
     def _load(self, given: Any) -> Any:
         """Our data sets; or None, with cocopp as it was before it saw ours."""
@@ -97,11 +97,11 @@ class _Plugin:
 
     def _report(self, arguments: Arguments, options: dict[str, str]) -> Any:
         settings, comparison = self._cocopp.genericsettings, arguments.load(each_apart=True)
-        if not set.intersection(*(set(solver.specs) for solver in comparison.whole)):
+        if not set.intersection(*(set(solver.specs) for solver in comparison.loaded)):
             warn("The arguments share no problem, so those that are batches of one solver merge.")
             comparison = arguments.load()
         for path in arguments.paths:
-            inside = [s.name for s in comparison.whole if s.sources[0].place.is_relative_to(path)]
+            inside = [s.name for s in comparison.loaded if s.sources[0].place.is_relative_to(path)]
             if len(inside) > 1:
                 warn(
                     f"{path} holds {', '.join(inside)}, which are not pooled, since nothing "
@@ -129,13 +129,13 @@ class _Plugin:
             found = cocopp_arguments.ours(placed, is_sure=True)
             assert found is not None
             found.suite = found.suite or comparison.suite.name
-            behind[style] = list(found.load(each_apart=True).whole)
+            behind[style] = list(found.load(each_apart=True).loaded)
             for solver in behind[style]:
                 if any(spec.key not in solver.runs for spec in comparison.problems):
                     raise InputError(
                         f"The background's {solver.name} lacks some of these problems."
                     )
-        everyone = [*comparison.whole, *(solver for each in behind.values() for solver in each)]
+        everyone = [*comparison.loaded, *(solver for each in behind.values() for solver in each)]
         require_one_suite([source for solver in everyone for source in solver.sources])
         require_same_problems((s.places[0], spec) for s in everyone for spec in s.specs.values())
         return behind

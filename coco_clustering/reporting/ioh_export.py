@@ -26,7 +26,7 @@ def export(comparison: Comparison, output: Path) -> None:
     for note in notes_on_each(comparison):
         warn(note.text)
     taken: set[str] = set()
-    for solver in comparison.whole:
+    for solver in comparison.loaded:
         name = file_name(solver.name)
         while name.casefold() in taken:
             name += "_"

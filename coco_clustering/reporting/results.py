@@ -69,7 +69,7 @@ class Results:
 
     @property
     def solvers(self) -> list[str]:
-        return [solver.name for solver in self._study.comparison.whole]
+        return [solver.name for solver in self._study.comparison.loaded]
 
     @property
     def notes(self) -> list[str]:

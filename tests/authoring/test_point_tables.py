@@ -231,9 +231,8 @@ def test_limits():
 )
 def test_written_numbers_read_back(points, dialect, header):
     delimiter, decimal = dialect
-    lines = [["a", "b", "c"]] * header + [
-        [repr(v).replace(".", decimal) for v in p] for p in points
-    ]
+    lines = [["a", "b", "c"]] if header else []
+    lines += [[repr(v).replace(".", decimal) for v in p] for p in points]
     assert read("\n".join(map(delimiter.join, lines))).points.tolist() == points
 
 

@@ -10,7 +10,7 @@ from helpers import coco_files
 
 import coco_clustering as cc
 from coco_clustering.coco.observer import appender_of
-from coco_clustering.logs.records import Record, Trial
+from coco_clustering.logs.records import Trial, TrialRecord
 from coco_clustering.logs.rows import TrialLog
 from coco_clustering.problems.catalogue import load_suite
 from coco_clustering.problems.specs import Dataset
@@ -65,7 +65,7 @@ def test_same_bytes_as_cocoex(options):
                 problem.recommend(y := x + rng.normal(size=len(x)) * 0.97**n)
                 log.recommend(n, y, bare(y))
         problem.free()
-        record = Record("", "bbob", 1, instance, "complete", length, log.best_f, None, True)
+        record = TrialRecord("", "bbob", 1, instance, "complete", length, log.best_f, None, True)
         ours.take(spec, Trial(record, log.finish(length)))
 
     def as_designed(content):

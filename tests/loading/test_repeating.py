@@ -34,7 +34,7 @@ def files():
 
 
 def repeats(folder):
-    return how_to_repeat(load(folder).whole[0])
+    return how_to_repeat(load(folder).loaded[0])
 
 
 def test_a_run_is_repeated_in_an_empty_directory_from_a_zip_and_its_printed_command(files):
@@ -111,7 +111,7 @@ def test_the_calls_for_a_callable_give_exactly_its_trials():
 
 
 def test_a_released_folder_of_a_built_in_solver_has_a_command():
-    (repeat,) = how_to_repeat(load([], "swap").whole[0])
+    (repeat,) = how_to_repeat(load([], "swap").loaded[0])
     assert repeat.command == (
         "coco-clustering run swap --datasets iris,ruspini,german_towns --k 2-10 --instances 1-15 "
         "--suite clustering --output repeated --budget-multiplier 10000 --seed 1"

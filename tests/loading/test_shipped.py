@@ -25,7 +25,7 @@ SPECS = {spec.key: spec for spec in SUITE.problems}
 
 @cache
 def shipped_with(suite):
-    return {solver.baseline: solver for solver in load([], "all", suite).whole}
+    return {solver.baseline: solver for solver in load([], "all", suite).loaded}
 
 
 @cache
@@ -76,7 +76,7 @@ def test_the_virtual_best_is_the_least_ert_of_the_general_black_box_solvers(name
 def test_a_part_regenerates(shipped):
     experiments = baseline_experiments(Scope("clustering", "ruspini", 2, 3, "again"))
     assert carry_out(experiments, jobs=1) == []
-    for fresh in load("again").whole:
+    for fresh in load("again").loaded:
         pairs = zip(fresh.runs["ruspini", 2], shipped[fresh.name].runs["ruspini", 2], strict=False)
         for new, old in pairs:
             if fresh.name in ("random-search", "kmeans", "kmeans++"):
@@ -98,7 +98,7 @@ def test_a_part_regenerates(shipped):
 def test_the_swarms_baseline_regenerates():
     pytest.importorskip("niapy")
     settings = {"suite": "clustering-weber", "datasets": "iris", "trials": 1, "jobs": 1}
-    (fresh,) = load(cc.run("pso", max_evaluations=400, **settings)).whole
+    (fresh,) = load(cc.run("pso", max_evaluations=400, **settings)).loaded
     new, old = fresh.runs["iris", 3][0], shipped_with("clustering-weber")["pso"].runs["iris", 3][0]
     early = np.arange(1.0, 400)
     assert new.gap_after(early) == pytest.approx(old.gap_after(early), rel=1e-6)
