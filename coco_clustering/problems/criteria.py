@@ -26,7 +26,6 @@ class Criterion(ABC):
     exponent: ClassVar[int]  # scaling the data by s scales f by s to this power
     terms: ClassVar[str]  # what is added up, in words
     term_formula: ClassVar[str]
-    best_centre: ClassVar[str]  # the name of the place that serves one cluster best
     step_work: ClassVar[int]  # what `step` costs, in passes of the kernel with one centre
 
     @property
@@ -65,7 +64,6 @@ class Squares(Criterion):
     exponent = 2
     terms = "squared distances"
     term_formula = "‖xᵢ − cⱼ‖²"
-    best_centre = "mean"
     step_work = 0
 
     def of_squares(self, squares: Floats) -> Floats:
@@ -82,7 +80,6 @@ class Distances(Criterion):
     exponent = 1
     terms = "distances"
     term_formula = "‖xᵢ − cⱼ‖"
-    best_centre = "geometric median"
     step_work = 150
 
     def of_squares(self, squares: Floats) -> Floats:
