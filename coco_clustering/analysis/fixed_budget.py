@@ -7,6 +7,8 @@ import pandas as pd
 
 from coco_clustering.analysis.final_values import mean_and_std
 from coco_clustering.loading.comparison import Comparison
+from coco_clustering.loading.solver_trials import SolverTrials
+from coco_clustering.problems.specs import ProblemSpec
 
 STATISTICS = ["best", "median", "mean", "std", "worst"]
 
@@ -20,13 +22,22 @@ def fixed_budget_frame(comparison: Comparison) -> pd.DataFrame:
             runs = [run.cut(budget) for run in solver.runs_on(spec)]
             if comparison.falls_short(solver):
                 budget = int(min(budget, solver.budget.on(spec)))
-            values = [run.best_f for run in runs]
-            statistics = [math.nan] * len(STATISTICS)
-            if values:
-                median = float(np.median(values))
-                statistics = [min(values), median, *mean_and_std(values), max(values)]
+            statistics = _statistics([run.best_f for run in runs])
             is_approximate = any(run.is_approximate for run in runs)
             marks = is_approximate, solver.black_box, solver.failed(spec)
             rows.append((solver.name, *spec.key, budget, len(runs), *statistics, *marks))
     columns = ["solver", "dataset", "k", "evaluations", "trials", *STATISTICS]
     return pd.DataFrame(rows, columns=[*columns, "approximate", "black_box", "failed_trials"])
+
+
+def least_possible(comparison: Comparison, solver: SolverTrials, spec: ProblemSpec) -> list[float]:
+    """The statistics, if every approximate value were as small as its log allows."""
+    runs = [run.cut(comparison.budget_on(spec)) for run in solver.runs_on(spec)]
+    return _statistics([run.least_possible_f for run in runs])
+
+
+def _statistics(values: list[float]) -> list[float]:
+    """In the order of `STATISTICS`."""
+    if not values:
+        return [math.nan] * len(STATISTICS)
+    return [min(values), float(np.median(values)), *mean_and_std(values), max(values)]

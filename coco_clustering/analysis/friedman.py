@@ -10,6 +10,7 @@ from scipy import stats
 
 from coco_clustering.analysis.significance import LEVEL, comparable
 from coco_clustering.loading.comparison import Comparison
+from coco_clustering.loading.runs import last_shared_count
 from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.problems.definition import Floats
 
@@ -41,9 +42,10 @@ def _median_gaps(comparison: Comparison, solvers: Sequence[SolverTrials]) -> Flo
     """At the common budget: a row for each problem, and a column for each solver."""
     medians = np.empty((len(comparison.problems), len(solvers)))
     for row, spec in enumerate(comparison.problems):
-        budget = comparison.budget_on(spec)
+        runs = [run for solver in solvers for run in solver.runs_on(spec)]
+        read_at = last_shared_count(runs, comparison.budget_on(spec))
         for column, solver in enumerate(solvers):
-            gaps = [run.gap_at(budget) for run in solver.runs_on(spec)]
+            gaps = [run.gap_at(read_at) for run in solver.runs_on(spec)]
             medians[row, column] = comparable(median(gaps))
     return medians
 

@@ -13,7 +13,7 @@ from scipy import stats
 
 from coco_clustering.analysis.runtimes import Runtimes
 from coco_clustering.loading.comparison import Comparison
-from coco_clustering.loading.runs import Run
+from coco_clustering.loading.runs import Run, last_shared_count
 from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.problems.definition import Floats
 from coco_clustering.problems.specs import FINAL_TARGET, ProblemSpec
@@ -65,7 +65,7 @@ def comparable(gap: float) -> float:
     return float(f"{max(gap, FINAL_TARGET):.5e}")
 
 
-def score(run: Run, target: float | None, budget: float) -> float:
+def score(run: Run, target: float | None, budget: float, gap_read_at: float) -> float:
     """Lower is better: trials that reach the target go by their runtime, then the rest by gap.
 
     Without a target, all go by their gap.
@@ -73,7 +73,7 @@ def score(run: Run, target: float | None, budget: float) -> float:
     runtime = math.inf if target is None else run.runtime(target)
     if runtime <= budget and math.isfinite(runtime):
         return -1 / runtime
-    return comparable(run.gap_at(budget))
+    return comparable(run.gap_at(gap_read_at))
 
 
 @dataclass(frozen=True)
@@ -83,15 +83,20 @@ class Sample:
     scores: Floats
     is_deterministic: bool
 
-    @classmethod
-    def of(
-        cls, solver: SolverTrials, spec: ProblemSpec, target: float | None, budget: float
-    ) -> "Sample":
+
+def samples(
+    solvers: Sequence[SolverTrials], spec: ProblemSpec, target: float | None, budget: float
+) -> list[Sample]:
+    """One for each solver. All their gaps are read after the same number of evaluations."""
+    read_at = last_shared_count([run for s in solvers for run in s.runs_on(spec)], budget)
+    found = []
+    for solver in solvers:
         medians = [
-            median([score(run, target, budget) for run in group])
+            median([score(run, target, budget, read_at) for run in group])
             for group in solver.observations(spec)
         ]
-        return cls(np.array(medians), solver.is_deterministic_on(spec))
+        found.append(Sample(np.array(medians), solver.is_deterministic_on(spec)))
+    return found
 
 
 @dataclass(frozen=True)
@@ -154,7 +159,7 @@ def between(
         outcomes = []
         for spec in comparison.problems:
             budget = comparison.budget_on(spec)
-            outcomes.append(compare(*(Sample.of(s, spec, target, budget) for s in (one, other))))
+            outcomes.append(compare(*samples([one, other], spec, target, budget)))
     found = []
     for p, outcome in zip(corrected(outcomes), outcomes, strict=True):
         ahead = one if outcome.first_is_better else other
@@ -211,7 +216,7 @@ def _best_against_all(
     for rival in (solver for solver in kind if solver is not best):
         signed = np.concatenate([runtimes[solver].signed[0] for solver in (best, rival)])
         budget = min(-signed[signed < 0], default=math.inf)
-        outcome = compare(*(Sample.of(solver, spec, target, budget) for solver in (best, rival)))
+        outcome = compare(*samples([best, rival], spec, target, budget))
         if math.isnan(outcome.p):
             return best.name, math.nan
         if not outcome.first_is_better:

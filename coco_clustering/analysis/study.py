@@ -68,6 +68,11 @@ class Study:
         return fixed_budget_frame(self.comparison)
 
     @cached_property
+    def is_read_between_rows(self) -> bool:
+        """Whether the common budget falls between two rows of some trial's log."""
+        return bool(self.fixed_budget["approximate"].any())
+
+    @cached_property
     def trials(self) -> pd.DataFrame:
         return trials_frame(self.runtimes)
 

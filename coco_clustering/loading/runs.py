@@ -4,10 +4,12 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import takewhile
 
 import numpy as np
 
 from coco_clustering.logs.records import Trial
+from coco_clustering.logs.triggers import Triggers
 from coco_clustering.problems.definition import Floats
 from coco_clustering.problems.specs import ProblemSpec
 
@@ -17,8 +19,8 @@ class Run:
     spec: ProblemSpec
     trial: Trial
     uncut_evaluations: int  # before any cut
-    # After a cut between two rows of the log, the true best f may be a little smaller.
-    is_approximate: bool = False
+    # After a cut between two rows of the log, the true gap may be as small as the later row's.
+    gap_after_cut: float | None = None
     improved_after_cut: bool = False  # if so, the record's best_x does not belong to its best f
 
     @property
@@ -34,6 +36,17 @@ class Run:
     @property
     def gap(self) -> float:
         return self.spec.gap(self.best_f)
+
+    @property
+    def is_approximate(self) -> bool:
+        return self.gap_after_cut is not None
+
+    @property
+    def least_possible_f(self) -> float:
+        """`best_f`, unless that is approximate."""
+        if self.gap_after_cut is None:
+            return self.best_f
+        return self.spec.f_star * (1 + self.gap_after_cut)
 
     @cached_property
     def progress(self) -> tuple[Floats, Floats]:
@@ -58,7 +71,7 @@ class Run:
         counts, gaps = self.progress
         return float(counts[(gaps <= target).argmax()]) if gaps[-1] <= target else math.inf
 
-    def knows_gap_after(self, evaluations: int) -> bool:
+    def knows_gap_after(self, evaluations: float) -> bool:
         """Whether the log has a row at this count, or equal gaps in the rows on either side."""
         if evaluations >= self.evaluations:
             return not self.is_approximate
@@ -89,7 +102,9 @@ class Run:
         is_stand_in = gap == best_f >= 2e21
         # The gap keeps more digits of an f that is close to f* than the column of f does.
         best_f = self.spec.f_star * (1 + gap) if gap < 1 else best_f
-        improved = bool(self.progress[1][-1] < gap)
+        counts, gaps = self.progress
+        improved = bool(gaps[-1] < gap)
+        next_gap = float(gaps[counts.searchsorted(budget, side="right")])
         record = replace(
             self.trial.record, evaluations=budget, best_f=None if is_stand_in else best_f
         )
@@ -97,9 +112,26 @@ class Run:
         return replace(
             self,
             trial=replace(self.trial, record=record, rows=texts),
-            is_approximate=not self.knows_gap_after(budget),
+            gap_after_cut=None if self.knows_gap_after(budget) else next_gap,
             improved_after_cut=self.improved_after_cut or improved,
         )
+
+
+def last_shared_count(runs: Sequence[Run], budget: float) -> float:
+    """The budget, or else the last count of evaluations before it at which every gap is known.
+
+    A trial that ended at the budget has a row there, and a longer one may not. To read the one
+    at the budget and the other at its earlier row would favour the shorter trial.
+    """
+    if all(run.knows_gap_after(budget) for run in runs):
+        return budget
+    last = min(budget, max(run.evaluations for run in runs))
+    triggers = Triggers().evaluations(runs[0].spec.dimension)
+    earlier = list(takewhile(lambda count: count <= last, triggers))
+    for count in reversed(earlier):
+        if all(run.knows_gap_after(count) for run in runs):
+            return count
+    return 1
 
 
 def _count(row: str) -> int:

@@ -4,8 +4,10 @@ import math
 from typing import Any
 
 from coco_clustering.analysis import significance
-from coco_clustering.analysis.fixed_budget import STATISTICS
+from coco_clustering.analysis.fixed_budget import STATISTICS, least_possible
 from coco_clustering.analysis.study import Study
+from coco_clustering.problems.specs import ProblemSpec
+from coco_clustering.reporting.runtime_tables import on_reading_gaps
 from coco_clustering.reporting.tables import Bold, Names, Table, rows
 from coco_clustering.wording import number
 
@@ -17,18 +19,16 @@ def fixed_budget_table(study: Study, names: Names, reference: str | None) -> Tab
     comparison, data = study.comparison, study.fixed_budget
     found = {(row.solver, row.dataset, row.k): row for row in rows(data)}
     short = {solver.name for solver in comparison.solvers if comparison.falls_short(solver)}
-    competing = {solver.name for solver in comparison.solvers if comparison.can_be_tested(solver)}
     outcomes = _against(study, reference) if reference else {}
     shown = [["Problem", "f", *names.values()]]
     for position, spec in enumerate(comparison.problems):
         own = {solver: found[solver, *spec.key] for solver in names}
+        smallest = _smallest(study, spec, own)
         for statistic in STATISTICS:
-            values = {solver: _rounded(getattr(own[solver], statistic)) for solver in competing}
-            best = min(values.values()) if len(values) > 1 and statistic != "std" else math.nan
             cells = []
             for solver, row in own.items():
                 text = _cell(row, statistic, solver in short)
-                cells.append(Bold(text) if values.get(solver) == best < math.inf else text)
+                cells.append(Bold(text) if (solver, statistic) in smallest else text)
             shown.append([spec.title if statistic == STATISTICS[0] else "", statistic, *cells])
         if reference:
             shown.append(["", "test", *(_SIGNS[outcomes[s][position][1]] for s in names)])
@@ -48,6 +48,29 @@ def fixed_budget_table(study: Study, names: Names, reference: str | None) -> Tab
         key_columns=2,
         rows_together=len(STATISTICS) + bool(reference),
     )
+
+
+def _smallest(study: Study, spec: ProblemSpec, own: dict[str, Any]) -> set[tuple[str, str]]:
+    """The solver and the statistic of each cell that is, or may be, the smallest of its kind.
+
+    `own` has each solver's row on this problem.
+    """
+    comparison, found = study.comparison, set()
+    competing = [solver for solver in comparison.solvers if comparison.can_be_tested(solver)]
+    for black_box in (True, False):
+        kind = [solver for solver in competing if solver.black_box == black_box]
+        if len(kind) < 2:
+            continue
+        for solver in kind:
+            row = own[solver.name]
+            least = [getattr(row, statistic) for statistic in STATISTICS]
+            if row.approximate:
+                least = least_possible(comparison, solver, spec)
+            for statistic, value in zip(STATISTICS, least, strict=True):
+                best = min(getattr(own[other.name], statistic) for other in kind)
+                if statistic != "std" and _rounded(value) <= _rounded(best) < math.inf:
+                    found.add((solver.name, statistic))
+    return found
 
 
 def _against(study: Study, reference: str) -> dict[str, list[tuple[float, str]]]:
@@ -94,10 +117,13 @@ def _legend(study: Study, names: Names, reference: str | None, has_short: bool) 
     ]
     if len(names) > 1:
         sentences.append("The smallest best, median, mean and worst value of a problem are bold.")
-    if study.fixed_budget["approximate"].any():
+    if len({solver.black_box for solver in study.comparison.solvers}) > 1:
+        sentences.append("Solvers that read the data compete for that only with each other.")
+    if study.is_read_between_rows:
         sentences.append(
             "≈ marks a budget that falls between two rows of a log. The earlier row is read, so "
-            "the true values may be a little smaller."
+            "the true values may be a little smaller. Such a value is bold if it may be the "
+            "smallest."
         )
     if has_short:
         sentences.append("† marks a solver that had a smaller budget, and is not compared.")
@@ -108,4 +134,5 @@ def _legend(study: Study, names: Names, reference: str | None, has_short: bool) 
             "(the sign test against a deterministic solver), at p < 0.05 after Holm's correction "
             "over the problems. Gaps up to 1e-8 count as equal. No sign means not tested."
         )
+        sentences += on_reading_gaps(study)
     return " ".join(sentences)

@@ -24,6 +24,16 @@ def own_budgets(study: Study) -> str:
     return f"the budgets differ: {joined(budgets)}"
 
 
+def on_reading_gaps(study: Study) -> list[str]:
+    """A sentence for a test's legend, if some log has no row at the common budget."""
+    if not study.is_read_between_rows:
+        return []
+    return [
+        "Where a log has no row at the budget, all gaps in a test are read at the last count of "
+        "evaluations that every log has, which is at most about a tenth earlier."
+    ]
+
+
 def ranking_table(study: Study, names: Names) -> Table:
     comparison, data = study.comparison, study.ranking
     horizon = per_dimension(comparison.horizon)
@@ -87,6 +97,7 @@ def friedman_table(study: Study, names: Names) -> Table:
         is_apart = not row.black_box and not math.isnan(row.mean_rank)
         shown.append([names[row.solver], f"{rank} (apart)" if is_apart else rank])
     sentences = ["On each problem the solvers are ranked by their median gap, and 1 is best."]
+    sentences += on_reading_gaps(study)
     for black_box, group in data[data["mean_rank"].notna()].groupby("black_box", sort=False):
         if len(group) > 1:
             among = "" if black_box else "Among those that read the data: "
@@ -144,12 +155,13 @@ def tests_table(
 
 
 def _how_pairs_are_tested(study: Study) -> str:
-    return (
+    method = (
         f"Trials are ordered by their runtime to a gap of {number(study.comparison.targets[-1])}, "
         "and those that missed it by their gap. The test is the rank-sum test, or the sign test "
         "against a deterministic solver, at p < 0.05 after Holm's correction over the problems. "
         "A dash means not tested."
     )
+    return " ".join([method, *on_reading_gaps(study)])
 
 
 def _matrix(names: Names, cells: dict[tuple[str, str], str]) -> list[list[str]]:

@@ -258,3 +258,23 @@ def test_across_suites():
     cli("report", "all", "--across-suites", "--k", 2)
     assert {row["suite"] for row in read_csv("ppdata/ert.csv")} == set(problems)
     assert Path("ppdata/figures/ecdf-clustering-rotated-iris-k2.svg").exists()
+
+
+@pytest.mark.parametrize("cut", [None, 30])
+def test_a_solver_does_not_beat_its_own_longer_run(cut):
+    """30·n lies between two rows of the longer logs, and Nelder-Mead still improves there."""
+    settings = {"datasets": "iris,ruspini", "k": "3-7", "trials": 7, "jobs": 1}
+    folders = [
+        cc.run("nelder-mead", name=name, budget_multiplier=budget, **settings)
+        for name, budget in (("short", 30), ("long", 60))
+    ]
+    results = cc.load_results(folders).select(budget_multiplier=cut)
+    values = results.fixed_budget().pivot(index=["dataset", "k"], columns="solver", values="mean")
+    assert (values["short"] < values["long"]).sum() >= 8  # as the logs are read
+    assert results.friedman()["mean_rank"].tolist() == [1.5, 1.5]
+    assert (results.pairwise()["p"] == 1).all()
+
+    page = cc.report(results, reference="long").read_text("utf-8")
+    assert "at the last count of evaluations that every log has" in page
+    table = re.search(r'(?s)<table class="[^"]*fixed-budget">.*?</table>', page)[0]
+    assert table.count("<b>") == 10 * 2 * 4  # both solvers, in every row but the deviation's

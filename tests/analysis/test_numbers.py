@@ -54,9 +54,13 @@ def ert(trials, target):
     return np.abs(runtimes).sum() / (runtimes > 0).sum() if (runtimes > 0).any() else math.inf
 
 
-def scores(trials, target, budget):
-    cut = [gaps[:budget] for gaps in trials]
-    return [-1 / t if t > 0 else g.min() for g, t in zip(cut, signed(cut, target), strict=True)]
+def scores(trials, target, budget, dimension):
+    """Runtimes count up to the budget, and gaps up to the last count at which COCO logs a row."""
+    logged = [int(10 ** (j / 20)) for j in range(80)]
+    logged += [base * dimension * 10**j for base in (1, 2, 5) for j in range(3)]
+    read_at = budget and max(count for count in logged if count <= budget)
+    runtimes = signed([gaps[:budget] for gaps in trials], target)
+    return [-1 / t if t > 0 else g[:read_at].min() for g, t in zip(trials, runtimes, strict=True)]
 
 
 def reached_by(runtimes, last):
@@ -240,7 +244,7 @@ def test_significance(study):
         for key in PROBLEMS:
             both = [study.gaps[name, *key] for name in ("fast", "slow")]
             budget = min((len(g) for g in both[0] + both[1] if g.min() > target), default=None)
-            p.append(exact_p(*(scores(trials, target, budget) for trials in both)))
+            p.append(exact_p(*(scores(trials, target, budget, PROBLEMS[key]) for trials in both)))
         corrected = 2 * p[0] if p[0] <= p[1] else max(p[0], 2 * p[1])
         assert float(row["p_best"] or 1) == pytest.approx(corrected if corrected < 0.05 else 1)
 
@@ -254,7 +258,7 @@ def test_pairwise(study):
     raw = []
     for key in PROBLEMS:
         both = [study.gaps[name, *key] for name in ("fast", "slow")]
-        raw.append(exact_p(*(scores(trials, 1e-8, None) for trials in both)))
+        raw.append(exact_p(*(scores(trials, 1e-8, None, PROBLEMS[key]) for trials in both)))
     corrected = [2 * min(raw), max(2 * min(raw), max(raw))]
     assert sorted(tests["p"][:2]) == pytest.approx(corrected) and set(tests["better"]) == {"fast"}
 
