@@ -23,8 +23,10 @@ def mean_and_std(values: Sequence[float]) -> tuple[float, float]:
         return max(values, default=math.nan), math.nan
     scale = 2.0 ** (math.frexp(max(values))[1] - 1)  # squares of 1e200 would overflow
     scaled = np.array(values) / scale
-    std = float(scaled.std(ddof=1)) * scale if len(values) > 1 else math.nan
-    return float(scaled.mean()) * scale, std
+    least = scaled.min()
+    excess = scaled - least  # so that equal values get their own value as the mean, and no spread
+    std = float(excess.std(ddof=1)) * scale if len(values) > 1 else math.nan
+    return float(least + excess.mean()) * scale, std
 
 
 def summary_frame(comparison: Comparison) -> pd.DataFrame:

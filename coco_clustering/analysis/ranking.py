@@ -145,8 +145,8 @@ def _other_horizons(comparison: Comparison, budgets: list[float]) -> list[float]
     return sorted(horizons[1:])
 
 
-def budget_text(comparison: Comparison, solver: SolverTrials) -> str:
-    """The evaluations that this solver's trials could use, in few words."""
+def budget_text(comparison: Comparison, solver: SolverTrials, is_short: bool = False) -> str:
+    """The evaluations that this solver's trials could use. The short form suits a caption."""
     cut = comparison.cut
     if cut is not None:
         is_cut = any(run.evaluations < run.uncut_evaluations for run in solver.all_runs)
@@ -156,6 +156,8 @@ def budget_text(comparison: Comparison, solver: SolverTrials) -> str:
     for budget in map(recorded_budget, solver.sources):
         if budget.is_limited:
             texts.append(str(budget))
+        elif solver.budget.is_limited and is_short:
+            texts.append(f"up to {solver.budget} used")
         elif solver.budget.is_limited:
             texts.append(f"not recorded; used up to {solver.budget}")
         else:

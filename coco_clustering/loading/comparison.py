@@ -1,6 +1,6 @@
 """What is compared: which solvers, on which problems, for which targets, up to when."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -54,6 +54,16 @@ class Comparison:
         if not self.origins:
             return [self.loaded[0].sources[0].suite.name]
         return list(dict.fromkeys(self.origins[spec.dataset.name][0] for spec in self.problems))
+
+    @property
+    def shared_problems(self) -> dict[tuple[str, ...], int]:
+        """How many problems some suites have in common, as clustering and clustering-rotated do."""
+        suites_by_problem = defaultdict(list)
+        for spec in self.problems if self.origins else ():
+            suite, _ = self.origins[spec.dataset.name]
+            problem = spec.dataset.sha256, spec.k, spec.dataset.criterion.summed
+            suites_by_problem[problem].append(suite)
+        return Counter(tuple(suites) for suites in suites_by_problem.values() if len(suites) > 1)
 
     @cached_property
     def problems(self) -> list[ProblemSpec]:

@@ -1,7 +1,7 @@
 """What a reader should know about the results, the weightiest first."""
 
 import shlex
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -106,13 +106,7 @@ def _on_set_ups(comparison: Comparison) -> Iterator[Note]:
 
 
 def _on_suites(comparison: Comparison) -> Iterator[Note]:
-    """Two suites may hold the same problem, as clustering and clustering-rotated do."""
-    suites_by_problem = defaultdict(list)
-    for spec in comparison.problems if comparison.origins else ():
-        suite, _ = comparison.origins[spec.dataset.name]
-        suites_by_problem[spec.dataset.sha256, spec.k].append(suite)
-    shared = Counter(tuple(suites) for suites in suites_by_problem.values() if len(suites) > 1)
-    for suites, count in shared.items():
+    for suites, count in comparison.shared_problems.items():
         text = (
             f"{joined(suites)} have the same problems in {count} case(s): the same points and the "
             "same k. Each of those counts once for each suite, so the test across problems "

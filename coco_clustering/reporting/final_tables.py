@@ -120,7 +120,7 @@ def paper_table(study: Study, names: Names, which: int) -> Table:
         "paper lacks or that is unreadable in our copy; for the one unreadable deviation of f, "
         f"ours stands in. A single trial is not compared. {_REACHED}"
     )
-    title = f"Table {which}; {own_budgets(study)}"
+    title = f"Table {which}; {own_budgets(study, set(data['solver']))}"
     return Table(f"paper-table-{which}", title, shown, data, legend, text_columns=2, key_columns=2)
 
 

@@ -1,6 +1,7 @@
 """The tables that compare solvers: the rankings, the tests between pairs, and ERT."""
 
 import math
+from collections.abc import Collection
 from typing import Any
 
 import pandas as pd
@@ -15,10 +16,12 @@ from coco_clustering.reporting.tables import Bold, Names, Table, rows
 from coco_clustering.wording import counted, joined, number, p_value, per_dimension
 
 
-def own_budgets(study: Study) -> str:
-    """For a table that reads each solver's trials to their end."""
+def own_budgets(study: Study, among: Collection[str] | None = None) -> str:
+    """For a table that reads each solver's trials to their end. It may show only some solvers."""
     comparison = study.comparison
-    budgets = list(dict.fromkeys(ranking.budget_text(comparison, s) for s in comparison.solvers))
+    solvers = [solver for solver in comparison.solvers if among is None or solver.name in among]
+    texts = (ranking.budget_text(comparison, solver, is_short=True) for solver in solvers)
+    budgets = list(dict.fromkeys(texts))
     if len(budgets) == 1:
         return f"budget: {budgets[0]}"
     return f"the budgets differ: {joined(budgets)}"
@@ -106,6 +109,8 @@ def friedman_table(study: Study, names: Names) -> Table:
         "Problems on one dataset are not independent, so p overstates the evidence about "
         "other datasets."
     )
+    if comparison.shared_problems:
+        sentences.append("Some problems are in two suites and count twice, which lowers p further.")
     problems = counted(len(comparison.problems), "problem")
     title = f"Mean ranks over {problems}, after {comparison.budget} evaluations"
     return Table("friedman", title, shown, data, " ".join(sentences))

@@ -92,7 +92,8 @@ def _by_problem(study: Study, ranked: pd.DataFrame, names: Names) -> tuple[str, 
     first, second = ranked["solver"].iloc[:2]
     totals = study.pairwise_totals
     own = totals[totals["solver"] == first].set_index("rival").reindex(ranked["solver"].iloc[1:])
-    own = own[own["wins"] + own["ties"] + own["losses"] > 0]
+    is_tested = own["wins"] + own["ties"] + own["losses"] > 0
+    untested, own = [names[solver] for solver in own.index[~is_tested]], own[is_tested]
     if own.empty:
         reason = _obstacle(study, first, second)
         if reason is None:
@@ -107,15 +108,18 @@ def _by_problem(study: Study, ranked: pd.DataFrame, names: Names) -> tuple[str, 
     wins, ties, losses = (int(own[column][rival]) for column in ("wins", "ties", "losses"))
     tested, against = counted(wins + ties + losses, "problem"), names[rival]
     if len(own) > 1:
-        against = f"its strongest rival, {against},"
+        rival_kind = "tested rival" if untested else "rival"
+        against = f"its strongest {rival_kind}, {against},"
     outcome = f"is significantly better than {against} on {wins} and worse on {losses} of {tested}"
     if not wins and not losses:
         outcome = f"does not differ significantly from {against} on any of {tested}"
     text = (
         f"problem by problem, after {study.comparison.budget} evaluations, {names[first]} "
-        f"{outcome} ({_tests_between(study, first, rival)})."
+        f"{outcome} ({_tests_between(study, first, rival)})"
     )
-    return text, [rival] if losses > wins else []
+    if untested:
+        text += f"; it could not be tested against {joined(untested, 3)}"
+    return f"{text}.", [rival] if losses > wins else []
 
 
 def _tests_between(study: Study, *pair: str) -> str:
@@ -131,7 +135,8 @@ def _by_mean_rank(study: Study, names: Names) -> tuple[str, list[str]]:
     group = study.mean_ranks
     opening = "across the problems, by the mean rank of the median gap,"
     if len(group) < 2:
-        return f"{opening} nothing is compared, because the budgets differ.", []
+        reason = f"fewer than two solvers had {study.comparison.budget} evaluations"
+        return f"{opening} nothing is compared, because {reason}.", []
     first, second = group.iloc[0], group.iloc[1]
     best = list(group.loc[group["mean_rank"] == first["mean_rank"], "solver"])
     if len(best) > 1:
@@ -143,8 +148,13 @@ def _by_mean_rank(study: Study, names: Names) -> tuple[str, list[str]]:
         reason = "too few problems tell the solvers apart"
         return f"{opening} {standing}; this is not tested, because {reason}.", best
     test = f"{first['test']}, {p_value(first['p'])}"
-    if first["test"] == friedman.FRIEDMAN:
-        test += f"; Nemenyi's critical difference, {first['critical_difference']:.2f}"
+    if first["test"] == friedman.FRIEDMAN and first["p"] < significance.LEVEL:
+        # Friedman's p is about all the solvers. It is Nemenyi's test that judges the first two.
+        test = (
+            f"{friedman.FRIEDMAN} finds a difference among the {len(group)}, "
+            f"{p_value(first['p'])}; for a pair, Nemenyi's critical difference is "
+            f"{first['critical_difference']:.2f}"
+        )
     if len(best) == 1:
         is_joined = any(0 in positions for positions in friedman.not_told_apart(group))
         standing += ", but not significantly" if is_joined else ", and significantly so"
@@ -163,8 +173,9 @@ def remarks(study: Study, names: Names) -> list[str]:
     if most > black_box["solved_by_horizon"].max():
         best = black_box[black_box["solved"] == most]
         who = [f"{names[s]} ({b})" for s, b in zip(best["solver"], best["budget"], strict=True)]
+        when = "With their whole budgets" if comparison.cut is None else "Up to the cut"
         lines.append(
-            f"With their whole budgets, the most problems, {most} of {len(comparison.problems)}, "
+            f"{when}, the most problems, {most} of {len(comparison.problems)}, "
             f"are solved by {joined(who)}."
         )
     if apart := [names[solver] for solver in ranked.loc[~ranked["black_box"], "solver"]]:

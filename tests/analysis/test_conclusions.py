@@ -278,3 +278,15 @@ def test_a_solver_does_not_beat_its_own_longer_run(cut):
     assert "at the last count of evaluations that every log has" in page
     table = re.search(r'(?s)<table class="[^"]*fixed-budget">.*?</table>', page)[0]
     assert table.count("<b>") == 10 * 2 * 4  # both solvers, in every row but the deviation's
+
+
+def test_a_rival_that_could_not_be_tested_is_named():
+    """With 5 trials the rank-sum test can decide, and the sign test cannot."""
+    solvers = ("scipy:L-BFGS-B", "scipy:direct", "nelder-mead", "random-search")
+    settings = TINY | {"k": "2-3", "trials": 5, "max_evaluations": 400}
+    results = cc.load_results([cc.run(solver, **settings) for solver in solvers])
+    _, by_problem, _ = verdict(results)
+    assert "its strongest tested rival" in by_problem
+    assert by_problem.endswith("it could not be tested against scipy:direct.")
+    direct = results.fixed_budget().query("solver == 'scipy:direct'")
+    assert (direct["std"] == 0).all() and (direct["mean"] == direct["best"]).all()
