@@ -1,4 +1,4 @@
-"""Gallagher's sum-of-squares clustering problems as a COCO benchmark suite."""
+"""Gallagher's clustering problems, and more of their kind, as COCO benchmark suites."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

@@ -39,7 +39,7 @@ def _version(context: click.Context, _: click.Parameter, asked: bool) -> None:
     help="Show the version, and which kernel is in use.",
 )
 def command() -> None:
-    """Benchmark solvers on sum-of-squares clustering problems, as COCO does."""
+    """Benchmark solvers on clustering problems, as COCO does."""
 
 
 def main(group: click.Group = command) -> NoReturn:

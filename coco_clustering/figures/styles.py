@@ -15,7 +15,7 @@ Look = dict[str, Any]  # keywords of a Line2D
 
 # After Okabe and Ito's colours for users' solvers, and Paul Tol's muted ones for the baselines. The
 # pale ones are darkened, so that each has a contrast of 3:1 on a light page and on a dark one.
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#c2679a", "#a87400", "#7d55c7", "#000000")
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#c2679a", "#7d55c7", "#000000", "#a87400")
 MARKERS = "os^Dv<>p*h"
 # The dashes change whenever the colours start again.
 _DASHES = ("-", (0, (1, 1)), (0, (6, 1.5, 1, 1.5)), (0, (8, 2)), (0, (3, 1, 1, 1, 1, 1)))

@@ -1,5 +1,6 @@
 """Mending a figure of cocopp's before it is saved: its names, its terms, its type and its axes."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -22,6 +23,7 @@ _LEAST_TYPE = 15
 _LONGEST_TITLE, _LONGEST_LABEL = 44, 26  # letters in a line
 _TERMS = {
     "absolute targets": "targets: log10 of the gap",
+    "targets: 3e21..": "targets: any gap, and 1e2..",  # cocopp's stand-in for infinity
     "target Df": "target gap",
     "log10 of Df": "log10 of the relative gap",
     "Median of fitness": "median relative gap",
@@ -55,6 +57,7 @@ def mend(figure: Figure, name: str, wording: Wording, marks: Mapping[int, Any]) 
         axes.set_xlabel(f"log10 of the runtime of {first}\nover that of {second}", fontsize=15)
     if kind == "ppfigs":
         _mend_significance(axes)
+        _show_fast_solvers(axes)
 
     named = []
     for text in figure.findobj(Text):
@@ -134,6 +137,22 @@ def _mend_dimensions(axes: Axes, specs: Sequence[ProblemSpec]) -> None:
     if legend := axes.get_legend():  # off the curves, which span the axes here
         legend.set_loc("center left")
         legend.set_bbox_to_anchor((1.01, 0.5))
+
+
+def _show_fast_solvers(axes: Axes) -> None:
+    """cocopp cuts off runtimes below 0.6·n, which k-means can have."""
+    marked = [line for line in axes.lines if line.get_marker() != "None"]
+    heights = np.concatenate([[1.0], *(np.asarray(line.get_ydata(), float) for line in marked)])
+    lowest = heights[heights > 0].min()
+    if lowest < axes.get_ylim()[0]:
+        first = math.floor(math.log10(lowest))
+        last = math.floor(math.log10(axes.get_ylim()[1]))
+        powers = range(first, last + 1)
+        axes.set_yticks([10.0**power for power in powers], list(map(str, powers)))
+        axes.set_ylim(bottom=10.0**first / 2)
+        for text in axes.texts:
+            if text.get_position()[1] <= 10**-0.2:
+                text.set_y(axes.get_ylim()[0])
 
 
 def _mend_significance(axes: Axes) -> None:
