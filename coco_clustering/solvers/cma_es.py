@@ -38,6 +38,9 @@ def check(name: str, given: Parameters, **preset: object) -> None:
             raise InputError(
                 f"pycma's option {key} takes a number here, not the text {given[key]!r}."
             )
+    for key in given.keys() & {"popsize", "CMA_mu"}:  # pycma would round them down in silence
+        if (key, given[key]) != ("CMA_mu", None):  # which is its default
+            whole_number(given[key], f"{key} of {name}")
 
 
 def cma_es(

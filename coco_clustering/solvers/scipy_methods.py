@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import optimize
 
+from coco_clustering.arguments import whole_number
 from coco_clustering.coco.problem import Problem
 from coco_clustering.errors import InputError
 from coco_clustering.problems.definition import Floats
@@ -17,6 +18,8 @@ from coco_clustering.solvers.protocol import tolerance, x_tolerance
 _TRUST_RADIUS = ("COBYLA", "COBYQA")
 _GLOBAL = ("differential_evolution", "dual_annealing", "direct")
 _SET_BY_THE_RUNNER = {"func", "bounds", "args", "x0", "seed", "rng", "workers", "vectorized"}
+_TAKE_TEXT = ("jac", "factorization_method")  # of the options whose default is None
+_COUNTS = ("popsize", "maxcor", "maxls")
 _OF_MINIMIZE = ("jac", "tol")  # its own keywords; all others are a method's options
 
 
@@ -45,6 +48,11 @@ def check(name: str, given: Parameters, method: str = "Nelder-Mead") -> None:
     options = set(known) - _SET_BY_THE_RUNNER - _NOT_OPTIONS
     require_known(name, given, sorted(options))
     require_kinds(name, given, known)
+    for key, value in given.items():
+        if isinstance(value, str) and known[key] is None and key not in _TAKE_TEXT:
+            raise InputError(f"{key} of {name} does not take text, and was given {value!r}.")
+        if key in _COUNTS:
+            whole_number(value, f"{key} of {name}")
 
     jac = given.get("jac", RELATIVE_STEP)
     if jac not in (None, "2-point", "3-point"):
