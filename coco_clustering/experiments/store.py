@@ -56,12 +56,13 @@ class Store:
             defaults={k: v for k, v in solver.defaults().items() if k not in recipe.parameters},
             solver_text=solver.text,
             is_callable=solver.is_callable,
+            made_as=solver.made_as(),
+            can_restart=solver.can_restart,
             kept_solver=self._source.solver_text if self._source else None,
             remark=solver.remark,
             batch=self.experiment.batch,
         )
-        called = solver.name if solver.is_callable else solver.text
-        command = record.invocation(called, solver.is_callable, {"name": recipe.name})
+        command = record.invocation(record.called, solver.is_callable, {"name": recipe.name})
         return replace(record, command=command)
 
     def instances_to_do(self, spec: ProblemSpec) -> list[int]:
@@ -72,6 +73,8 @@ class Store:
         folder = self.experiment.folder
         if self.experiment.batch and (self.folder.parent / layout.MANIFEST).exists():
             raise InputError(f"{folder.parent} holds a run without --batch. {_ELSEWHERE}")
+        if self.experiment.batch:
+            self._check_other_batches()
         if not (self.folder / layout.MANIFEST).exists():
             ours = {LOCK, OWNER, "suite", f".{layout.MANIFEST}.tmp"}  # after a kill at the start
             found = {path.name for path in self.folder.iterdir()} if self.folder.is_dir() else set()
@@ -91,15 +94,31 @@ class Store:
             raise InputError(f"{folder} holds results with {differences}. {_ELSEWHERE}")
         return old
 
-    def _differences(self, old: ResultFolder, before: ExperimentRecord) -> str:
+    def _check_other_batches(self) -> None:
+        """They are shares of one run, so they have one seed and one budget."""
+        for path in sorted(self.folder.parent.glob(f"batch*of*/{layout.MANIFEST}")):
+            if path.parent == self.folder or not any(path.parent.glob("*.info")):
+                continue
+            theirs = layout.Manifest.read(path.parent).experiment
+            if theirs is not None and (found := self._other_settings(theirs)):
+                raise InputError(
+                    f"{self.experiment.folder.parent / path.parent.name} is a batch of a run with "
+                    f"{'; '.join(found)}. {_ELSEWHERE}"
+                )
+            return  # the others were compared with this one when they began
+
+    def _other_settings(self, before: ExperimentRecord) -> list[str]:
         theirs, ours = (
             record.settings | {"seed": record.seed} for record in (before, self._record)
         )
-        found = [
+        return [
             f"{key.replace('_', ' ')} {_shown(theirs[key])} (now {_shown(ours[key])})"
             for key in ours
             if theirs[key] != ours[key]
         ]
+
+    def _differences(self, old: ResultFolder, before: ExperimentRecord) -> str:
+        found = self._other_settings(before)
         if old.manifest.name != self.experiment.recipe.name:
             found.append(f"the name {old.manifest.name!r}")
         others = (

@@ -29,31 +29,41 @@ def how_to_repeat(solver: SolverTrials) -> list[Repeat]:
             runs[source.suite.name, record.solver_text, record.seed, configuration(source)].append(
                 source
             )
-    return [repeat for sources in runs.values() for repeat in _repeats(sources)]
+    repeats = []
+    for number, sources in enumerate(runs.values(), 1):
+        # Runs with one name and other seeds or settings cannot share a folder.
+        repeats += _repeats(sources, f"repeated{number}" if len(runs) > 1 else "repeated")
+    return repeats
 
 
-def _repeats(sources: Sequence[Source]) -> list[Repeat]:
+def _repeats(sources: Sequence[Source], output: str) -> list[Repeat]:
     first, record = sources[0], sources[0].manifest.experiment
     assert record is not None and record.solver_text is not None
-    text, is_callable, suite = record.solver_text, record.is_callable, _shipped_name(first)
-    choices, remark = {}, ""
+    text, is_callable, suite = record.called, record.is_callable, _shipped_name(first)
     if record.kept_solver is not None:
         text, is_callable = record.kept_solver, False
-        choices = {"suite": suite or SUITE_COPY, "output": "../repeated"}
-        remark = f"Read the code in source/ first. Then run this inside the folder {first.place}."
+        choices = {"suite": suite or SUITE_COPY, "output": f"../{output}"}
     else:
-        choices = {"suite": suite or (first.place / SUITE_COPY).as_posix(), "output": "repeated"}
-        if is_callable:
-            home, _, text = text.rpartition(":")
-            remark = f"{text} is from {home}."
-        elif not record.is_built_in:
-            remark = "It needs the solver's own files, which --keep-source would have kept."
+        choices = {"suite": suite or (first.place / SUITE_COPY).as_posix(), "output": output}
     if first.manifest.name != _default_name(text, record):
         choices["name"] = str(first.manifest.name)
     return [
-        Repeat(record.invocation(text, is_callable, scope | choices), remark)
+        Repeat(record.invocation(text, is_callable, scope | choices), _remark(record, first))
         for scope in _scopes(sources)
     ]
+
+
+def _remark(record: ExperimentRecord, source: Source) -> str:
+    if record.kept_solver is not None:
+        return f"Read the code in source/ first. Then run this inside the folder {source.place}."
+    if record.is_built_in:
+        return ""
+    if not record.is_callable:
+        return "It needs the solver's own files, which --keep-source would have kept."
+    home = str(record.solver_text).rpartition(":")[0]
+    if record.made_as:
+        return f"First make solver as the run did. It was {record.made_as}, from {home}."
+    return f"{record.called} is from {home}."
 
 
 def _shipped_name(source: Source) -> str | None:
@@ -66,7 +76,7 @@ def _shipped_name(source: Source) -> str | None:
 
 
 def _default_name(text: str, record: ExperimentRecord) -> str | None:
-    if text.startswith("exec:"):
+    if text.startswith("exec:") or record.made_as:
         return None
     name = text if record.is_built_in else text.rpartition(":")[2]
     return with_parameters(name, record.parameters)

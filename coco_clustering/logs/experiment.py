@@ -39,6 +39,8 @@ class ExperimentRecord:
     defaults: dict[str, str] | None = None  # of the parameters that were not given
     solver_text: str | None = None  # as on the command line; or a callable's module and name
     is_callable: bool = False  # whether it was handed to `run` as an object
+    made_as: str | None = None  # of such an object, if it is no plain function: what it is
+    can_restart: bool = True  # False for a built-in solver that is never called again
     command: str | None = None  # or call, without the choice of problems and instances
     kept_solver: str | None = None  # after --keep-source: `solver_text` for the copy in the folder
     remark: str = ""  # about a built-in solver, for whoever compares others with it
@@ -81,6 +83,14 @@ class ExperimentRecord:
     @property
     def is_built_in(self) -> bool:
         return BUILT_IN in self.old_fingerprint
+
+    @property
+    def called(self) -> str:
+        """What stands for the solver in the command or call."""
+        assert self.solver_text is not None
+        if not self.is_callable:
+            return self.solver_text
+        return "solver" if self.made_as else self.solver_text.rpartition(":")[2]
 
     def comparable(self, other: "ExperimentRecord") -> tuple[Fingerprint, Fingerprint]:
         """The fingerprints of both, by the newest method that both have."""

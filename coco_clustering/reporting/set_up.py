@@ -23,6 +23,7 @@ def facts(comparison: Comparison, solver: SolverTrials) -> dict[str, str]:
     """By heading. The order is that of provenance.csv."""
     counts = [len(solver.runs_on(spec)) for spec in comparison.problems]
     manifests, records = [source.manifest for source in solver.sources], solver.records
+    can_restart = all(m.experiment is None or m.experiment.can_restart for m in manifests)
     versions, settings = [], []
     for source, manifest in zip(solver.sources, manifests, strict=True):
         made_with = {"coco-clustering": manifest.package_version, **manifest.libraries}
@@ -32,7 +33,7 @@ def facts(comparison: Comparison, solver: SolverTrials) -> dict[str, str]:
         "Trials a problem": " to ".join(map(str, sorted({min(counts), max(counts)}))),
         "Failed": str(len(solver.failures)),
         "Seeds": _each(record.seed for record in records),
-        "Restarts": _each(record.restarts for record in records),
+        "Restarts": _each(can_restart and record.restarts for record in records),
         "Stops at target": _each(record.stop_at_target for record in records),
         "Made with": _each(versions),
         "From": _each(solver.places),
@@ -49,6 +50,8 @@ def _parameters(record: ExperimentRecord | None) -> list[str]:
     if record is None:
         return []
     given = [f"{key}={value}" for key, value in record.parameters.items()]
+    if record.made_as:
+        given.append(f"the solver is {record.made_as}")
     if record.defaults is None:
         return [*given, "defaults not recorded"]
     return given + [f"{key}={value} (default)" for key, value in record.defaults.items()]

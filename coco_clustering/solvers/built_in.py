@@ -28,6 +28,27 @@ _SCIPY_REVISIONS = {
     **dict.fromkeys(("differential_evolution", "dual_annealing", "direct"), 2),
 }
 
+# Where scipy_methods.py departs from SciPy's defaults, in words for the record of an experiment.
+_BUDGET, _TENTH, _TINY = "the budget", "a tenth of the box's width", "1e-8 of the box's width"
+_DEPARTURES = {
+    "L-BFGS-B": {"maxiter": _BUDGET, "maxfun": _BUDGET},
+    "TNC": {"maxfun": _BUDGET},
+    "COBYLA": {"maxiter": _BUDGET, "rhobeg": _TENTH, "tol": _TINY},
+    "COBYQA": {
+        "maxiter": _BUDGET,
+        "maxfev": _BUDGET,
+        "initial_tr_radius": _TENTH,
+        "final_tr_radius": _TINY,
+    },
+    "differential_evolution": {"maxiter": _BUDGET, "polish": "L-BFGS-B with relative steps"},
+    "dual_annealing": {
+        "maxiter": _BUDGET,
+        "maxfun": _BUDGET,
+        "minimizer_kwargs": "L-BFGS-B with relative steps",
+    },
+    "direct": {"maxiter": _BUDGET, "maxfun": _BUDGET, "vol_tol": "0", "len_tol": "0"},
+}
+
 
 @dataclass
 class BuiltIn(Solver):
@@ -45,7 +66,9 @@ class BuiltIn(Solver):
     # What its function takes where `options` say nothing. It is repeated here for the record of an
     # experiment, because to import the library only for that would slow down the start.
     usual: dict[str, object] = field(default_factory=dict)
+    described: dict[str, str] = field(default_factory=dict)  # those that depend on the problem
     remark: str = ""
+    can_restart: bool = True
 
     def __post_init__(self) -> None:
         self.text = self.name
@@ -68,7 +91,7 @@ class BuiltIn(Solver):
             super().check(parameters)
 
     def defaults(self) -> dict[str, str]:
-        found = shown(self.usual | self.options)
+        found = shown(self.usual | self.options) | self.described
         found.pop("method", None)  # which is part of the name
         library = self.library or ("scipy" if self.module == "scipy_methods" else None)
         return found | {"other options": f"{library}'s own"} if library else found
@@ -104,6 +127,7 @@ BUILT_IN = {
             "scipy_methods",
             "nelder_mead",
             usual={"xatol": 1e-10, "fatol": 1e-10},
+            described={"maxfev": _BUDGET},
         ),
         BuiltIn(
             "pso",
@@ -151,7 +175,15 @@ def scipy_solver(given: str) -> BuiltIn:
         raise unknown("SciPy method", given, scipy_methods())
     if method not in scipy_methods():
         raise InputError(f"{method} needs SciPy 1.14 or later. Upgrade it.")
-    where, revision = ("scipy_methods", "scipy_method"), _SCIPY_REVISIONS[method]
-    usual: dict[str, object] = {"jac": RELATIVE_STEP} if method in GRADIENT_METHODS else {}
-    options: dict[str, object] = {"method": method}
-    return BuiltIn(f"scipy:{method}", "", *where, 50, options, revision=revision, usual=usual)
+    return BuiltIn(
+        f"scipy:{method}",
+        "",
+        "scipy_methods",
+        "scipy_method",
+        cost=50,
+        options={"method": method},
+        revision=_SCIPY_REVISIONS[method],
+        usual={"jac": RELATIVE_STEP} if method in GRADIENT_METHODS else {},
+        described=_DEPARTURES.get(method, {"maxiter": _BUDGET}),
+        can_restart=method != "direct",
+    )

@@ -31,6 +31,7 @@ class Solver(ABC):
     text: str  # as on the command line; for a callable, its module and name
     is_callable = False  # whether it was handed over as an object, and so has no command line
     remark = ""  # what a reader who compares others with it should know
+    can_restart = True  # False if a second call would only repeat the first, and is left out
     cost = 30.0  # rough microseconds an evaluation, to start the longest trials first
     own_process = False  # whether it gets a worker even with one job, so that it may crash
 
@@ -56,6 +57,10 @@ class Solver(ABC):
     def defaults(self) -> dict[str, str]:
         """The values of its parameters where none are given, written as text."""
         return {}
+
+    def made_as(self) -> str | None:
+        """For a callable that its name does not stand for, such as a partial: what it is."""
+        return None
 
     def kept_source(self) -> KeptSource | None:
         """None if it has no files of the user's."""

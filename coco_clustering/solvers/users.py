@@ -81,11 +81,14 @@ class PythonSolver(Solver):
         return found.fingerprint | installed_sources(found.modules, self._module)
 
     def defaults(self) -> dict[str, str]:
-        values = {keyword.name: keyword.default for keyword in _keywords(self.load())}
-        texts = shown({key: v for key, v in values.items() if v is not inspect.Parameter.empty})
-        # An object's address differs from run to run, and an array may be long.
-        texts = {key: re.sub(r" at 0x\w+", "", text) for key, text in texts.items()}
-        return {key: textwrap.shorten(text, 80, placeholder="…") for key, text in texts.items()}
+        function = self.load()
+        found = _defaults(function)
+        if self.is_callable and isinstance(function, partial):  # `made_as` tells what is bound
+            return {key: text for key, text in found.items() if key not in function.keywords}
+        return found
+
+    def made_as(self) -> str | None:
+        return _made_as(self.load()) if self.is_callable else None
 
     def kept_source(self) -> KeptSource:
         module = sys.modules.get(self._module or "")
@@ -178,7 +181,7 @@ class FileSolver(Solver):
         return parts if as_in_0_2 else parts | installed_sources(imported, None)
 
     def defaults(self) -> dict[str, str]:
-        return PythonSolver(self.load()).defaults()
+        return _defaults(self.load())
 
     def kept_source(self) -> KeptSource:
         self.load()  # after which imports look beside this file first
@@ -204,6 +207,37 @@ def _keywords(function: Function) -> list[inspect.Parameter]:
     except ValueError:  # compiled code may have no signature
         return []
     return [p for i, p in enumerate(every) if i >= 3 or p.kind in (p.KEYWORD_ONLY, p.VAR_KEYWORD)]
+
+
+def _defaults(function: Function) -> dict[str, str]:
+    values = {keyword.name: keyword.default for keyword in _keywords(function)}
+    texts = shown({key: v for key, v in values.items() if v is not inspect.Parameter.empty})
+    return {key: _brief(text) for key, text in texts.items()}
+
+
+def _made_as(function: Any) -> str | None:
+    """None for a plain function, which whoever has its module can name."""
+    if isinstance(function, partial):
+        words = [_made_as(function.func) or function.func.__name__]
+        words += [_brief(repr(value)) for value in function.args]
+        words += [f"{key}={_brief(repr(value))}" for key, value in function.keywords.items()]
+        return f"functools.partial({', '.join(words)})"
+    if inspect.ismethod(function):
+        owner = _made_as(function.__self__) or getattr(function.__self__, "__name__", "")
+        return f"the method {function.__name__} of {owner}"
+    if not hasattr(function, "__qualname__"):
+        if repr(function) == object.__repr__(function):  # which tells only its address
+            return f"an object of the class {type(function).__name__}"
+        return _brief(repr(function))
+    if function.__name__ == "<lambda>":
+        return "a lambda"
+    maker, is_inner, _ = function.__qualname__.rpartition(".<locals>.")
+    return f"the function {function.__name__} that {maker} made" if is_inner else None
+
+
+def _brief(text: str) -> str:
+    """An object's address differs from run to run, and an array may be long."""
+    return textwrap.shorten(re.sub(r" at 0x\w+", "", text), 80, placeholder="…")
 
 
 def _with_own_modules(name: str, source: bytes) -> dict[str, bytes]:

@@ -64,6 +64,18 @@ def test_a_batch_on_the_command_line_writes_no_report():
     assert "as 3/20" in cli("run", "random-search", "--batch", "3", status=2).stderr
 
 
+@pytest.mark.parametrize(
+    ("other", "message"),
+    [({"seed": 2}, r"seed 1 \(now 2\)"), ({"max_evaluations": 7}, r"\(now 7\)")],
+)
+def test_the_batches_of_a_run_share_its_seed_and_budget(other, message):
+    cc.run("random-search", batch=(1, 2), **TINY)
+    with pytest.raises(cc.ClusteringError, match=f"batch1of2 is a batch of a run with .*{message}"):
+        cc.run("random-search", batch=(2, 2), **TINY | other)
+    cc.run("random-search", batch=(2, 2), **TINY)
+    assert cc.load_results("exdata").notes == []
+
+
 def test_batches_beyond_the_trials_are_not_missed(capsys):
     for number in range(1, 6):
         cc.run("random-search", batch=(number, 5), **TINY)

@@ -6,6 +6,7 @@ import re
 import shlex
 import shutil
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,7 @@ from helpers import ROOT, TINY, cli, coco_files, python, read_csv
 import coco_clustering as cc
 from coco_clustering.loading.load import load
 from coco_clustering.loading.repeating import how_to_repeat
+from coco_clustering.reporting.set_up import facts
 
 SOLVER = """
 from tools.steps import step
@@ -108,6 +110,42 @@ def test_the_calls_for_a_callable_give_exactly_its_trials():
     for call in calls:
         eval(call.replace("seed=", "jobs=1, seed="), {"coco_clustering": cc, "sampler": sampler})
     assert coco_files("repeated") == coco_files("exdata")
+
+
+class Sampler:
+    def __call__(self, problem, budget, rng):
+        sampler(problem, budget, rng)
+
+
+@pytest.mark.parametrize(
+    ("solver", "made_as"),
+    [
+        (partial(sampler, spread=(5, 6)), "functools.partial(sampler, spread=(5, 6))"),
+        (Sampler(), "an object of the class Sampler"),
+        (lambda problem, budget, rng: sampler(problem, budget, rng), "a lambda"),
+    ],
+)
+def test_a_callable_that_has_no_name_to_import_is_described(solver, made_as):
+    folder = cc.run(solver, **TINY)
+    (repeat,) = repeats(folder)
+    assert f"First make solver as the run did. It was {made_as}," in repeat.remark
+    call = repeat.command.replace("seed=", "jobs=1, seed=")
+    eval(call, {"coco_clustering": cc, "solver": solver})
+    assert coco_files("repeated") == coco_files("exdata") != {}
+
+
+def test_the_commands_for_merged_seeds_can_run_one_after_the_other():
+    folders = [cc.run("random-search", seed=seed, output=f"seed{seed}", **TINY) for seed in (1, 2)]
+    for repeat in repeats(folders):
+        cli(*shlex.split(repeat.command)[1:], "--no-report", "--jobs", 1)
+    assert coco_files("repeated1") == coco_files("seed1") != coco_files("seed2")
+    assert coco_files("repeated2") == coco_files("seed2")
+
+
+def test_the_set_up_says_what_was_in_effect_for_a_solver_that_is_never_restarted():
+    comparison = load(cc.run("scipy:direct", **TINY))
+    found = facts(comparison, comparison.solvers[0])
+    assert found["Restarts"] == "no" and "vol_tol=0 (default)" in found["Parameters"]
 
 
 def test_a_released_folder_of_a_built_in_solver_has_a_command():
