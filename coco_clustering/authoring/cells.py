@@ -63,7 +63,10 @@ def rows_of_width(table: Iterable[Row], delimiter: str, width: int, start: int) 
             raise ValueError(f"a quotation mark in row {line} takes in the rows below. Remove it")
         if line >= start:
             if any(row[width:]):
-                raise ValueError(f"row {line} has {len(row)} cells, and the others {width}")
+                raise ValueError(
+                    f"row {line} has {len(row)} cells, and the others {width}. Look there for a "
+                    "separator that is doubled, or that stands inside a cell"
+                )
             yield line, row + [""] * (width - len(row))
 
 

@@ -84,7 +84,7 @@ def read_text(
     how = f" in rows {start} to {last[0]}"
     if decimal == ",":
         how += ", with decimal commas"
-    if not any(names):
+    if not any(names) and not layout.has_header:
         how += ", no header"
     return points, names, used, how
 

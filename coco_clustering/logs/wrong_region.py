@@ -37,10 +37,12 @@ def is_far_from_the_box(spec: ProblemSpec, best_x: Floats, best_f: float) -> boo
 def message(who: str, datasets: Iterable[Dataset]) -> str:
     datasets = list(datasets)
     boxes = ", ".join(f"{dataset.bounds.words} on {dataset.title}" for dataset in datasets)
-    if all(dataset.bounds.is_cube for dataset in datasets):
-        advice = ", or use the suite clustering-rotated, whose box is bbob's [-5, 5]."
-    else:
+    if not all(dataset.bounds.is_cube for dataset in datasets):
         advice = ". Each coordinate has its own interval, so lower_bounds[0] does not serve here."
+    elif all(dataset.criterion.exponent == 2 for dataset in datasets):
+        advice = ", or use the suite clustering-rotated, whose box is bbob's [-5, 5]."
+    else:  # that suite has another objective
+        advice = "."
     return (
         f"{who} seems to have searched a region of its own, so its results say little about it. "
         f"The box is {boxes}. Take the start and the step size from problem.lower_bounds and "

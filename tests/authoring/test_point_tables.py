@@ -159,7 +159,8 @@ def test_a_doubt_is_noted(text, note):
 
 
 def test_a_size_that_is_called_a_header_names_no_column():
-    assert read("3 2\n10 20\n30 10\n20 40\n", header=True).columns == ("column 1", "column 2")
+    table = read("3 2\n10 20\n30 10\n20 40\n", header=True)
+    assert table.columns == ("column 1", "column 2") and "no header" not in table.summary
     assert read("2019 2020\n10 20\n30 10\n", header=True).columns == ("2019", "2020")
 
 

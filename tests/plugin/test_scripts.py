@@ -38,6 +38,11 @@ def test_a_search_of_the_wrong_region_is_named(suite, low, high, options):
     assert len(seen) == 1 and "region of its own" in cc.load_results(folder).notes[0]
 
 
+def test_no_suite_with_another_objective_is_advised():
+    with pytest.warns(cc.ClusteringWarning, match=r"region of its own.*upper_bounds\.$"):
+        search("clustering-weber", -100, 100, "function_indices: 6")
+
+
 def test_the_note_stands_above_the_verdict():
     with pytest.warns(cc.ClusteringWarning):
         page = cc.report(search("clustering", -5, 5, "dimensions: 9")).read_text("utf-8")
