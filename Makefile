@@ -4,13 +4,24 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 SOURCES := setup.cfg setup.py $(wildcard coco_clustering/problems/*.[ch])
 
-.PHONY: demo test lint sanitize verify bench bench-quick soak portability optima baselines
+QUICK_TESTS := tests/problems tests/coco tests/analysis/test_significance.py \
+    tests/authoring/test_file_formats.py tests/authoring/test_point_tables.py \
+    tests/authoring/test_text_tables.py tests/experiments/test_trial.py \
+    tests/loading/test_inputs.py tests/optima/test_checker.py tests/solvers/test_contract.py
+
+.PHONY: demo test test-quick calibration lint sanitize verify bench bench-quick soak portability optima baselines
 
 demo: $(VENV)/installed
 	$(BIN)/coco-clustering run cma nelder-mead kmeans --trials 5 -b 300 --output exdata/demo
 
+# The tests start hundreds of processes. Where Python is set to keep no bytecode, each of them would
+# compile the package again.
 test: $(VENV)/installed-dev
+	$(BIN)/python -m compileall -q coco_clustering
 	$(BIN)/pytest -n 2 --dist loadfile -q
+
+test-quick: $(VENV)/installed-dev
+	$(BIN)/pytest -n 2 --dist loadfile -q $(QUICK_TESTS)
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
@@ -47,6 +58,9 @@ bench-quick: $(VENV)/installed
 	QUICK=$(filter bench-quick,$(MAKECMDGOALS)) $(BIN)/python benchmarks/evaluation.py
 	$(BIN)/python benchmarks/growth.py
 	$(BIN)/python benchmarks/report.py
+
+calibration: $(VENV)/installed
+	$(BIN)/python benchmarks/calibration.py
 
 soak: $(VENV)/installed
 	$(BIN)/python benchmarks/soak.py
