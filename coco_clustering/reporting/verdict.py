@@ -29,7 +29,7 @@ def verdict(study: Study, names: Names) -> list[str]:
         others.append(_by_mean_rank(study, names))
     for text, favoured in others:
         if has_leader and favoured and not set(favoured) & set(leaders):
-            sentences.append(f"This measure disagrees with the area: {text}")
+            sentences.append(f"Another measure disagrees with the area: {text}")
         else:
             sentences.append(text[0].upper() + text[1:])
     return sentences

@@ -122,10 +122,10 @@ def test_the_verdict_says_when_the_measures_disagree():
     cc.run(runner, name="tortoise", params={"delay": 38, "spread": 0.01}, **settings)
     by_area, by_problem, by_rank = verdict("exdata")
     assert by_area.startswith("By area") and "hare is ahead of tortoise" in by_area
-    assert by_problem.startswith("This measure disagrees with the area: problem by problem")
+    assert by_problem.startswith("Another measure disagrees with the area: problem by problem")
     assert "after 40 evaluations, hare is significantly better than tortoise on 0 and" in by_problem
     assert "worse on 6 of 6 problems" in by_problem
-    assert by_rank.startswith("This measure disagrees") and "sign test, p = 0.031" in by_rank
+    assert by_rank.startswith("Another measure disagrees") and "sign test, p = 0.031" in by_rank
 
 
 def test_the_other_budgets_are_named():
