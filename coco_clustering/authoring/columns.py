@@ -78,7 +78,7 @@ def doubtful_columns(points: Floats, used: list[int], names: list[str]) -> Itera
         return
     sample = points[:: 1 + len(points) // 1000]
     is_whole = (sample % 1 == 0).all(axis=0)
-    distinct = [len(set(values)) for values in sample.T.tolist()]
+    distinct = [len(np.unique(values)) for values in sample.T]
     for i, c in enumerate(used):
         counts_up = (np.diff(points[:1000, i]) == 1).all()
         is_key = i == 0 and distinct[i] == len(sample) and not is_whole.all()

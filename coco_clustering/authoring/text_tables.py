@@ -53,12 +53,13 @@ def read_text(
 
     record = _record_type(width, used)
     values, lines_before, comments = array("d"), 0, list[int]()
+    last_row: Iterator[cells.Row]  # so far; an iterator, so that only the final one is split
     while lines:
         # The first block holds the header, so it is always read cell by cell.
         plain = _plain_block(lines, delimiter, decimal, record) if lines_before else b""
         if plain:
             values.frombytes(plain)
-            last = next(cells.rows(lines[-1:], delimiter, lines_before + len(lines) - 1))
+            last_row = cells.rows(lines[-1:], delimiter, lines_before + len(lines) - 1)
         else:
             if "".join(lines).count('"') % 2:  # the block ends inside a cell
                 lines += _through_quote(stream)
@@ -68,7 +69,7 @@ def read_text(
             decimal = decimal or cells.find_decimal(given, delimiter, notes)
             values.extend(value(row, c) for row in data for c in used)
             if data:
-                last = data[-1]
+                last_row = iter(data[-1:])
             numbered = enumerate(lines, lines_before + 1)
             comments += [number for number, line in numbered if cells.COMMENT.match(line)]
         lines_before, lines = lines_before + len(lines), stream.readlines(_BLOCK)
@@ -76,6 +77,7 @@ def read_text(
         notes.append(f"{len(comments):,} comment line(s) are left out, from row {comments[0]} on.")
 
     points = np.frombuffer(values).reshape(-1, len(used))
+    last = next(last_row)
     check_last_row(last, layout, notes)
     if starts_with_size(points, layout, choices.header, notes):
         points, start = points[1:], layout.data[1][0]
