@@ -51,6 +51,7 @@ bench: bench-quick
 	$(BIN)/python benchmarks/running.py
 	$(BIN)/python benchmarks/tables.py
 	$(BIN)/python benchmarks/bindings.py $(COCO_OBJECT)
+	bash -c "time $(BIN)/coco-clustering verify --suite clustering-weber"
 
 bench-quick: $(VENV)/installed
 	$(BIN)/pip install -q iohclustering==0.0.3
