@@ -167,7 +167,7 @@ def test_the_frames_are_the_reports_files(study):
     results = cc.load_results(study.root / "exdata")
     for name, frame in [
         ("ert.csv", results.ert().drop(columns=["low", "high"])),
-        ("trials.csv", results.trials().drop(columns="best_x")),
+        ("trials.csv", results.trials().drop(columns="best_x").astype({"seed": int})),
         ("tables/ranking.csv", results.ranking().astype({"rank": int})),
     ]:
         written = pd.read_csv(study.report / name, float_precision="round_trip")

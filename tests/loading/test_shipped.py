@@ -73,6 +73,19 @@ def test_the_virtual_best_is_the_least_ert_of_the_general_black_box_solvers(name
             assert (best[position]["ert"] if position < len(best) else math.inf) == least
 
 
+def evaluations_that_repeat(solver):
+    """For how long a new trial on Ruspini, k=2, must follow the shipped one."""
+    made_with = solver.sources[0].manifest.libraries
+    # Another version of a library shares only the first generation.
+    if "cma" in solver.baseline and made_with["cma"] != version("cma"):
+        return 8
+    if solver.baseline == "scipy:differential_evolution" and made_with["scipy"] != version("scipy"):
+        return 60
+    # BLAS varies by processor, so paths part once rounding matters. Until then, which for CMA-ES
+    # is a dozen generations, step sizes and updates must be the same.
+    return {"cma-50-100": 300, "scipy:L-BFGS-B": 10, "swap": 7}.get(solver.baseline, 100)
+
+
 def test_a_part_regenerates(shipped):
     experiments = baseline_experiments(Scope("clustering", "ruspini", 2, 3, "again"))
     assert carry_out(experiments, jobs=1) == []
@@ -82,13 +95,8 @@ def test_a_part_regenerates(shipped):
             if fresh.name in ("random-search", "kmeans", "kmeans++"):
                 assert new.trial == old.trial
             else:
-                # BLAS varies by processor, so paths part once rounding matters. Until then, which
-                # for CMA-ES is a dozen generations, step sizes and updates must be the same.
-                size = {"cma-50-100": 300, "scipy:L-BFGS-B": 10, "swap": 7}.get(fresh.name, 100)
-                made_with = shipped[fresh.name].sources[0].manifest.libraries
-                if "cma" in fresh.name and made_with["cma"] != version("cma"):
-                    size = 8  # another pycma shares only the first generation
-                early = np.arange(1.0, min(size, old.evaluations))
+                repeatable = evaluations_that_repeat(shipped[fresh.name])
+                early = np.arange(1.0, min(repeatable, old.evaluations))
                 assert new.gap_after(early) == pytest.approx(
                     old.gap_after(early), rel=1e-3, abs=1e-7
                 )
