@@ -175,13 +175,14 @@ def crawl(chromium, first):
 
 def compiled(tex):
     """Runs pdfLaTeX as a user would. Returns the PDF's text, and its smallest type in points."""
+    pdflatex = program("pdflatex")  # first, so that a machine without LaTeX needs no PDF reader
     from pdfminer.converter import TextConverter
     from pdfminer.layout import LAParams
     from pdfminer.pdfinterp import PDFPageInterpreter, PDFResourceManager
     from pdfminer.pdfpage import PDFPage
 
     tex, sizes, text = Path(tex), [], io.StringIO()
-    command = [program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", tex.name]
+    command = [pdflatex, "-interaction=nonstopmode", "-halt-on-error", tex.name]
     execute(command, cwd=tex.parent)
     log = tex.with_suffix(".log").read_text(errors="replace")
     assert re.findall(r"(?m)^(?:Overfull|Missing character|.*Float too large).*", log) == []
