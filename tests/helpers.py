@@ -175,7 +175,8 @@ def crawl(chromium, first):
 
 def compiled(tex):
     """Runs pdfLaTeX as a user would. Returns the PDF's text, and its smallest type in points."""
-    pdflatex = program("pdflatex")  # first, so that a machine without LaTeX needs no PDF reader
+    # Without LaTeX this skips the test, before the imports below can fail for lack of pdfminer.
+    pdflatex = program("pdflatex")
     from pdfminer.converter import TextConverter
     from pdfminer.layout import LAParams
     from pdfminer.pdfinterp import PDFPageInterpreter, PDFResourceManager

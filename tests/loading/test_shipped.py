@@ -74,13 +74,13 @@ def test_the_virtual_best_is_the_least_ert_of_the_general_black_box_solvers(name
 
 
 def evaluations_that_repeat(solver):
-    """For how long a new trial on Ruspini, k=2, must follow the shipped one."""
+    """For how many evaluations a new trial on Ruspini, k=2, must follow the shipped one."""
     made_with = solver.sources[0].manifest.libraries
-    # Another version of a library shares only the first generation.
+    # With another version of the solver's library, only the first generation is the same.
     if "cma" in solver.baseline and made_with["cma"] != version("cma"):
-        return 8
+        return 8  # pycma's default population in 4 dimensions
     if solver.baseline == "scipy:differential_evolution" and made_with["scipy"] != version("scipy"):
-        return 60
+        return 60  # SciPy's default population: 15 points for each of the 4 dimensions
     # BLAS varies by processor, so paths part once rounding matters. Until then, which for CMA-ES
     # is a dozen generations, step sizes and updates must be the same.
     return {"cma-50-100": 300, "scipy:L-BFGS-B": 10, "swap": 7}.get(solver.baseline, 100)
