@@ -73,6 +73,7 @@ def logs_on_other_suites():
         "clustering-rotated": {"datasets": "iris", "k": 3},
         "clustering-ioh": {"datasets": "wine_pca", "k": 5},
         "clustering-large": {"datasets": "gr202", "k": 10},
+        "clustering-weber": {"datasets": "wine", "k": 3},
     }
     settings = {"trials": 2, "budget_multiplier": 10, "seed": 7, "jobs": 1}
     return {
@@ -92,17 +93,16 @@ def frames():
     """The columns of each data frame, with their positions."""
     results = cc.load_results(baselines="cma,random-search").select(datasets="ruspini", k=2)
     methods = ("trials", "ert", "ecdf", "convergence", "ranking", "pairwise", "timing")
+    methods += ("friedman", "fixed_budget")
     return {
         method: {column: i for i, column in enumerate(getattr(results, method)())}
         for method in methods
     }
 
 
-def report():
-    """Each file of a report with the columns of those that are CSV, and the checksum of ert.csv."""
-    folder = cc.run("kmeans", datasets="iris,ruspini", k=3, trials=2, jobs=1, output="one")
-    root = cc.report(folder, baselines="cma", pdf=True).parent
-    files = {
+def files_in(root):
+    """Each file of a report, with the columns of those that are CSV."""
+    return {
         path.relative_to(root).as_posix(): (
             dict(map(reversed, enumerate(path.read_text("utf-8").split("\n")[0].split(","))))
             if path.suffix == ".csv"
@@ -110,11 +110,29 @@ def report():
         )
         for path in sorted(root.rglob("[!.]*.*"))
     }
+
+
+def report():
+    """The files of a report, and the checksum of ert.csv."""
+    folder = cc.run("kmeans", datasets="iris,ruspini", k=3, trials=2, jobs=1, output="one")
+    files = files_in(cc.report(folder, baselines="cma", pdf=True).parent)
     everything = cc.report([], baselines=BASELINES, output="all").parent
     return files | {"ert.csv of the baselines": checksum(everything / "ert.csv")}
 
 
-PARTS = {part.__name__: part for part in (names, flags, logs, logs_on_other_suites, frames, report)}
+def report_of_rivals():
+    """The files that only a tested comparison has, and the areas under a budget of m·n."""
+    chosen = {"baselines": "cma,pso,swap", "suite": "clustering-weber"}
+    shown = {"datasets": "iris,wine", "reference": "pso", "pdf": True, "output": "rivals"}
+    root = cc.report([], **chosen, **shown).parent
+    ranking = cc.load_results(**chosen).ranking()
+    return files_in(root) | {"areas": ranking["area"].round(12).tolist()}
+
+
+PARTS = {
+    part.__name__: part
+    for part in (names, flags, logs, logs_on_other_suites, frames, report, report_of_rivals)
+}
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
