@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import combinations, count, permutations
 from statistics import median
 
@@ -11,6 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from coco_clustering.analysis.rank_sum import rank_sum
 from coco_clustering.analysis.runtimes import Runtimes
 from coco_clustering.loading.comparison import Comparison
 from coco_clustering.loading.runs import Run, last_shared_count
@@ -20,35 +20,6 @@ from coco_clustering.problems.specs import FINAL_TARGET, ProblemSpec
 
 LEVEL = 0.05
 LEAST_OBSERVATIONS = 3  # of a random solver on a problem, for any test or interval
-MOST_EXACT = 60  # trials of both solvers; above it, the normal approximation is used
-
-
-def rank_sum(one: Floats, other: Floats) -> tuple[float, float]:
-    """Wilcoxon's two-sided p, and how far the ranks of `one` lie above what chance would give."""
-    n, total = len(one), len(one) + len(other)
-    _, which, ties = np.unique(
-        np.concatenate([one, other]), return_inverse=True, return_counts=True
-    )
-    ranks = 2 * ties.cumsum() - ties + 1  # twice the mid-ranks, which makes them whole
-    excess = int(ranks[which[:n]].sum()) - n * (total + 1)
-    if not excess:
-        return 1.0, 0.0
-    if total <= MOST_EXACT:
-        # SciPy's exact test ignores ties, and trials that end in one local optimum tie.
-        return float(_tail(tuple(np.repeat(ranks, ties).tolist()), n)[abs(excess)]), excess
-    return float(stats.mannwhitneyu(one, other, method="asymptotic").pvalue), excess
-
-
-@lru_cache(maxsize=4096)
-def _tail(ranks: tuple[int, ...], n: int) -> Floats:
-    """By distance from the mean, the share of sets of n ranks whose sum is so far or more."""
-    ways = np.zeros((n + 1, sum(ranks[-n:]) + 1))  # by the size of a set, and its sum
-    ways[0, 0] = 1
-    for rank in ranks:
-        ways[1:, rank:] += ways[:-1, :-rank].copy()
-    distances = np.abs(np.arange(ways.shape[1]) - n * (len(ranks) + 1))
-    ways_so_far_or_more = np.bincount(distances, ways[n])[::-1].cumsum()[::-1]
-    return np.asarray(np.clip(ways_so_far_or_more / ways[n].sum(), 0, 1))
 
 
 def holm(p: Sequence[float]) -> list[float]:

@@ -1,4 +1,5 @@
 import math
+from itertools import product
 
 import numpy as np
 import pytest
@@ -8,7 +9,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import coco_clustering as cc
-from coco_clustering.analysis.significance import holm, rank_sum
+from coco_clustering.analysis.rank_sum import rank_sum
+from coco_clustering.analysis.significance import holm
 
 samples = st.lists(st.integers(0, 5), min_size=2, max_size=6).map(np.array)
 
@@ -31,6 +33,38 @@ def test_against_mann_and_whitney(size, method):
     assert rank_sum(one, other)[0] == pytest.approx(
         stats.mannwhitneyu(one, other, method=method).pvalue
     )
+
+
+def test_one_of_15_against_100_that_tie():
+    one, other = np.array([1] + [0] * 14), np.zeros(100)
+    assert rank_sum(one, other)[0] == rank_sum(other, one)[0] == pytest.approx(15 / 115)
+
+
+@pytest.mark.parametrize("sizes", [(15, 1000), (100, 400), (1000, 1000)])
+@pytest.mark.parametrize("odd", [(1, 0), (3, 1), (6, 0), (12, 4)])
+def test_large_samples_of_two_values_get_the_hypergeometric_p(sizes, odd):
+    one, other = (np.arange(size) < count for size, count in zip(sizes, odd, strict=True))
+    counts, chance = np.arange(sum(odd) + 1), stats.hypergeom(sum(sizes), sum(odd), sizes[0])
+    is_as_far = abs(counts - chance.mean()) >= abs(odd[0] - chance.mean()) - 1e-9
+    p = chance.pmf(counts[is_as_far]).sum()
+    error_of_sampling = 4 * math.sqrt(p / 20_000) + 1e-4
+    assert rank_sum(one, other)[0] == pytest.approx(p, abs=error_of_sampling)
+
+
+@pytest.mark.parametrize("share", [0.2, 0.5, 0.9])
+def test_the_permutation_test_is_close_to_the_exact_one(share):
+    rng = np.random.default_rng(0)
+    one, other = (
+        rng.integers(1, 4, size) * (rng.random(size) < untied)
+        for size, untied in ((20, share), (110, share * 0.7))
+    )
+    # Every way to take 20 trials, as counts of the values 0 to 3.
+    ways = np.array([(20 - sum(w), *w) for w in product(range(21), repeat=3) if sum(w) <= 20])
+    both = np.concatenate([one, other])
+    ranks = stats.rankdata(both) - 131 / 2
+    is_as_far = abs(ways @ np.unique(ranks)) >= abs(ranks[:20].sum())
+    p = stats.multivariate_hypergeom(np.bincount(both), 20).pmf(ways[is_as_far]).sum()
+    assert rank_sum(one, other)[0] == pytest.approx(p, rel=0.1, abs=0.001)
 
 
 def test_three_against_three_can_show_nothing():
