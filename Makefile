@@ -12,7 +12,8 @@ QUICK_TESTS := tests/problems tests/coco tests/analysis/test_significance.py \
 .PHONY: demo test test-quick calibration lint sanitize verify bench bench-quick soak portability optima baselines
 
 demo: $(VENV)/installed
-	$(BIN)/coco-clustering run cma nelder-mead kmeans --trials 5 -b 300 --output exdata/demo
+	$(BIN)/coco-clustering run examples/my_solver.py:hill_climb -b 100 \
+	    --baselines cma,nelder-mead,random-search --output exdata/demo
 
 # The tests start hundreds of processes. Where Python is set to keep no bytecode, each of them would
 # compile the package again.

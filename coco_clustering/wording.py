@@ -4,6 +4,21 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 
+_COUNTS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_POSITIONS = (
+    "",
+    "first",
+    "second",
+    "third",
+    "fourth",
+    "fifth",
+    "sixth",
+    "seventh",
+    "eighth",
+    "ninth",
+    "tenth",
+)
+
 
 def number(value: float, digits: int = 3) -> str:
     if not math.isfinite(value):
@@ -41,3 +56,17 @@ def joined(items: Sequence[str], most: int = 5) -> str:
     if len(items) > most:
         items = [*items[: most - 1], f"{len(items) - most + 1} others"]
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def in_words(count: int) -> str:
+    """Such as "nine", or "12"."""
+    return _COUNTS[count] if count < len(_COUNTS) else f"{count:,}"
+
+
+def ordinal(position: int) -> str:
+    """Such as "third", or "22nd"."""
+    if position < len(_POSITIONS):
+        return _POSITIONS[position]
+    is_teen = position % 100 in (11, 12, 13)
+    ending = "th" if is_teen else {1: "st", 2: "nd", 3: "rd"}.get(position % 10, "th")
+    return f"{position}{ending}"

@@ -1,18 +1,21 @@
 """How fast a solver makes progress, as one number: its area. Its interval, and Welch's test.
 
-Let t be the evaluations per dimension that a trial took to reach a target, and H the horizon. The
-trial's area is the mean over the targets of 1 − log t / log H, each clipped to [0, 1]. A solver's
-area is the mean over its trials on each problem, and then over the problems.
+Let t be the evaluations per dimension that a trial took to reach a target. Let H be the problem's
+horizon: the budget on that problem, divided by its dimension. The trial's area is the mean over the
+targets of 1 − log t / log H, each clipped to [0, 1]. A solver's area is the mean over its trials on
+each problem, and then over the problems.
 """
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import stats
 
 from coco_clustering.analysis.runtimes import Runtimes
 from coco_clustering.analysis.significance import LEAST_OBSERVATIONS, LEVEL
+from coco_clustering.loading.budget import Budget
 from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.problems.definition import Floats
 from coco_clustering.problems.specs import ProblemSpec
@@ -21,8 +24,9 @@ LEAST_PROBLEMS = 5  # on fewer, simulation shows that the interval is too narrow
 _NO_VARIANCE = 1e-24  # what rounding leaves of a variance of 0
 
 
-def trial_areas(runtimes: Runtimes, horizon: float) -> Floats:
+def trial_areas(runtimes: Runtimes, budget: Budget) -> Floats:
     """One for each trial: 0 if it reached no target in time, 1 if all within n evaluations."""
+    horizon = budget.horizon(runtimes.spec)
     times = np.where(runtimes.signed > 0, runtimes.signed / runtimes.spec.dimension, math.inf)
     if horizon <= 1:  # the logarithmic axis has shrunk to a point
         return np.asarray((times <= horizon).mean(axis=0))
@@ -37,15 +41,15 @@ class Area:
     # What each problem adds to the variance of `value`; NaN if it has too few observations.
     variances: Floats
     freedoms: Floats  # the degrees of freedom of each of those variances
-    is_deterministic: bool  # on every problem
+    is_fixed: NDArray[np.bool_]  # on each problem: whether the solver is deterministic there
 
     @classmethod
     def of(
-        cls, solver: SolverTrials, runtimes: dict[ProblemSpec, Runtimes], horizon: float
+        cls, solver: SolverTrials, runtimes: dict[ProblemSpec, Runtimes], budget: Budget
     ) -> "Area":
         means, variances, freedoms = [], [], []
         for spec, found in runtimes.items():
-            areas = dict(zip(solver.runs_on(spec), trial_areas(found, horizon), strict=True))
+            areas = dict(zip(solver.runs_on(spec), trial_areas(found, budget), strict=True))
             groups = solver.observations(spec)
             observed = np.array([sum(areas[run] for run in group) / len(group) for group in groups])
             if solver.is_deterministic_on(spec):
@@ -57,8 +61,12 @@ class Area:
             means.append(observed.mean())
             variances.append(variance / len(runtimes) ** 2)
             freedoms.append(max(1, len(observed) - 1))
-        is_deterministic = all(map(solver.is_deterministic_on, runtimes))
-        return cls(float(np.mean(means)), np.array(variances), np.array(freedoms), is_deterministic)
+        is_fixed = np.array([solver.is_deterministic_on(spec) for spec in runtimes])
+        return cls(float(np.mean(means)), np.array(variances), np.array(freedoms), is_fixed)
+
+    @property
+    def is_deterministic(self) -> bool:
+        return bool(self.is_fixed.all())
 
     def interval(self) -> tuple[float, float]:
         """Student's 95% interval. It is NaN if the trials do not show how much the area varies."""
@@ -72,10 +80,21 @@ class Area:
     def p_against(self, other: "Area") -> float:
         """Of Welch's two-sided t-test. It is NaN if no test is possible."""
         error, freedom = _error_of_sum(
-            np.concatenate([self.variances, other.variances]),
+            np.concatenate([self._variances_beside(other), other._variances_beside(self)]),
             np.concatenate([self.freedoms, other.freedoms]),
         )
         return 2 * float(stats.t.sf(abs(self.value - other.value) / error, freedom))
+
+    def _variances_beside(self, other: "Area") -> Floats:
+        """Where its trials all tie and the other solver has more trials, it takes their spread.
+
+        If 1% of a solver's trials go wrong, 15 trials will often show no spread, and 100 will.
+        Welch's test would then find that the solver differs from itself in a third of all cases.
+        """
+        may_be_luck = (self.variances < _NO_VARIANCE) & ~self.is_fixed
+        has_fewer = self.freedoms < other.freedoms
+        borrowed = other.variances * (other.freedoms + 1) / (self.freedoms + 1)
+        return np.where(may_be_luck & has_fewer, borrowed, self.variances)
 
 
 def _error_of_sum(variances: Floats, freedoms: Floats) -> tuple[float, float]:

@@ -19,7 +19,8 @@ class Distributions:
     def __init__(self, table: RuntimeTable) -> None:
         self._table, comparison = table, table.comparison
         # Past the longest trial, with some room for restarts.
-        decades = math.ceil(math.log10(max(comparison.horizon, comparison.longest, 10)) + 0.5)
+        horizons = map(comparison.budget.horizon, comparison.problems)
+        decades = math.ceil(math.log10(max(*horizons, comparison.longest, 10)) + 0.5)
         self._budgets = 10 ** (np.arange(decades * STEPS + 1) / STEPS)
         self._solvers = {solver.name: solver for solver in comparison.solvers}
         self._curves: dict[Runtimes, Floats] = {}

@@ -3,7 +3,9 @@
 import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from itertools import combinations
+from statistics import geometric_mean
 from typing import Any
 
 import pandas as pd
@@ -12,10 +14,12 @@ from coco_clustering.analysis.areas import Area
 from coco_clustering.analysis.runtimes import RuntimeTable
 from coco_clustering.analysis.significance import LEVEL, holm
 from coco_clustering.loading import naming
+from coco_clustering.loading.budget import Budget
 from coco_clustering.loading.comparison import Comparison
 from coco_clustering.loading.solver_trials import SolverTrials, recorded_budget
 
 _NEAR = 1.5  # a budget within this factor of another adds nothing to say
+_EARLIEST = 3  # evaluations per dimension; a ranking before that says little
 COLUMNS: dict[str, Any] = {
     "rank": "Int64",
     "solver": str,
@@ -46,58 +50,77 @@ class Standing:
     tested: bool = False  # whether a test decided its rank, and not its area alone
 
 
-def _standings(
-    table: RuntimeTable, solvers: Sequence[SolverTrials], horizon: float
-) -> dict[str, Standing]:
-    """Best first. A solver shares the rank above it, unless it is significantly behind."""
-    areas = {s.name: Area.of(s, table.by_solver[s.name], horizon) for s in solvers}
-    order = sorted(areas, key=lambda name: -areas[name].value)
-    too_short = {s.name for s in solvers if _ends_before(table.comparison, s, horizon)}
-    pairs = list(combinations(order, 2))
-    raw = [math.nan if {a, b} & too_short else areas[a].p_against(areas[b]) for a, b in pairs]
-    p = dict(zip(pairs, holm(raw), strict=True))
+class Contest:
+    """Solvers of one kind, ranked by their areas within one budget."""
 
-    ranks, tied, tested = dict.fromkeys(order[:1], 1), set(), set()
-    for position, name in enumerate(order[1:], start=2):
-        head = order[ranks[order[position - 2]] - 1]  # the first solver of the rank above
-        is_equal = math.isclose(areas[name].value, areas[head].value, abs_tol=1e-12)
-        is_tied = p[head, name] >= LEVEL  # which NaN is not
-        ranks[name] = ranks[head] if is_tied or is_equal else position
-        if is_tied:
-            tied |= {head, name}
-        if not math.isnan(p[head, name]):
-            tested |= {name, head} if is_tied or position == 2 else {name}
-    return {
-        name: Standing(
-            ranks[name],
-            areas[name].value,
-            *areas[name].interval(),
-            tied=name in tied,
-            p_behind_first=p.get((order[0], name), math.nan),
-            tested=name in tested,
-        )
-        for name in order
-    }
+    def __init__(
+        self, table: RuntimeTable, solvers: Sequence[SolverTrials], budget: Budget
+    ) -> None:
+        problems = table.comparison.problems
+        areas = {s.name: Area.of(s, table.by_solver[s.name], budget) for s in solvers}
+        self._areas = dict(sorted(areas.items(), key=lambda pair: -pair[1].value))
+        too_short = {s.name for s in solvers if s.budget.falls_short_of(budget, problems)}
+        pairs = list(combinations(self._areas, 2))
+        raw = [math.nan if {a, b} & too_short else areas[a].p_against(areas[b]) for a, b in pairs]
+        self._p = dict(zip(map(frozenset, pairs), holm(raw), strict=True))
+
+    def p(self, one: str, other: str) -> float:
+        """Of Welch's test, after Holm's correction over all pairs. NaN if it was not made."""
+        return self._p.get(frozenset([one, other]), math.nan)
+
+    @cached_property
+    def standings(self) -> dict[str, Standing]:
+        """Best first. A solver shares the rank above it, unless it is significantly behind."""
+        if not self._areas:
+            return {}
+        first, *others = self._areas
+        head = first  # the best solver of the rank that is being filled
+        ranks, tied, tested = {first: 1}, set(), set()
+        for position, name in enumerate(others, start=2):
+            p = self.p(head, name)
+            is_tied = p >= LEVEL  # which NaN is not
+            is_equal = math.isclose(self._areas[name].value, self._areas[head].value, abs_tol=1e-12)
+            if is_tied:
+                tied |= {head, name}
+            if not math.isnan(p):
+                tested |= {name, head} if is_tied or position == 2 else {name}
+            if is_tied or is_equal:
+                ranks[name] = ranks[head]
+            else:
+                ranks[name], head = position, name
+        return {
+            name: Standing(
+                ranks[name],
+                area.value,
+                *area.interval(),
+                tied=name in tied,
+                p_behind_first=self.p(first, name),
+                tested=name in tested,
+            )
+            for name, area in self._areas.items()
+        }
 
 
-def _ends_before(comparison: Comparison, solver: SolverTrials, horizon: float) -> bool:
-    return horizon >= comparison.horizon and comparison.falls_short(solver)
-
-
-def ranking_frame(table: RuntimeTable) -> pd.DataFrame:
-    """Black-box solvers, then the others, ranked apart. One with failed trials has no rank."""
-    comparison = table.comparison
-    standings: dict[str, Standing] = {}
+def contests(table: RuntimeTable) -> dict[bool, Contest]:
+    """At the common budget, by whether the solvers are black-box. Failed ones are left out."""
+    comparison, found = table.comparison, {}
     for black_box in (True, False):
         kind = [s for s in comparison.solvers if s.black_box == black_box and not s.failures]
-        standings |= _standings(table, kind, comparison.horizon)
+        found[black_box] = Contest(table, kind, comparison.budget)
+    return found
+
+
+def ranking_frame(table: RuntimeTable, by_kind: dict[bool, Contest]) -> pd.DataFrame:
+    """Black-box solvers, then the others, ranked apart. One with failed trials has no rank."""
+    comparison = table.comparison
+    standings = by_kind[True].standings | by_kind[False].standings
     solvers, rows = {solver.name: solver for solver in comparison.solvers}, []
     for name in dict.fromkeys([*standings, *solvers]):
         solved = solved_in_time = 0
         for spec, runtimes in table.by_solver[name].items():
             successes = [runtime for runtime in runtimes.signed[-1] if runtime > 0]
             solved += bool(successes)
-            solved_in_time += any(t / spec.dimension <= comparison.horizon for t in successes)
+            solved_in_time += any(runtime <= comparison.budget_on(spec) for runtime in successes)
         rows.append(
             {
                 "solver": name,
@@ -118,31 +141,51 @@ def ranking_frame(table: RuntimeTable) -> pd.DataFrame:
     return frame
 
 
-def leaders_frame(table: RuntimeTable) -> pd.DataFrame:
-    """The ranking of the black-box solvers at other budgets, each among those that ran so long."""
-    comparison, rows = table.comparison, []
-    reach = {}  # in evaluations per dimension
-    for solver in comparison.solvers:
-        if solver.black_box and not solver.failures:
-            own = solver.budget.per_dimension(comparison.problems)
-            reach[solver] = own if comparison.cut is None else min(own, comparison.horizon)
-    if len(reach) > 1:
-        for horizon in _other_horizons(comparison, sorted(filter(math.isfinite, reach.values()))):
-            among = [solver for solver in reach if reach[solver] >= horizon]
-            for name, standing in _standings(table, among, horizon).items():
-                rows.append((horizon, name, standing.rank, standing.area, standing.tested))
-    return pd.DataFrame(rows, columns=["horizon", "solver", "rank", "area", "tested"])
+def at_other_budgets(table: RuntimeTable) -> dict[Budget, Contest]:
+    """The black-box solvers at other budgets, the smallest first, among those that ran so long."""
+    comparison, found = table.comparison, {}
+    reach = {
+        solver: Budget.smallest([solver.budget, comparison.cut or Budget()])
+        for solver in comparison.solvers
+        if solver.black_box and not solver.failures
+    }
+    if len(reach) < 2:
+        return {}
+    for budget in _other_budgets(comparison, list(reach.values())):
+        among = [
+            solver
+            for solver, own in reach.items()
+            if all(own.on(spec) >= budget.on(spec) for spec in comparison.problems)
+        ]
+        if among:
+            found[budget] = Contest(table, among, budget)
+    return found
 
 
-def _other_horizons(comparison: Comparison, budgets: list[float]) -> list[float]:
-    """The powers of ten and the solvers' budgets, but for those that are close to another."""
-    last = max(budgets, default=comparison.longest)
-    decades = [10.0**j for j in range(1, int(math.log10(max(last, 1))) + 1)]
-    horizons = [comparison.horizon]
-    for horizon in [*decades, *budgets]:
-        if all(max(horizon / other, other / horizon) >= _NEAR for other in horizons):
-            horizons.append(horizon)
-    return sorted(horizons[1:])
+def _other_budgets(comparison: Comparison, own: list[Budget]) -> list[Budget]:
+    """The powers of ten and the solvers' own budgets, but for those that are close to another.
+
+    The powers of ten are totals if the common budget is one, and multiples of n otherwise.
+    """
+    problems = comparison.problems
+
+    def size(budget: Budget) -> float:
+        return geometric_mean(map(budget.horizon, problems))
+
+    limited = [budget.simplified(problems) for budget in own if budget.is_limited]
+    largest = max(map(size, limited), default=comparison.longest)
+    powers = [10.0**j for j in range(1, 16)]
+    if math.isinf(comparison.budget.multiplier):
+        decades = [Budget(total=power) for power in powers]
+    else:
+        decades = [Budget(power) for power in powers]
+    decades = [each for each in decades if _EARLIEST < size(each) <= largest * (1 + 1e-9)]
+    chosen = [comparison.budget]
+    for budget in [*decades, *sorted(limited, key=size)]:
+        ratios = (size(budget) / size(other) for other in chosen)
+        if all(max(ratio, 1 / ratio) >= _NEAR for ratio in ratios):
+            chosen.append(budget)
+    return sorted(chosen[1:], key=size)
 
 
 def budget_text(comparison: Comparison, solver: SolverTrials, is_short: bool = False) -> str:

@@ -9,8 +9,10 @@ from coco_clustering.analysis import final_values, paper, ranking, significance
 from coco_clustering.analysis.ecdf import Distributions
 from coco_clustering.analysis.fixed_budget import fixed_budget_frame
 from coco_clustering.analysis.friedman import friedman_frame, main_group
+from coco_clustering.analysis.ranking import Contest
 from coco_clustering.analysis.runtimes import RuntimeTable, ert_frame, virtual_best_frame
 from coco_clustering.analysis.trials import trials_frame
+from coco_clustering.loading.budget import Budget
 from coco_clustering.loading.comparison import Comparison
 from coco_clustering.loading.notes import Note, notes
 from coco_clustering.loading.targets import for_tables
@@ -43,12 +45,17 @@ class Study:
         return pd.concat([self.ert, virtual_best_frame(self.runtimes)], ignore_index=True)
 
     @cached_property
-    def ranking(self) -> pd.DataFrame:
-        return ranking.ranking_frame(self.runtimes)
+    def contests(self) -> dict[bool, Contest]:
+        """The rankings by area, by whether the solvers are black-box."""
+        return ranking.contests(self.runtimes)
 
     @cached_property
-    def leaders(self) -> pd.DataFrame:
-        return ranking.leaders_frame(self.runtimes)
+    def at_other_budgets(self) -> dict[Budget, Contest]:
+        return ranking.at_other_budgets(self.runtimes)
+
+    @cached_property
+    def ranking(self) -> pd.DataFrame:
+        return ranking.ranking_frame(self.runtimes, self.contests)
 
     @cached_property
     def pairwise(self) -> pd.DataFrame:

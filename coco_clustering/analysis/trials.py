@@ -19,7 +19,7 @@ def trials_frame(table: RuntimeTable) -> pd.DataFrame:
     comparison, rows = table.comparison, []
     for solver in comparison.solvers:
         for spec, runtimes in table.by_solver[solver.name].items():
-            areas = trial_areas(runtimes, comparison.horizon).tolist()
+            areas = trial_areas(runtimes, comparison.budget).tolist()
             found = [(r, math.nan, r.best_x) for r in solver.unfinished if r.key == spec.key]
             for run, area in zip(solver.runs_on(spec), areas, strict=True):
                 record = run.trial.record

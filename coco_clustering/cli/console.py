@@ -1,5 +1,8 @@
 """Printing. Users' text is never read as markup."""
 
+import shutil
+import sys
+import textwrap
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
@@ -20,6 +23,15 @@ def fail(message: str) -> int:
 
 def show_warning(message: Warning | str, *where: object, **more: object) -> None:
     note(f"Note: {message}")
+
+
+def paragraphs(texts: Iterable[str]) -> None:
+    """With an empty line around each. They are wrapped for a terminal, and not for a pipe."""
+    for text in texts:
+        if sys.stdout.isatty():
+            text = textwrap.fill(text, min(shutil.get_terminal_size().columns, 100))
+        click.echo(f"\n{text}")
+    click.echo()
 
 
 def table(rows: Sequence[Sequence[str]], text_columns: int = 1) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from coco_clustering import defaults
-from coco_clustering.cli import options
+from coco_clustering.cli import console, options
 from coco_clustering.errors import InputError, unknown, warn
 
 
@@ -68,7 +68,7 @@ def report(
     from coco_clustering.arguments import names
     from coco_clustering.loading.load import load
     from coco_clustering.reporting.report import report
-    from coco_clustering.reporting.results import Results
+    from coco_clustering.reporting.results import Results, verdict_of
 
     if cocopp and across_suites:
         raise InputError("cocopp's pages are about one suite. Drop --cocopp or --across-suites.")
@@ -98,7 +98,9 @@ def report(
         if targets is not None:
             warn("--targets has no effect on cocopp's pages, which have its own targets.")
         click.echo(f"cocopp's pages: {add_pages(part, output)}")
-    page = report(Results(part), **keywords)
+    results = Results(part)
+    page = report(results, **keywords)
+    console.paragraphs(verdict_of(results, keywords["reference"]))
     click.echo(f"Report: {page}")
     gc.freeze()  # else the exit searches them all once more
 

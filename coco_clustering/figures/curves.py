@@ -1,6 +1,6 @@
 """Curves over the evaluations: the runtime ECDF, and the best gap so far."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from coco_clustering.figures import drawing
 from coco_clustering.figures.drawing import Drawn, Readout
 from coco_clustering.figures.styles import Look, Style, Styles
 from coco_clustering.problems.specs import FINAL_TARGET
-from coco_clustering.wording import number, per_dimension
+from coco_clustering.wording import number
 
 HIGHEST = 1e8  # the largest gap or ratio shown; a stand-in for NaN lies far above
 MOST_BANDS = 6
@@ -24,8 +24,10 @@ def ecdf(
     frame: pd.DataFrame,
     styles: Styles,
     restarts_from: Mapping[str, float],
-    horizon: float,
+    horizons: Sequence[float],
+    budget: str,
 ) -> Drawn:
+    """`horizons` are those of its problems, at the `budget`. If they differ, a band spans them."""
     curves = list(drawing.by_solver(frame, styles, "evaluations_per_dimension", "fraction"))
     budgets = curves[0][2][0]
     x, last = np.log10(budgets), round(np.log10(budgets[-1]))
@@ -45,15 +47,26 @@ def ecdf(
             axes.plot(place, np.interp(place, x, y), **style.marker_only | cross)
         readout.values[name] = y[read]
         legend.append(style)
-    if horizon >= 1:
-        line: Look = {"color": "0.35", "linestyle": ":", "linewidth": 0.9}
-        axes.plot([np.log10(horizon)] * 2, [0, 1], **line)
-        legend.append(Style(f"horizon, {per_dimension(horizon)}", line))
+    if max(horizons) >= 1:
+        legend.append(_mark_horizons(axes, max(min(horizons), 1), max(horizons), budget))
     axes.set(xlim=(0, last), ylim=(0, 1), xlabel=drawing.PER_DIMENSION)
     axes.set_ylabel("fraction of targets reached")
     drawing.ticks(axes.xaxis, drawing.whole_numbers(0, last))
     drawing.ticks(axes.yaxis, [0, 0.2, 0.4, 0.6, 0.8, 1])
     return Drawn(legend, readout)
+
+
+def _mark_horizons(axes: Axes, least: float, greatest: float, budget: str) -> Style:
+    left, right = np.log10([least, greatest])
+    if left == right:
+        line: Look = {"color": "0.35", "linestyle": ":", "linewidth": 0.9}
+        axes.plot([left, left], [0, 1], **line)
+        return Style(f"horizon, {budget} evaluations", line)
+    band: Look = {"color": "0.5", "alpha": 0.18}
+    axes.axvspan(left, right, linewidth=0, zorder=1.6, **band)
+    return Style(
+        f"horizons, {budget} evaluations", band | {"linewidth": 6, "solid_capstyle": "butt"}
+    )
 
 
 def convergence(axes: Axes, frame: pd.DataFrame, styles: Styles, dimension: int) -> Drawn:

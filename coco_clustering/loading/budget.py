@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from coco_clustering.arguments import evaluations
 from coco_clustering.problems.specs import ProblemSpec
 from coco_clustering.wording import per_dimension
+
+NEARLY = 0.9  # a number of evaluations below this share of another is a smaller one
 
 
 @dataclass(frozen=True)
@@ -18,14 +20,36 @@ class Budget:
 
     multiplier: float = math.inf
     total: float = math.inf
+    is_rough: bool = False  # whether the multiplier was inferred from the lengths of trials
 
     @classmethod
     def smallest(cls, budgets: Iterable["Budget"]) -> "Budget":
         """The budget that keeps within all of these."""
-        found = cls()
-        for budget in budgets:
-            found = cls(min(found.multiplier, budget.multiplier), min(found.total, budget.total))
-        return found
+        budgets = [cls(), *budgets]
+        least = min(budgets, key=lambda budget: (budget.multiplier, budget.is_rough))
+        return replace(least, total=min(budget.total for budget in budgets))
+
+    @classmethod
+    def inferred(cls, lengths: Sequence[tuple[int, int]], missed: Iterable[int]) -> "Budget":
+        """The budget of a script with an observer, which records none.
+
+        `lengths` has the evaluations and the dimension of each trial. `missed` has the dimensions
+        in which a trial missed the final target. Only there can a budget have ended a trial.
+
+        The longest trial suggests a total, and the longest per dimension suggests a multiplier.
+        If one of the two would have allowed much longer trials than any that was made, then it is
+        not the whole budget.
+        """
+        dimensions = set(missed)
+        if not dimensions:
+            return cls()
+        total = max(count for count, _ in lengths)
+        multiplier = max(count / dimension for count, dimension in lengths)
+        if all(total >= NEARLY * multiplier * n for n in dimensions):
+            return cls(multiplier, is_rough=True)
+        if all(multiplier * n >= NEARLY * total for n in dimensions):
+            return cls(total=total)
+        return cls(multiplier, total, is_rough=True)
 
     @property
     def is_limited(self) -> bool:
@@ -36,21 +60,26 @@ class Budget:
         allowed = min(evaluations(self.multiplier, spec.dimension), self.total)
         return math.floor(allowed) if self.is_limited else math.inf
 
-    def per_dimension(self, specs: Iterable[ProblemSpec]) -> float:
-        """The evaluations per dimension that it allows on every one of these problems."""
-        return min([self.multiplier, *(self.total / spec.dimension for spec in specs)])
+    def horizon(self, spec: ProblemSpec) -> float:
+        """The evaluations per dimension on this problem, unrounded."""
+        return min(self.multiplier, self.total / spec.dimension)
+
+    def falls_short_of(self, other: "Budget", specs: Iterable[ProblemSpec]) -> bool:
+        """Whether it is well below the other budget, on any of these problems."""
+        return any(self.on(spec) < NEARLY * other.on(spec) for spec in specs)
 
     def simplified(self, specs: Sequence[ProblemSpec]) -> "Budget":
         """Without a limit that makes no difference on these problems."""
-        for simpler in (Budget(total=self.total), Budget(multiplier=self.multiplier)):
-            if all(simpler.on(spec) == self.on(spec) for spec in specs):
+        for simpler in (Budget(total=self.total), replace(self, total=math.inf)):
+            if all(simpler.horizon(spec) == self.horizon(spec) for spec in specs):
                 return simpler
         return self
 
     def __str__(self) -> str:
-        """Such as "1,000·n" or "5,000"."""
+        """Such as "1,000·n", "5,000" or "min(about 171·n, 1,500)"."""
+        total, relative = f"{self.total:,.0f}", per_dimension(self.multiplier)
+        if self.is_rough:
+            relative = f"about {per_dimension(float(f'{self.multiplier:.3g}'))}"
         if math.isinf(self.total):
-            return per_dimension(self.multiplier)
-        if math.isinf(self.multiplier):
-            return f"{self.total:,.0f}"
-        return f"min({per_dimension(self.multiplier)}, {self.total:,.0f})"
+            return relative
+        return total if math.isinf(self.multiplier) else f"min({relative}, {total})"

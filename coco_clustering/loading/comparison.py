@@ -10,13 +10,9 @@ from coco_clustering.errors import InputError, unknown
 from coco_clustering.loading import targets as gaps
 from coco_clustering.loading.budget import Budget
 from coco_clustering.loading.finding import Source
-from coco_clustering.loading.solver_trials import (
-    SolverTrials,
-)
+from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.problems.selection import listed, select
 from coco_clustering.problems.specs import Key, ProblemSpec, SuiteSpec
-
-_NEARLY = 0.9  # a budget below this share of another is a smaller one
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,21 +97,21 @@ class Comparison:
         complete = [solver for solver in self.solvers if not solver.failures]
         competing = [solver for solver in complete if solver.black_box] or complete or self.solvers
         smallest = Budget.smallest(solver.budget for solver in competing)
-        return smallest.simplified(self.problems) if smallest.is_limited else Budget(self.longest)
+        if not smallest.is_limited:  # every observed trial reached the final target
+            return Budget(self.longest, is_rough=True)
+        return smallest.simplified(self.problems)
 
     def budget_on(self, spec: ProblemSpec) -> int:
         return max(1, int(self.budget.on(spec)))
 
     @cached_property
     def horizon(self) -> float:
-        """The common budget in evaluations per dimension. Areas are measured up to here."""
-        return self.budget.per_dimension(self.problems)
+        """The least of the problems' horizons, for the data frames. No measure uses it."""
+        return min(map(self.budget.horizon, self.problems))
 
     def falls_short(self, solver: SolverTrials) -> bool:
         """Whether its own budget is well below the common one, on any problem."""
-        return any(
-            solver.budget.on(spec) < _NEARLY * self.budget.on(spec) for spec in self.problems
-        )
+        return solver.budget.falls_short_of(self.budget, self.problems)
 
     def can_be_tested(self, solver: SolverTrials) -> bool:
         """Whether it can be compared fairly with others at the common budget."""
@@ -185,6 +181,8 @@ class Comparison:
                 f"Give the labels as a dict from old names to new ones, not {labels!r}. "
                 f'For example: {{"{self.loaded[0].name}": "My solver"}}.'
             )
+        if not labels:
+            return self
         new = {self.solver(old): str(label).strip() for old, label in labels.items()}
         for label in new.values():
             if not label or not label.isprintable():

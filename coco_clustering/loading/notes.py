@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from itertools import groupby
 
+from coco_clustering.loading.budget import NEARLY
 from coco_clustering.loading.comparison import Comparison
 from coco_clustering.loading.finding import Source
 from coco_clustering.loading.merging import are_merged_by_guess, unequal_lengths
@@ -15,6 +16,7 @@ from coco_clustering.logs import wrong_region
 from coco_clustering.logs.experiment import Batch
 from coco_clustering.logs.triggers import Triggers
 from coco_clustering.problems.selection import listed
+from coco_clustering.problems.specs import FINAL_TARGET, ProblemSpec
 from coco_clustering.wording import joined, ranges
 
 _MOST_REASONS = 3
@@ -165,6 +167,14 @@ def _on_trials(comparison: Comparison, solver: SolverTrials) -> Iterator[Note]:
             f"{comparison.budget}. Its area counts no progress after that, and it is not tested."
         )
         yield Note(Weight.DOUBTFUL, text)
+    elif early := [spec for spec in problems if _ended_early(comparison, solver, spec)]:
+        text = (
+            f"The trials of {name} that missed f* ended well before the common budget of "
+            f"{comparison.budget} evaluations on {listed(early)}. The comparison is fair if the "
+            "solver stopped by itself. If its script stopped it, give the report that budget, "
+            "with -b or --max-evaluations."
+        )
+        yield Note(Weight.DOUBTFUL, text)
     if same := [spec for spec in problems if solver.is_deterministic_on(spec)]:
         text = (
             f"The trials of {name} are all identical on {listed(same)}. There it counts as "
@@ -184,6 +194,13 @@ def _on_trials(comparison: Comparison, solver: SolverTrials) -> Iterator[Note]:
             "log. Tests and intervals take such trials as one observation."
         )
         yield Note(Weight.INFORMATIVE, text)
+
+
+def _ended_early(comparison: Comparison, solver: SolverTrials, spec: ProblemSpec) -> bool:
+    """An observer's log cannot show whether a trial stopped by itself, or was stopped."""
+    observed = [run for run in solver.runs_on(spec) if run.is_observed]
+    misses = [run.evaluations for run in observed if run.gap > FINAL_TARGET]
+    return bool(misses) and max(misses) < NEARLY * comparison.budget_on(spec)
 
 
 def _reasons(solver: SolverTrials) -> str:

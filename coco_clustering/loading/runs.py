@@ -38,6 +38,11 @@ class Run:
         return self.spec.gap(self.best_f)
 
     @property
+    def is_observed(self) -> bool:
+        """Whether a script with an observer made it, and not `run`."""
+        return self.trial.record.seed is None
+
+    @property
     def is_approximate(self) -> bool:
         return self.gap_after_cut is not None
 

@@ -24,6 +24,7 @@ class SolverTrials:
     unfinished: list[TrialRecord]
     copies: dict[tuple[str, str], list[str]]  # trials that two places hold, counted once
     repeats: dict[Key, int]  # trials that another seed gave again, counted once
+    budget: Budget  # the smallest that was recorded or inferred, whatever is selected later
     baseline: str | None = None  # its name among the shipped results
     is_relabelled: bool = False  # whether its name is the user's label, which may hold math
 
@@ -61,7 +62,8 @@ class SolverTrials:
         unfinished = [trial.record for trial in trials if trial.record.status != "complete"]
         distinct = {key: _without_repeats(found) for key, found in runs.items()}
         repeats = {key: len(runs[key]) - len(distinct[key]) for key in runs}
-        return cls(name, tuple(sources), specs, distinct, unfinished, dict(copies), repeats)
+        budget = Budget.smallest([*map(recorded_budget, sources), _observers_budget(runs)])
+        return cls(name, tuple(sources), specs, distinct, unfinished, dict(copies), repeats, budget)
 
     def reduced(self, problems: Sequence[ProblemSpec], cut: Budget | None) -> "SolverTrials":
         """On these problems alone, and as if each trial had ended at the cut."""
@@ -94,6 +96,17 @@ class SolverTrials:
         return all(record.black_box for record in self.records)
 
     @property
+    def is_built_in(self) -> bool:
+        record = self.sources[0].manifest.experiment
+        return record is not None and record.names_a_built_in
+
+    @property
+    def remark(self) -> str:
+        """What a reader should know about a built-in solver, if anything."""
+        record = self.sources[0].manifest.experiment
+        return record.remark if record else ""
+
+    @property
     def failures(self) -> list[TrialRecord]:
         return [record for record in self.unfinished if record.status == "failed"]
 
@@ -116,9 +129,7 @@ class SolverTrials:
         """
         groups = defaultdict(list)
         for run in self.runs_on(spec):
-            record = run.trial.record
-            is_observed = record.seed is None
-            groups[record.instance, _log(run) if is_observed else None].append(run)
+            groups[run.trial.record.instance, _log(run) if run.is_observed else None].append(run)
         return list(groups.values())
 
     @property
@@ -135,16 +146,12 @@ class SolverTrials:
     def places(self) -> list[str]:
         return list(dict.fromkeys(str(source.home) for source in self.sources))
 
-    @cached_property
-    def budget(self) -> Budget:
-        """The smallest that was recorded.
 
-        An observer records none. Its longest trial that missed f* stands for it.
-        """
-        budgets = [recorded_budget(source) for source in self.sources]
-        observed = [r for r in self.all_runs if r.trial.record.budget is None]
-        missed = [r.uncut_evaluations / r.spec.dimension for r in observed if r.gap > FINAL_TARGET]
-        return Budget.smallest([*budgets, Budget(max(missed, default=math.inf))])
+def _observers_budget(runs: dict[Key, list[Run]]) -> Budget:
+    observed = [run for each in runs.values() for run in each if run.is_observed]
+    lengths = [(run.evaluations, run.spec.dimension) for run in observed]
+    missed = [run.spec.dimension for run in observed if run.gap > FINAL_TARGET]
+    return Budget.inferred(lengths, missed)
 
 
 def recorded_budget(source: Source) -> Budget:
@@ -168,7 +175,7 @@ def _without_repeats(runs: list[Run]) -> list[Run]:
     first: dict[int, Run] = {}
     for run in runs:
         record = run.trial.record
-        if record.seed is None or _log(first.setdefault(record.instance, run)) != _log(run):
+        if run.is_observed or _log(first.setdefault(record.instance, run)) != _log(run):
             return runs
     return list(first.values())
 

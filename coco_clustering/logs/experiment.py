@@ -85,6 +85,13 @@ class ExperimentRecord:
         return BUILT_IN in self.old_fingerprint
 
     @property
+    def names_a_built_in(self) -> bool:
+        """Also where a declared version has taken the place of the built-in solver's revision."""
+        if self.is_built_in or self.solver_text is None or self.is_callable:
+            return self.is_built_in
+        return ":" not in self.solver_text.removeprefix("scipy:")
+
+    @property
     def called(self) -> str:
         """What stands for the solver in the command or call."""
         assert self.solver_text is not None

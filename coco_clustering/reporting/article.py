@@ -7,13 +7,15 @@ from collections.abc import Sequence
 from coco_clustering.analysis.study import Study
 from coco_clustering.loading import targets
 from coco_clustering.loading.notes import Weight
-from coco_clustering.reporting import labels, set_up, verdict
+from coco_clustering.reporting import labels, set_up
 from coco_clustering.reporting.latex_tables import as_latex
 from coco_clustering.reporting.pictures import Easel
 from coco_clustering.reporting.plots import Plots
+from coco_clustering.reporting.remarks import remarks
 from coco_clustering.reporting.sections import Section
 from coco_clustering.reporting.tables import Names
 from coco_clustering.reporting.templates import templates
+from coco_clustering.reporting.verdict import verdict
 from coco_clustering.version import VERSION
 
 _COLUMN, _PAGE = 3.3, 6.85  # inches, as in article.tex
@@ -52,7 +54,12 @@ def _breakable(text: str) -> str:
 
 
 def build(
-    study: Study, names: Names, overview: Sequence[Section], plots: Plots, surface: Easel
+    study: Study,
+    names: Names,
+    overview: Sequence[Section],
+    plots: Plots,
+    surface: Easel,
+    reference: str | None,
 ) -> dict[str, bytes | str]:
     """`article.tex`, and the folder `article` with what it includes."""
     comparison, sections = study.comparison, {section.anchor: section for section in overview}
@@ -84,8 +91,8 @@ def build(
             version=VERSION,
             by_versions=by_versions,
             set_up=set_up.short_table(study, names),
-            verdict=verdict.verdict(study, own_names),
-            remarks=verdict.remarks(study, own_names),
+            verdict=verdict(study, own_names, reference),
+            remarks=remarks(study, own_names),
             cautions=[note.text for note in study.notes if note.weight < Weight.INFORMATIVE],
             tables=tables,
             by_dataset=by_dataset,

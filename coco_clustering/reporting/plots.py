@@ -47,9 +47,10 @@ class Plots:
         return Plot(self._study.for_users(data), drawing, draw is critical_difference)
 
     def ecdf(self, specs: Specs) -> Plot:
-        found, horizon = self._study.distributions, self._study.comparison.horizon
+        found, budget = self._study.distributions, self._study.comparison.budget
         data, crosses = found.frame(specs, self.shows_virtual_best), found.restarts_from(specs)
-        return self._plot(curves.ecdf, data, restarts_from=crosses, horizon=horizon)
+        horizons, words = list(map(budget.horizon, specs)), str(budget.simplified(specs))
+        return self._plot(curves.ecdf, data, restarts_from=crosses, horizons=horizons, budget=words)
 
     def convergence(self, spec: ProblemSpec) -> Plot:
         data = final_values.convergence_frame(self._study.comparison.solvers, [spec])

@@ -96,13 +96,19 @@ class Results:
             max_evaluations: Cuts every trial at this many evaluations, on every problem.
         """
         comparison = self._study.comparison
-        return Results(
+        return self._of(
             comparison.select(solvers, datasets, k, budget_multiplier, targets, max_evaluations)
         )
 
     def relabel(self, labels: Mapping[str, str]) -> "Results":
         """Rename solvers, from old names to new. `$…$` is math. One name for two merges them."""
-        return Results(self._study.comparison.relabel(labels))
+        return self._of(self._study.comparison.relabel(labels))
+
+    def _of(self, comparison: Comparison) -> "Results":
+        results = Results(comparison)
+        if comparison is self._study.comparison:  # so the answers need not be worked out again
+            results._study = self._study
+        return results
 
     def trials(self) -> pd.DataFrame:
         """A row for each trial: its seed, evaluations, best f, `best_x`, gap, area and status."""
@@ -261,3 +267,14 @@ def study_of(results: Results) -> Study:
                 warn(cut if is_long else note.text)
         results._warned = True
     return results._study
+
+
+def verdict_of(results: Results, reference: str | None = None) -> list[str]:
+    """The verdict of a report on these results, as plain lines."""
+    from coco_clustering.reporting.tables import plain_names
+    from coco_clustering.reporting.verdict import verdict
+
+    comparison = results._study.comparison
+    named = reference and comparison.solver(reference).name
+    findings = verdict(results._study, plain_names(comparison.solvers), named)
+    return [f"{finding.heading}. {finding.text}" for finding in findings]

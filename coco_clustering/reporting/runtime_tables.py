@@ -13,7 +13,7 @@ from coco_clustering.analysis.study import Study
 from coco_clustering.loading.targets import for_tables
 from coco_clustering.problems.specs import ProblemSpec
 from coco_clustering.reporting.tables import Bold, Names, Table, rows
-from coco_clustering.wording import counted, joined, number, p_value, per_dimension
+from coco_clustering.wording import counted, joined, number, p_value
 
 
 def own_budgets(study: Study, among: Collection[str] | None = None) -> str:
@@ -39,11 +39,11 @@ def on_reading_gaps(study: Study) -> list[str]:
 
 def ranking_table(study: Study, names: Names) -> Table:
     comparison, data = study.comparison, study.ranking
-    horizon = per_dimension(comparison.horizon)
     parameters = [column for column in data if column not in ranking.COLUMNS]
     is_rough = len(comparison.problems) < LEAST_PROBLEMS
     interval = "Rough interval" if is_rough else "95% interval"
-    header = ["Rank", "Solver", *map(str, parameters), "Area", interval, f"Solved at {horizon}"]
+    header = ["Rank", "Solver", *map(str, parameters), "Area", interval]
+    header.append(f"Solved at {comparison.budget}")
     shown = [[*header, "Solved at its budget", "Budget"]]
     for row in data.to_dict("records"):
         has_rivals = (data["rank"].notna() & (data["black_box"] == row["black_box"])).sum() > 1
@@ -69,7 +69,7 @@ def ranking_table(study: Study, names: Names) -> Table:
     legend += f" A problem is solved if a trial reached a gap of {number(comparison.targets[-1])}."
     return Table(
         "ranking",
-        f"Ranking by area within {horizon} evaluations",
+        f"Ranking by area within {comparison.budget} evaluations",
         shown,
         data,
         legend,

@@ -37,7 +37,7 @@ class Contents:
     """`reference` is the solver that the others are compared with, if the user named one."""
 
     def __init__(self, study: Study, plots: Plots, reference: str | None) -> None:
-        self._study, self._plots, self._reference = study, plots, reference
+        self._study, self._plots, self.reference = study, plots, reference
         self._comparison = study.comparison
         self.names = Name.all(study.comparison.solvers)
         # The problems of each dataset, by the dataset's name in files and links.
@@ -71,7 +71,7 @@ class Contents:
         if len(names) > 1:
             pairs = runtime_tables.pairwise_table(study, names)
             sections += [Section("pairs", "Pair by pair", tables=[pairs]), self._mean_ranks()]
-        fixed = fixed_budget_table(study, names, self._reference)
+        fixed = fixed_budget_table(study, names, self.reference)
         erts = runtime_tables.ert_overview_table(study, self._ert_ratios, names)
         sections += [
             Section("fixed", "At one budget", tables=[fixed]),
@@ -135,7 +135,7 @@ class Contents:
 
     @cached_property
     def _ert_ratios(self) -> pd.DataFrame:
-        return self._study.ert_ratios(self._reference, self._plots.shows_virtual_best)
+        return self._study.ert_ratios(self.reference, self._plots.shows_virtual_best)
 
     def _problems(self) -> list[Section]:
         study, plots, names, sections = self._study, self._plots, self.names, []

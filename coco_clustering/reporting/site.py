@@ -12,13 +12,14 @@ from coco_clustering.figures.swatches import swatch
 from coco_clustering.files import shipped
 from coco_clustering.loading import targets
 from coco_clustering.loading.repeating import how_to_repeat
-from coco_clustering.reporting import article, labels, verdict
+from coco_clustering.reporting import article, labels, remarks
 from coco_clustering.reporting.latex_tables import as_latex
 from coco_clustering.reporting.pictures import Picture, easel
 from coco_clustering.reporting.plots import Plots
 from coco_clustering.reporting.sections import Contents, Section
-from coco_clustering.reporting.tables import Names, as_csv, rows
+from coco_clustering.reporting.tables import Names, as_csv, plain_names, rows
 from coco_clustering.reporting.templates import templates
+from coco_clustering.reporting.verdict import verdict
 from coco_clustering.version import VERSION
 
 
@@ -49,7 +50,9 @@ def build(study: Study, look: Look, links: Sequence[str]) -> dict[str, bytes]:
             for extension, content in picture.files.items():
                 files[f"figures/{figure.name}.{extension}"] = content
         if look.pdf:
-            files |= article.build(study, contents.names, pages["index.html"], plots, surface)
+            files |= article.build(
+                study, contents.names, pages["index.html"], plots, surface, reference
+            )
 
     tables = [table for section in sections for table in section.tables]
     for table in tables:
@@ -78,10 +81,7 @@ def _pages(
 ) -> dict[str, str]:
     folder, comparison = shipped("postprocessing"), study.comparison
     libraries = {name: version(name) for name in ("numpy", "scipy", "matplotlib")}
-    plain = {
-        solver.name: labels.unicode_math(solver.name) if solver.has_math else solver.name
-        for solver in comparison.solvers
-    }
+    plain = plain_names(comparison.solvers)
     facts = {
         "links": links,
         "c": comparison,
@@ -95,9 +95,9 @@ def _pages(
         "standard_targets": comparison.targets == targets.STANDARD,
         "virtual_best": plots.shows_virtual_best and study.runtimes.virtual_best_name,
         "versions": {"coco-clustering": VERSION, **libraries},
-        "verdict": verdict.verdict(study, plain),
-        "remarks": verdict.remarks(study, plain),
-        "paper_verdict": verdict.on_the_paper(study) if "paper.html" in pages else "",
+        "verdict": verdict(study, plain, contents.reference),
+        "remarks": remarks.remarks(study, plain),
+        "paper_verdict": remarks.on_the_paper(study) if "paper.html" in pages else "",
     }
     sources = tomllib.loads((folder / "captions.toml").read_text(encoding="utf-8"))
     captions = {key: templates().from_string(text).render(facts) for key, text in sources.items()}

@@ -39,6 +39,11 @@ class Name(str):
 Names = dict[str, Name]  # by solver
 
 
+def plain_names(solvers: Iterable[SolverTrials]) -> dict[str, str]:
+    """For sentences on a page or in a terminal: without marks, and with math as text."""
+    return {s.name: unicode_math(s.name) if s.has_math else s.name for s in solvers}
+
+
 @dataclass(frozen=True)
 class Table:
     name: str  # of its files

@@ -1,223 +1,215 @@
-"""The sentences that open a report: one for each measure, and some remarks on the ranking."""
+"""The findings that open a report: how one solver did, by each of three measures."""
 
+import math
 from collections.abc import Mapping
-from itertools import groupby
+from dataclasses import dataclass, replace
 
-import pandas as pd
-
-from coco_clustering import defaults
-from coco_clustering.analysis import friedman, paper, significance
+from coco_clustering.analysis import friedman
+from coco_clustering.analysis.significance import LEAST_OBSERVATIONS, LEVEL, trials_needed
 from coco_clustering.analysis.study import Study
+from coco_clustering.analysis.subject import Subject, subject_of
 from coco_clustering.loading.solver_trials import SolverTrials
-from coco_clustering.wording import counted, joined, p_value, per_dimension
+from coco_clustering.wording import counted, in_words, joined, ordinal, p_value
 
 Names = Mapping[str, str]  # what to call each solver
 
+_SPEED, _EACH, _ACROSS = "Speed of progress", "Problem by problem", "Across the problems"
+_RELATIONS = {
+    1: "is significantly ahead of",
+    0: "does not differ significantly from",
+    -1: "is significantly behind",
+}
 
-def verdict(study: Study, names: Names) -> list[str]:
-    """At most three sentences: by area, problem by problem, and by mean rank."""
-    ranked = _main_ranking(study)
-    if ranked.empty:
-        return ["No solver is ranked or tested, because each has failed trials."]
-    sentences = [_by_area(study, ranked, names)]
-    if len(ranked) == 1:
-        return sentences
-    has_leader = ranked["area"].iloc[0] > 0
-    leaders = list(ranked.loc[ranked["rank"] == 1, "solver"])
-    others = [_by_problem(study, ranked, names)]
+
+@dataclass(frozen=True)
+class Finding:
+    heading: str
+    text: str
+    rival: SolverTrials | None = None
+    lead: int = 0  # over the rival: 1 if the tests favour the subject, -1 if they favour the rival
+
+
+def verdict(study: Study, names: Names, reference: str | None = None) -> list[Finding]:
+    """`reference` is the solver that the user named, if any."""
+    subject = subject_of(study, reference)
+    if subject is None:
+        text = "No solver is ranked or tested, because each has failed trials."
+        return [Finding("Failed trials", text)]
+    findings = []
+    if failed := [names[solver.name] for solver in study.comparison.solvers if solver.failures]:
+        verbs = "has failed trials, so it is" if len(failed) == 1 else "have failed trials, and are"
+        findings.append(Finding("Failed trials", f"{joined(failed)} {verbs} not ranked or tested."))
+    writer = _Writer(study, subject, names)
+    if not subject.others:
+        return [*findings, writer.alone()]
+    by_area, later = writer.by_area(), [writer.by_problem()]
     if len(study.comparison.problems) > 1:
-        others.append(_by_mean_rank(study, names))
-    for text, favoured in others:
-        if has_leader and favoured and not set(favoured) & set(leaders):
-            sentences.append(f"Another measure disagrees with the area: {text}")
-        else:
-            sentences.append(text[0].upper() + text[1:])
-    return sentences
-
-
-def _main_ranking(study: Study) -> pd.DataFrame:
-    return friedman.main_group(study.ranking[study.ranking["rank"].notna()])
-
-
-def _by_area(study: Study, ranked: pd.DataFrame, names: Names) -> str:
-    within = f"within {per_dimension(study.comparison.horizon)} evaluations"
-    first = ranked.iloc[0]
-    name = names[first["solver"]]
-    if len(ranked) == 1:
-        solved = f"{first['solved_by_horizon']} of {counted(first['problems'], 'problem')}"
-        return (
-            f"{name} solves {solved} {within}, and its area, which measures how fast it makes "
-            f"progress, is {first['area']:.3f}."
-        )
-    among = ""
-    if len(ranked) < study.ranking["rank"].count():
-        among = " black-box" if first["black_box"] else " data-reading"
-    if first["area"] == 0:
-        return f"No{among} solver reaches any target {within}, so none is ahead by area."
-    opening = f"By area, which measures how fast a{among} solver makes progress {within},"
-    second = ranked.iloc[1]
-    leaders = [names[solver] for solver in ranked.loc[ranked["rank"] == 1, "solver"]]
-    if first["tied"]:
-        return f"{opening} {joined(leaders)} are tied: Welch's t-test cannot tell them apart."
-    standing = f"{name} is ahead of {names[second['solver']]}, "
-    standing += f"with {first['area']:.3f} against {second['area']:.3f}"
-    if first["tested"]:
-        test = f"Welch's t-test, {p_value(second['p_behind_first'])}"
-        return f"{opening} {standing}, and significantly so ({test})."
-    if len(leaders) > 1:
-        standing = f"{joined(leaders)} are equal, with {first['area']:.3f}"
-    reason = _obstacle(study, first["solver"], second["solver"])
-    if reason is None:
-        least = significance.LEAST_OBSERVATIONS
-        reason = f"that takes {least} independent trials on each problem, whose areas vary"
-    return f"{opening} {standing}; this is not tested, because {reason}."
-
-
-def _obstacle(study: Study, *pair: str) -> str | None:
-    """Why no number of trials would allow a test between these two solvers, if that is so."""
-    comparison, solvers = study.comparison, _solvers(study, *pair)
-    if any(map(comparison.falls_short, solvers)):
-        return f"not both had {comparison.budget} evaluations"
-    if all(s.is_deterministic_on(spec) for s in solvers for spec in comparison.problems):
-        return "both are deterministic"
-    return None
-
-
-def _solvers(study: Study, *names: str) -> list[SolverTrials]:
-    return [solver for solver in study.comparison.solvers if solver.name in names]
-
-
-def _by_problem(study: Study, ranked: pd.DataFrame, names: Names) -> tuple[str, list[str]]:
-    """The first by area against the rival that does best against it, and who comes off better."""
-    first, second = ranked["solver"].iloc[:2]
-    totals = study.pairwise_totals
-    own = totals[totals["solver"] == first].set_index("rival").reindex(ranked["solver"].iloc[1:])
-    is_tested = own["wins"] + own["ties"] + own["losses"] > 0
-    untested, own = [names[solver] for solver in own.index[~is_tested]], own[is_tested]
-    if own.empty:
-        reason = _obstacle(study, first, second)
-        if reason is None:
-            problems = study.comparison.problems
-            needed = significance.trials_needed(_solvers(study, first, second), problems)
-            reason = (
-                f"there are too few trials: on {counted(len(problems), 'problem')} a test takes "
-                f"{needed} trials each"
+        later.append(writer.by_mean_rank())
+    findings.append(by_area)
+    for finding in later:
+        if finding.rival is by_area.rival and finding.lead * by_area.lead < 0:
+            finding = replace(
+                finding, text=f"{finding.text} So this measure and the area disagree."
             )
-        return f"problem by problem they are not tested, because {reason}.", []
-    rival = str((own["wins"] - own["losses"]).idxmin())
-    wins, ties, losses = (int(own[column][rival]) for column in ("wins", "ties", "losses"))
-    tested, against = counted(wins + ties + losses, "problem"), names[rival]
-    if len(own) > 1:
-        rival_kind = "tested rival" if untested else "rival"
-        against = f"its strongest {rival_kind}, {against},"
-    outcome = f"is significantly better than {against} on {wins} and worse on {losses} of {tested}"
-    if not wins and not losses:
-        outcome = f"does not differ significantly from {against} on any of {tested}"
-    text = (
-        f"problem by problem, after {study.comparison.budget} evaluations, {names[first]} "
-        f"{outcome} ({_tests_between(study, first, rival)})"
-    )
-    if untested:
-        text += f"; it could not be tested against {joined(untested, 3)}"
-    return f"{text}.", [rival] if losses > wins else []
+        findings.append(finding)
+    return findings
 
 
-def _tests_between(study: Study, *pair: str) -> str:
-    solvers, tests = _solvers(study, *pair), set()
-    for spec in study.comparison.problems:
-        is_constant = any(solver.is_deterministic_on(spec) for solver in solvers)
-        tests.add("sign" if is_constant else "rank-sum")
-    return f"{joined(sorted(tests))} tests"
+class _Writer:
+    """Writes each finding about one subject."""
 
+    def __init__(self, study: Study, subject: Subject, names: Names) -> None:
+        self._study, self._subject, self._names = study, subject, names
+        self._comparison, self._solver = study.comparison, subject.solver
+        self._name = names[subject.solver.name]
+        self._budget = f"{study.comparison.budget} evaluations"
+        # The kind of solver is named only if the report has both kinds.
+        self._kind = ""
+        if len({solver.black_box for solver in study.comparison.solvers}) > 1:
+            is_black_box = subject.solver.black_box
+            self._kind = " black-box solvers" if is_black_box else " solvers that read the data"
 
-def _by_mean_rank(study: Study, names: Names) -> tuple[str, list[str]]:
-    """The sentence, and the solvers of the best mean rank."""
-    group = study.mean_ranks
-    opening = "across the problems, by the mean rank of the median gap,"
-    if len(group) < 2:
-        reason = f"fewer than two solvers had {study.comparison.budget} evaluations"
-        return f"{opening} nothing is compared, because {reason}.", []
-    first, second = group.iloc[0], group.iloc[1]
-    best = list(group.loc[group["mean_rank"] == first["mean_rank"], "solver"])
-    if len(best) > 1:
-        standing = f"{joined([names[s] for s in best])} are equal, with {first['mean_rank']:.2f}"
-    else:
-        standing = f"{names[first['solver']]} is ahead of {names[second['solver']]}, "
-        standing += f"with {first['mean_rank']:.2f} against {second['mean_rank']:.2f}"
-    if first["test"] == friedman.NOT_TESTED:
-        reason = "too few problems tell the solvers apart"
-        return f"{opening} {standing}; this is not tested, because {reason}.", best
-    test = f"{first['test']}, {p_value(first['p'])}"
-    if first["test"] == friedman.FRIEDMAN and first["p"] < significance.LEVEL:
-        # Friedman's p is about all the solvers. It is Nemenyi's test that judges the first two.
-        test = (
-            f"{friedman.FRIEDMAN} finds a difference among the {len(group)}, "
-            f"{p_value(first['p'])}; for a pair, Nemenyi's critical difference is "
-            f"{first['critical_difference']:.2f}"
+    def alone(self) -> Finding:
+        row = self._study.ranking.set_index("solver").loc[self._solver.name].to_dict()
+        solved = f"{row['solved_by_horizon']} of {counted(row['problems'], 'problem')}"
+        of_its_kind = " of its kind" if self._kind else ""
+        text = (
+            f"{self._name} solves {solved} within {self._budget}, and its area is "
+            f"{row['area']:.3f}. There is no other solver{of_its_kind} to test it against."
         )
-    if len(best) == 1:
-        is_joined = any(0 in positions for positions in friedman.not_told_apart(group))
-        standing += ", but not significantly" if is_joined else ", and significantly so"
-    return f"{opening} {standing} ({test}).", best
+        return Finding(_SPEED, text)
 
-
-def remarks(study: Study, names: Names) -> list[str]:
-    """What else a reader of the ranking should know."""
-    ranking, comparison = study.ranking, study.comparison
-    ranked = ranking[ranking["rank"].notna()]
-    lines = []
-    if len(study.leaders):
-        lines.append(_at_other_budgets(study.leaders, names, int(ranked["black_box"].sum())))
-    black_box = ranked[ranked["black_box"]]
-    most = black_box["solved"].max()
-    if most > black_box["solved_by_horizon"].max():
-        best = black_box[black_box["solved"] == most]
-        who = [f"{names[s]} ({b})" for s, b in zip(best["solver"], best["budget"], strict=True)]
-        when = "With their whole budgets" if comparison.cut is None else "Up to the cut"
-        lines.append(
-            f"{when}, the most problems, {most} of {len(comparison.problems)}, "
-            f"are solved by {joined(who)}."
+    def by_area(self) -> Finding:
+        contest = self._study.contests[self._solver.black_box]
+        standings, rival = contest.standings, self._subject.rival_among(self._subject.others)
+        assert rival is not None
+        if not any(standing.area for standing in standings.values()):
+            kind = f" Nor do the other{self._kind or ' solvers'}."
+            return Finding(_SPEED, f"{self._name} reaches no target within {self._budget}.{kind}")
+        own, theirs = standings[self._solver.name], standings[rival.name]
+        assert own.rank is not None
+        is_shared = sum(standing.rank == own.rank for standing in standings.values()) > 1
+        place = self._place(own.rank, is_shared, len(standings))
+        opening = f"By area within {self._budget}, {self._introduced()} is {place}."
+        areas, p = (
+            f"{own.area:.3f} against {theirs.area:.3f}",
+            contest.p(self._solver.name, rival.name),
         )
-    if apart := [names[solver] for solver in ranked.loc[~ranked["black_box"], "solver"]]:
-        lines.append(f"Ranked and tested apart, because they read the data: {joined(apart)}.")
-    for solver in comparison.solvers:
-        record = solver.sources[0].manifest.experiment
-        if record is not None and record.remark:
-            lines.append(f"{names[solver.name]} {record.remark}.")
-    if unranked := [names[solver] for solver in ranking.loc[ranking["rank"].isna(), "solver"]]:
-        lines.append(f"Not ranked, because trials failed: {joined(unranked)}.")
-    return lines
+        against = self._names[rival.name]
+        if rival.remark:
+            against += f", which {rival.remark.partition(':')[0]}"
+        if math.isnan(p):
+            too_few = f"a test takes {LEAST_OBSERVATIONS} trials on each problem, whose areas vary"
+            reason = self._obstacle(rival) or too_few
+            text = f"{opening} It is not tested against {against} ({areas}), because {reason}."
+            return Finding(_SPEED, text)
+        lead = _sign(own.area - theirs.area) if p < LEVEL else 0
+        test = f"Welch's t-test, {p_value(p)}"
+        text = f"{opening} It {_RELATIONS[lead]} {against} ({areas}; {test})."
+        return Finding(_SPEED, text, rival, lead)
+
+    def by_problem(self) -> Finding:
+        """The rival is the one that does best against the subject."""
+        totals, others = self._study.pairwise_totals, self._subject.others
+        own = totals[totals["solver"] == self._solver.name]
+        counts = dict(
+            zip(own["rival"], own[["wins", "ties", "losses"]].values.tolist(), strict=True)
+        )
+        tested = [solver for solver in others if any(counts[solver.name])]
+        tested.sort(key=lambda solver: counts[solver.name][0] - counts[solver.name][2])
+        rival = self._subject.rival_among(tested)
+        if rival is None:
+            return self._too_few_for_tests()
+        wins, ties, losses = counts[rival.name]
+        problems, against = counted(wins + ties + losses, "problem"), self._names[rival.name]
+        if wins or losses:
+            outcome = (
+                f"is significantly better than {against} on {wins} of {problems}, "
+                f"and worse on {losses}"
+            )
+        elif ties == 1:
+            outcome = f"does not differ significantly from {against} on the one problem tested"
+        else:
+            outcome = f"does not differ significantly from {against} on any of {problems}"
+        text = f"After {self._budget}, {self._name} {outcome} ({self._tests_against(rival)})."
+        if untested := [self._names[solver.name] for solver in others if solver not in tested]:
+            text += f" It could not be tested against {joined(untested, 3)}."
+        if self._subject.is_chosen:
+            text += (
+                f" These tests do not allow for {self._name} being picked as the best of "
+                f"{len(self._subject.candidates)}, so they flatter it."
+            )
+        return Finding(_EACH, text, rival, _sign(wins - losses))
+
+    def _too_few_for_tests(self) -> Finding:
+        rival, problems = self._subject.rival_among(self._subject.others), self._comparison.problems
+        assert rival is not None
+        needed = trials_needed([self._solver, rival], problems)
+        too_few = f"on {counted(len(problems), 'problem')} a test takes {needed} trials of each"
+        reason = self._obstacle(rival) or too_few
+        text = f"{self._name} is not tested against {self._names[rival.name]}, because {reason}."
+        return Finding(_EACH, text)
+
+    def by_mean_rank(self) -> Finding:
+        frame = self._study.friedman
+        group = frame[frame["mean_rank"].notna() & (frame["black_box"] == self._solver.black_box)]
+        ranks = dict(zip(group["solver"], group["mean_rank"], strict=True))
+        if self._solver.name not in ranks:
+            return Finding(
+                _ACROSS, f"{self._name} is not ranked, because it had less than {self._budget}."
+            )
+        ranked = [solver for solver in self._subject.others if solver.name in ranks]
+        rival = self._subject.rival_among(sorted(ranked, key=lambda solver: ranks[solver.name]))
+        if rival is None:
+            return Finding(_ACROSS, f"{self._name} has no rival that had {self._budget}.")
+        own, theirs = ranks[self._solver.name], ranks[rival.name]
+        position = 1 + sum(rank < own for rank in ranks.values())
+        place = self._place(position, list(ranks.values()).count(own) > 1, len(ranks))
+        opening = f"By the mean rank of its median gap, {self._name} is {place}."
+        against, values = self._names[rival.name], f"{own:.2f} against {theirs:.2f}"
+        test, p, critical = group[["test", "p", "critical_difference"]].iloc[0]
+        if test == friedman.NOT_TESTED:
+            reason = "too few problems tell the solvers apart"
+            text = f"{opening} It is not tested against {against} ({values}), because {reason}."
+            return Finding(_ACROSS, text)
+        is_significant, evidence = p < LEVEL, f"{test}, {p_value(p)}"
+        if test == friedman.FRIEDMAN and is_significant:
+            # Friedman's p is about all the solvers. It is Nemenyi's test that judges a pair.
+            is_significant = abs(own - theirs) >= critical
+            evidence = f"Nemenyi's critical difference is {critical:.2f}"
+        lead = _sign(theirs - own) if is_significant else 0
+        text = f"{opening} It {_RELATIONS[lead]} {against} ({values}; {evidence})."
+        return Finding(_ACROSS, text, rival, lead)
+
+    def _introduced(self) -> str:
+        if not self._subject.is_chosen:
+            return self._name
+        count = len(self._subject.candidates)
+        if self._solver.baseline is not None:  # there is no solver of the user's
+            return self._name
+        return f"{self._name}, the best of your {count},"
+
+    def _place(self, rank: int, is_shared: bool, among: int) -> str:
+        """Such as "third of nine"."""
+        tied = "tied for " if is_shared else ""
+        return f"{tied}{ordinal(rank)} of {in_words(among)}{self._kind}"
+
+    def _obstacle(self, rival: SolverTrials) -> str | None:
+        """Why no number of trials would allow a test against this rival, if that is so."""
+        pair = self._solver, rival
+        if short := [self._names[s.name] for s in pair if self._comparison.falls_short(s)]:
+            return f"{joined(short)} had less than {self._budget}"
+        if all(s.is_deterministic_on(spec) for s in pair for spec in self._comparison.problems):
+            return "both are deterministic"
+        return None
+
+    def _tests_against(self, rival: SolverTrials) -> str:
+        tests = set()
+        for spec in self._comparison.problems:
+            is_constant = self._solver.is_deterministic_on(spec) or rival.is_deterministic_on(spec)
+            tests.add("sign" if is_constant else "rank-sum")
+        return f"{joined(sorted(tests))} tests"
 
 
-def _at_other_budgets(leaders: pd.DataFrame, names: Names, solvers: int) -> str:
-    def outcome(horizon: float) -> str:
-        there = leaders[leaders["horizon"] == horizon]
-        first = [names[solver] for solver in there.loc[there["rank"] == 1, "solver"]]
-        if len(there) == 1:
-            return f"only {first[0]} ran so long"
-        if there["area"].max() == 0:
-            return "none has reached a target"
-        text = f"{joined(first, 3)} tie" if len(first) > 1 else f"{first[0]} is ahead"
-        if not there["tested"].iloc[0]:
-            text = f"{joined(first, 3)} {'are' if len(first) > 1 else 'is'} ahead (not tested)"
-        if len(there) < solvers:
-            text += f" among the {len(there)} that ran so long"
-        return text
-
-    parts = (
-        f"at {joined([per_dimension(horizon) for horizon in horizons])}, {text}"
-        for text, horizons in groupby(leaders["horizon"].unique(), outcome)
-    )
-    return f"By area at other budgets: {'; '.join(parts)}."
-
-
-def on_the_paper(study: Study) -> str:
-    judged, trials = study.paper["f_agrees"].dropna(), study.paper["trials"]
-    ours = " to ".join(map(str, sorted({trials.min(), trials.max()})))
-    sizes = f"We ran {ours} trial(s) on each problem, and the paper {defaults.PAPER_TRIALS}."
-    if not len(judged):
-        return f"{sizes} A single trial says nothing about a mean, so none is compared."
-    return (
-        f"{sum(judged)} of {len(judged)} mean values of f agree with the paper's, by t-tests at "
-        f"the level {paper.LEVEL}. {sizes}"
-    )
+def _sign(difference: float) -> int:
+    return int(difference > 0) - int(difference < 0)

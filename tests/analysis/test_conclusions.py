@@ -19,7 +19,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::coco_clustering.ClusteringWarni
 def verdict(results, **keywords):
     page = cc.report(results, **keywords).read_text("utf-8")
     block = re.search(r'(?s)"verdict">(.*?)</div>', page)[1]
-    return [html.unescape(sentence) for sentence in re.findall(r"<p>(.*?)</p>", block)]
+    return [html.unescape(text) for text in re.findall(r"<p><b>.*?</b> (.*?)</p>", block)]
 
 
 def test_seeds_that_give_the_same_trials_add_no_evidence():
@@ -97,14 +97,14 @@ def test_solvers_that_reach_nothing_do_not_lead():
     folders = [cc.run("random-search", name=name, seed=i, **TINY) for i, name in enumerate("ab")]
     results = cc.load_results(folders).select(targets=1e-8)
     assert not results.ranking()[["tied", "tested"]].any(axis=None)
-    assert "No solver reaches any target" in verdict(results)[0]
+    assert "a reaches no target within 40 evaluations. Nor do" in verdict(results)[0]
 
 
 def test_twins_tie_and_a_test_that_can_find_nothing_is_not_made():
     folders = [cc.run("random-search", name=name, seed=i, **TINY) for i, name in enumerate("ab")]
     by_area, by_problem = verdict(folders)
-    assert "are tied: Welch's t-test cannot tell them apart" in by_area
-    assert "not tested" in by_problem and "takes 4 trials each" in by_problem
+    assert "is tied for first of two. It does not differ significantly" in by_area
+    assert "not tested" in by_problem and "takes 4 trials of each" in by_problem
     assert cc.load_results(folders).pairwise()["p"].isna().all()
     assert Path("ppdata/tables/ranking.tex").read_text("utf-8").count("1 (tied)") == 2
 
@@ -121,18 +121,21 @@ def test_the_verdict_says_when_the_measures_disagree():
     cc.run(runner, name="hare", params={"delay": 1, "spread": 0.1}, **settings)
     cc.run(runner, name="tortoise", params={"delay": 38, "spread": 0.01}, **settings)
     by_area, by_problem, by_rank = verdict("exdata")
-    assert by_area.startswith("By area") and "hare is ahead of tortoise" in by_area
-    assert by_problem.startswith("Another measure disagrees with the area: problem by problem")
-    assert "after 40 evaluations, hare is significantly better than tortoise on 0 and" in by_problem
-    assert "worse on 6 of 6 problems" in by_problem
-    assert by_rank.startswith("Another measure disagrees") and "sign test, p = 0.031" in by_rank
+    assert by_area.startswith("By area") and "significantly ahead of tortoise" in by_area
+    assert (
+        "After 40 evaluations, hare is significantly better than tortoise on 0 of 6" in by_problem
+    )
+    assert "worse on 6" in by_problem and "sign test, p = 0.031" in by_rank
+    assert all(text.endswith("and the area disagree.") for text in (by_problem, by_rank))
 
 
 def test_the_other_budgets_are_named():
     rivals = cc.load_results(baselines="cma-50-100,random-search").select(datasets="ruspini", k=2)
-    assert "within 2,000·n evaluations, cma-50-100 (baseline) is ahead" in verdict(rivals)[0]
+    assert "within 2,000·n evaluations, cma-50-100 (baseline) is first" in verdict(rivals)[0]
     page = Path("ppdata/index.html").read_text("utf-8")
-    assert re.search(r"other budgets:.*100·n, random-search \(baseline\) is ahead", page)
+    assert re.search(
+        r"other budgets:.*100·n evaluations, random-search \(baseline\) is ahead", page
+    )
 
 
 def test_friedmans_test_is_scipys_and_the_critical_difference_is_demsars():
@@ -222,7 +225,7 @@ def test_a_lone_solver_with_failed_trials_gets_a_report():
 def test_failed_trials_do_not_flatter():
     settings = TINY | {"trials": 15}
     results = cc.load_results([cc.run(s, **settings) for s in (fails_at_times, "random-search")])
-    (said,) = verdict(results)
+    _, said = verdict(results)
     assert said.startswith("random-search solves 0 of 1") and "few" not in said
     curve = results.ecdf().query("solver == 'fails_at_times'")
     assert curve["fraction"].max() == pytest.approx(6 / 15)
@@ -286,7 +289,6 @@ def test_a_rival_that_could_not_be_tested_is_named():
     settings = TINY | {"k": "2-3", "trials": 5, "max_evaluations": 400}
     results = cc.load_results([cc.run(solver, **settings) for solver in solvers])
     _, by_problem, _ = verdict(results)
-    assert "its strongest tested rival" in by_problem
-    assert by_problem.endswith("it could not be tested against scipy:direct.")
+    assert "(rank-sum tests). It could not be tested against scipy:direct." in by_problem
     direct = results.fixed_budget().query("solver == 'scipy:direct'")
     assert (direct["std"] == 0).all() and (direct["mean"] == direct["best"]).all()
