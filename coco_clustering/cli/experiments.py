@@ -1,6 +1,7 @@
 """The commands that run trials: `run` and `paper`."""
 
 import shlex
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,6 +11,7 @@ import click
 from coco_clustering import defaults
 from coco_clustering.cli import console, options
 from coco_clustering.errors import InputError
+from coco_clustering.wording import joined, number
 
 if TYPE_CHECKING:
     from coco_clustering.experiments.settings import Experiment
@@ -99,9 +101,6 @@ def run(
     """
     from coco_clustering.experiments.runner import Scope, plan
     from coco_clustering.experiments.settings import Settings
-    from coco_clustering.loading.baselines import chosen, covers
-    from coco_clustering.problems.catalogue import load_suite
-    from coco_clustering.problems.selection import select
 
     if name is not None and len(solvers) > 1:
         raise InputError("--name names one solver. Run the solvers one at a time.")
@@ -109,12 +108,7 @@ def run(
     scope = Scope(suite, datasets, k, trials, output, instances, batch, keep_source)
     plans = [plan(solver, checked, scope, None, name, version, exec_timeout) for solver in solvers]
     experiments = [experiment for planned, _ in plans for experiment in planned]
-    own = experiments[0].suite
-    owner = suite if own.baselines else own.coco_name
-    if chosen(load_suite(owner), baselines) and not any(
-        covers(load_suite(owner), spec) for spec in select(own, datasets, k)
-    ):
-        raise InputError(f"The suite {own.name} has no baselines. Drop --baselines.")
+    _require_baselines(baselines, experiments, solvers)
     failures = carry_out(experiments, jobs, scheduler, trial_timeout)
     if batch is not None:
         for message in failures:
@@ -125,7 +119,22 @@ def run(
         )
         return 1 if failures else 0
     place = Path(defaults.REPORT) if report else None
-    return _close(experiments, failures, place, pdf, baselines, owner)
+    return _close(experiments, failures, place, pdf, baselines, suite)
+
+
+def _require_baselines(
+    given: str | None, experiments: Sequence["Experiment"], solvers: Sequence[str]
+) -> None:
+    """Before any trial, so that the report cannot fail for want of them."""
+    from coco_clustering.loading import baselines
+
+    suite = experiments[0].suite
+    owner = baselines.owner_of(suite, experiments[0].problems or suite.problems)
+    wanted = baselines.chosen([owner], given)
+    lacking = [name for name in wanted if name not in (*baselines.known(owner), *solvers)]
+    if lacking:
+        command = shlex.join(["coco-clustering", "run", *lacking, *sys.argv[2:]])
+        raise baselines.missing(owner, joined(lacking, most=20), command)
 
 
 @click.command()
@@ -178,10 +187,10 @@ def _close(
     """The summary, the failures, the report and the exit status."""
     from coco_clustering.analysis.final_values import summary_frame
     from coco_clustering.loading.load import load
-    from coco_clustering.wording import number
 
     comparison = load([e.folder for e in experiments], baselines if output else None, suite)
-    own = [solver.name for solver in comparison.loaded if solver.baseline is None]
+    ran = {experiment.folder for experiment in experiments}
+    own = [s.name for s in comparison.loaded if any(each.place in ran for each in s.sources)]
     summary = summary_frame(comparison.select(own))
     header = [
         "Solver",
@@ -202,9 +211,11 @@ def _close(
     if output is not None and summary["trials"].any():
         from coco_clustering.reporting.output_folder import free_place
         from coco_clustering.reporting.report import report
-        from coco_clustering.reporting.results import Results
+        from coco_clustering.reporting.results import Results, verdict_of
 
-        page = report(Results(comparison), output=free_place(output), pdf=pdf)
+        results = Results(comparison)
+        page = report(results, output=free_place(output), pdf=pdf)
+        console.paragraphs(verdict_of(results))
         click.echo(f"Report: {page}")
         if page.with_name("paper.html").exists():
             click.echo(f"Beside the paper: {page.with_name('paper.html')}")

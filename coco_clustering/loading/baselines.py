@@ -2,7 +2,7 @@
 
 import json
 import lzma
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -10,8 +10,11 @@ from typing import Any
 
 from coco_clustering.arguments import Names, names
 from coco_clustering.errors import InputError, unknown
+from coco_clustering.files import shipped_suites
 from coco_clustering.loading.finding import Source, read_sources
-from coco_clustering.loading.solver_trials import SolverTrials
+from coco_clustering.loading.repeating import how_to_make
+from coco_clustering.loading.solver_trials import SolverTrials, configuration
+from coco_clustering.problems.catalogue import load_suite
 from coco_clustering.problems.specs import ProblemSpec, SuiteSpec
 
 VIRTUAL_BEST_FILE = "virtual-best.json.xz"
@@ -22,20 +25,64 @@ def known(suite: SuiteSpec) -> list[str]:
     return list(suite.baselines.budgets) if suite.baselines else []
 
 
-def chosen(suite: SuiteSpec, given: Names | None) -> list[str]:
-    wanted, every = names(given or []), known(suite)
+def every_name() -> list[str]:
+    """Of the baselines that any shipped suite has."""
+    return list(dict.fromkeys(n for suite in shipped_suites() for n in known(load_suite(suite))))
+
+
+def owner_of(suite: SuiteSpec, problems: Iterable[ProblemSpec]) -> SuiteSpec:
+    """The suite whose baselines are on these problems of `suite`; else `suite`, which has none.
+
+    A result folder's copy of a suite does not list the baselines. And a user's suite is logged
+    under a shipped suite's name, whatever its problems are.
+    """
+    if suite.baselines is None and suite.coco_name in shipped_suites():
+        shipped = load_suite(suite.coco_name)
+        if any(covers(shipped, spec) for spec in problems):
+            return shipped
+    return suite
+
+
+def chosen(suites: Sequence[SuiteSpec], given: Names | None) -> list[str]:
+    """The names that were given. "all" means the baselines that all suites share that have any."""
+    wanted, offers = names(given or []), [known(suite) for suite in suites if known(suite)]
     for name in wanted:
-        if not every:
-            raise InputError(f"The suite {suite.name} has no baselines. Drop --baselines.")
-        if name not in (*every, "all"):
-            raise unknown("baseline", name, every, ", or all")
-    return every if "all" in wanted else wanted
+        is_offered = name == "all" or any(name in offer for offer in offers)
+        if not is_offered and name not in every_name():
+            raise unknown("baseline", name, offers[0] if offers else every_name(), ", or all")
+    if "all" not in wanted:
+        return wanted
+    first, *others = offers or [known(load_suite())]
+    return [name for name in first if all(name in offer for offer in others)]
 
 
-def chosen_on_all(suites: Sequence[SuiteSpec], given: Names | None) -> list[str]:
-    """Each name must be a baseline of every suite; "all" means those that are."""
-    first, *others = (chosen(suite, given) for suite in suites)
-    return [name for name in first if all(name in each for each in others)]
+def sources_of(name: str, owners: Mapping[SuiteSpec, Sequence[Source]]) -> list[Source]:
+    """One baseline on each of these suites. `owners` has the user's results on each.
+
+    Where a suite does not ship it, the user's own run of that built-in solver takes its place.
+    """
+    found = []
+    for suite, results in owners.items():
+        if name in known(suite):
+            found.append(source(suite, name))
+        elif made := [each for each in results if _is_built_in(each, name)]:
+            found += [each for each in made if configuration(each) == configuration(made[0])]
+        else:
+            raise missing(suite, name, how_to_make(name, suite, results))
+    return found
+
+
+def missing(suite: SuiteSpec, name: str, command: str) -> InputError:
+    lack = f"no baseline {name}" if known(suite) else "no baselines"
+    return InputError(
+        f"The suite {suite.name} has {lack}. Your own run of {name} can take a baseline's place. "
+        f"This command makes it: {command}"
+    )
+
+
+def _is_built_in(source: Source, name: str) -> bool:
+    record = source.manifest.experiment
+    return bool(record and record.solver_text == name == source.manifest.name)
 
 
 def source(suite: SuiteSpec, name: str) -> Source:

@@ -1,23 +1,20 @@
 """From the paths and baselines that a user names to one `Comparison`."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-from coco_clustering import defaults
 from coco_clustering.arguments import Names, names
 from coco_clustering.errors import InputError
-from coco_clustering.files import StrPath, shipped_suites
+from coco_clustering.files import StrPath
 from coco_clustering.loading import baselines as shipped
 from coco_clustering.loading.across_suites import long_name, with_long_names
 from coco_clustering.loading.comparison import Comparison
 from coco_clustering.loading.finding import Source, read_sources
 from coco_clustering.loading.merging import solvers_in
 from coco_clustering.loading.naming import natural
-from coco_clustering.loading.solver_trials import (
-    require_one_suite,
-    require_same_problems,
-)
+from coco_clustering.loading.solver_trials import require_one_suite, require_same_problems
 from coco_clustering.problems.catalogue import load_suite
 from coco_clustering.problems.specs import SuiteSpec
 
@@ -50,12 +47,14 @@ def load(
         order |= dict.fromkeys(found, position)
         left_out += lines
 
+    if not across_suites:
+        require_one_suite(list(order))
     owners = _owners_of_baselines(list(order), suite, across_suites)
-    added = {
-        name: [shipped.source(owner, name) for owner in owners]
-        for name in shipped.chosen_on_all(owners, baselines)
-    }
-    every_source = [*order, *(source for sources in added.values() for source in sources)]
+    wanted = shipped.chosen(list(owners), baselines)
+    added = {name: shipped.sources_of(name, owners) for name in wanted}
+    of_baselines = [source for sources in added.values() for source in sources]
+    every_source = [*order, *of_baselines]
+    order = {source: position for source, position in order.items() if source not in of_baselines}
     origins = {}
     if across_suites:
         for source in every_source:
@@ -76,16 +75,31 @@ def load(
         solvers.append(baseline)
     require_same_problems((s.places[0], spec) for s in solvers for spec in s.specs.values())
     apart = tuple(frozenset(s.sources[0] for s in relatives) for relatives in doubtful)
-    return Comparison(tuple(solvers), owners[0], tuple(left_out), apart, origins=origins)
+    return Comparison(tuple(solvers), next(iter(owners)), tuple(left_out), apart, origins=origins)
 
 
 def _owners_of_baselines(
     sources: list[Source], given: StrPath | None, across_suites: bool
-) -> list[SuiteSpec]:
-    """The suites that the user named, or else those that the results are on."""
+) -> dict[SuiteSpec, list[Source]]:
+    """The suites that the user named, or else those that were run, each with the results on it."""
     if given is not None:
         is_list = across_suites and isinstance(given, str)
-        return [load_suite(name) for name in (names(str(given)) if is_list else [given])]
-    logged = dict.fromkeys(source.suite.coco_name for source in sources)
-    known = [name for name in logged if name in shipped_suites()] or [defaults.SUITE]
-    return [load_suite(name) for name in (known if across_suites else known[:1])]
+        named = [load_suite(name) for name in (names(str(given)) if is_list else [given])]
+        return {
+            shipped.owner_of(suite, suite.problems): [
+                source for source in sources if source.suite.name == suite.name
+            ]
+            for suite in named
+        }
+    if not sources:
+        return {load_suite(): []}
+    by_suite = defaultdict(list)
+    for source in sources:
+        by_suite[source.suite.name if across_suites else ""].append(source)
+    owners = {}
+    for results in by_suite.values():
+        suite = results[0].suite
+        owner = shipped.owner_of(suite, suite.problems)
+        # Across suites, problems are only ever compared under their own suite's name.
+        owners[suite if across_suites and owner.name != suite.name else owner] = results
+    return owners

@@ -1,16 +1,19 @@
 """The commands that repeat a solver's runs. They are only ever printed, and never run."""
 
+import math
+import shlex
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from coco_clustering.files import shipped_suites
+from coco_clustering.loading.budget import Budget
 from coco_clustering.loading.finding import Source
 from coco_clustering.loading.solver_trials import SolverTrials, configuration
 from coco_clustering.logs.experiment import ExperimentRecord, with_parameters
 from coco_clustering.logs.layout import SUITE_COPY
 from coco_clustering.problems.catalogue import load_suite
-from coco_clustering.problems.specs import Key
+from coco_clustering.problems.specs import Key, SuiteSpec
 from coco_clustering.wording import ranges
 
 
@@ -34,6 +37,33 @@ def how_to_repeat(solver: SolverTrials) -> list[Repeat]:
         # Runs with one name and other seeds or settings cannot share a folder.
         repeats += _repeats(sources, f"repeated{number}" if len(runs) > 1 else "repeated")
     return repeats
+
+
+def how_to_make(solver: str, suite: SuiteSpec, beside: Sequence[Source]) -> str:
+    """The command that runs a built-in solver on the problems, and at the budget, of `beside`."""
+    words = ["coco-clustering", "run", solver]
+    if not beside:
+        return shlex.join([*words, "--suite", suite.name if suite.baselines else str(suite.path)])
+    first = beside[0]
+    words += ["--suite", _shipped_name(first) or (first.place / SUITE_COPY).as_posix()]
+    tried = [s for s in first.suite.problems if any(t.record.key == s.key for t in first.trials)]
+    if len(tried) < len(first.suite.problems) and first.home == first.place:
+        datasets = dict.fromkeys(own_name(first, spec.dataset.name) for spec in tried)
+        words += ["--datasets", ",".join(datasets), "--k", ranges(spec.k for spec in tried)]
+    words += budget_options(SolverTrials.of(solver, [first]).budget)
+    return shlex.join([*words, "--output", first.home.parent.as_posix(), "--no-report"])
+
+
+def budget_options(budget: Budget) -> list[str]:
+    """For `run`, which takes one limit. Where there are two, the total covers both."""
+    if math.isfinite(budget.total):
+        return ["--max-evaluations", f"{budget.total:.0f}"]
+    return ["-b", f"{budget.multiplier:.15g}"] if budget.is_limited else []
+
+
+def own_name(source: Source, dataset: str) -> str:
+    """Across suites, a dataset's name starts with its suite's."""
+    return dataset.removeprefix(f"{source.suite.name}/")
 
 
 def _repeats(sources: Sequence[Source], output: str) -> list[Repeat]:
@@ -93,8 +123,7 @@ def _scopes(sources: Sequence[Source]) -> list[dict[str, str]]:
     ks = defaultdict(list)
     for spec in sources[0].suite.problems:
         if spec.key in instances:
-            # Across suites, a dataset's name starts with its suite's.
-            dataset = spec.dataset.name.removeprefix(f"{sources[0].suite.name}/")
+            dataset = own_name(sources[0], spec.dataset.name)
             ks[dataset, ranges(instances[spec.key])].append(spec.k)
     datasets = defaultdict(list)
     for (dataset, instances_text), each in ks.items():
