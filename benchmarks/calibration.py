@@ -1,16 +1,18 @@
-"""Whether the ranking's test and the intervals keep their word. It prints the manual's table.
+"""Whether the tests and the intervals keep their word. It prints the manual's tables.
 
 Each solver is run on many instances. That pool stands for the truth. An experiment is a random
-sample of its instances, which goes through `Results.ranking` as any results do. Two samples of one
-solver should rarely differ, and a sample's interval should mostly cover the pool's area.
+sample of its instances, which goes through `Results` as any results do. Two samples of one solver
+should rarely differ, and a sample's interval should mostly cover the pool's area. A solver that is
+known to be worse should be found worse, or a test that never finds anything would pass.
 
 Usage: python benchmarks/calibration.py [FOLDER]    (the pools are kept there, and are resumed)
 """
 
+import os
 import sys
 import warnings
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -94,7 +96,7 @@ def against_a_constant(pool, constant, trials, repeats, rng):
 
     def area(comparison):
         table, (solver,) = RuntimeTable(comparison), comparison.solvers
-        return Area.of(solver, table.by_solver[solver.name], comparison.horizon)
+        return Area.of(solver, table.by_solver[solver.name], comparison.budget)
 
     fixed = replace(area(constant), value=pool.true_area())
     assert fixed.is_deterministic
@@ -117,7 +119,127 @@ def ert_coverage(pool, repeats, rng):
     return covers / shown
 
 
-def main(output):
+# Uneven comparisons: two samples of one solver that were not made in the same way. Their two pools
+# have the same seeds, so the pools are exactly as good, and a comparison never shares an instance.
+
+TOTAL = 400
+# From 4-D to 20-D, so that a total is far from any multiple of n.
+SPREAD = {"datasets": "ruspini", "k": [2, 3, 5, 7, 10]}
+# The aims, for the test by area and for the tests problem by problem.
+MOST_FALSE, LEAST_POWER = 0.07, 0.8
+
+
+def uniform(problem, budget, rng, share=1.0):
+    """Random search. With a `share` below 1, it first wastes the rest of its budget."""
+    points = rng.uniform(problem.lower_bounds, problem.upper_bounds, (budget, problem.dimension))
+    points[: round((1 - share) * budget)] = problem.lower_bounds
+    problem.evaluate_many(points)
+
+
+def nearly_always(problem, budget, rng, misses=0.03):
+    """Its second point is the optimum, but for a share of `misses`. So nearly all trials tie."""
+    problem(problem.initial_solution)
+    if rng.random() < misses:
+        uniform(problem, budget - 1, rng)
+    else:
+        problem(cc.optimum(problem.dataset, problem.k).centres.ravel())
+
+
+def recorded(solver, output, size, params=None, **budget):
+    settings = {"trials": size, "jobs": 1, "progress": False, **SPREAD, **budget}
+    return load(cc.run(solver, params=params, output=output, **settings))
+
+
+def observed(solver, output, size, params=None):
+    """As a script makes it, with `TOTAL` evaluations on every problem, and `run`'s seeds."""
+    if not os.path.exists(output):
+        options = {"outer_folder": output, "algorithm_name": solver.__name__}
+        observer = cc.Observer("clustering", options)
+        dimensions = ",".join(str(2 * k) for k in SPREAD["k"])
+        chosen = f"function_indices: 2 dimensions: {dimensions}"
+        for problem in cc.Suite("clustering", f"instances: 1-{size}", chosen):
+            rng = np.random.default_rng([1, problem.id_function, problem.k, problem.id_instance])
+            solver(problem.observe_with(observer), TOTAL, rng, **(params or {}))
+    return load(output)
+
+
+@dataclass(frozen=True)
+class Uneven:
+    """`first` and `second` make the two pools. The parameters `worse` handicap the first."""
+
+    first: partial
+    second: partial
+    worse: dict
+    trials: tuple[int, int] = (15, 15)
+
+
+_IN_TOTAL = partial(recorded, uniform, max_evaluations=TOTAL)
+_LONGER = partial(recorded, uniform, budget_multiplier=200)
+_TYING = partial(recorded, nearly_always, max_evaluations=20)
+_WASTEFUL = {"share": 0.05}
+UNEVEN = {
+    "a total, recorded for both": Uneven(_IN_TOTAL, _IN_TOTAL, _WASTEFUL),
+    "a total, observed, against 200·n": Uneven(partial(observed, uniform), _LONGER, _WASTEFUL),
+    "a total, recorded, against 200·n": Uneven(_IN_TOTAL, _LONGER, _WASTEFUL),
+    "30·n against 200·n": Uneven(
+        partial(recorded, uniform, budget_multiplier=30), _LONGER, _WASTEFUL
+    ),
+    "15 trials against 100, of which 97% tie": Uneven(_TYING, _TYING, {"misses": 0.5}, (15, 100)),
+}
+
+
+def _samples(first, second, trials, rng):
+    (one,), (other,) = first.loaded, second.loaded
+    runs, other_runs = {}, {}
+    for key, pool in one.runs.items():
+        drawn = rng.choice(len(pool), sum(trials), replace=False)
+        runs[key] = [pool[i] for i in drawn[: trials[0]]]
+        other_runs[key] = [other.runs[key][i] for i in drawn[trials[0] :]]
+    return replace(one, name="first", runs=runs), replace(other, name="second", runs=other_runs)
+
+
+def _all_tie(*columns):
+    return all(len(set(column)) == 1 for column in columns)
+
+
+def compared(first, second, trials, repeats, rng):
+    """For each repeat and each test: who was found ahead, "neither", or "untested".
+
+    "untested" is a fault. A repeat in which all trials tie has nothing to test, and is "neither".
+    """
+    outcomes = []
+    for _ in range(repeats):
+        results = cc.Results(replace(first, loaded=_samples(first, second, trials, rng)))
+        ranking, tests = results.ranking(), results.pairwise().query("solver == 'first'")
+        p, ahead = ranking["p_behind_first"].iloc[1], ranking["solver"].iloc[0]
+        by_area = ahead if p < 0.05 else "neither"
+        by_problem = " and ".join(sorted(set(tests["better"].dropna()))) or "neither"
+        if np.isnan(p) or tests["p"].isna().any():
+            made = results.trials()
+            tying = {key for key, on in made.groupby("k") if _all_tie(on["area"], on["gap"])}
+            if np.isnan(p) and len(tying) < len(tests):
+                by_area = "untested"
+            if not set(tests.loc[tests["p"].isna(), "k"]) <= tying:
+                by_problem = "untested"
+        outcomes.append((by_area, by_problem))
+    return np.array(outcomes)
+
+
+def calibrate_uneven(case, output, size, repeats, rng):
+    """Three pairs of shares, each for the test by area and for the tests problem by problem.
+
+    They are of the repeats in which a solver differs from itself, in which it is not tested, and
+    in which its handicapped form is found worse.
+    """
+    first, second = case.first(f"{output}/1", size), case.second(f"{output}/2", size)
+    worse = case.first(f"{output}/3", size, case.worse)
+    same = compared(first, second, case.trials, repeats, rng)
+    found = compared(worse, second, case.trials, repeats // 5, rng)
+    differs = ~np.isin(same, ["neither", "untested"])
+    return differs.mean(axis=0), (same == "untested").mean(axis=0), (found == "second").mean(axis=0)
+
+
+def print_even(output):
     @cache
     def pool(title):
         solver, settings = SOLVERS[title]
@@ -134,8 +256,22 @@ def main(output):
         cells.append(", ".join(f"{rate:.1%}" for rate in rates))
         cells.append(f"{ert_coverage(pool(title), REPEATS // 5, rng):.1%}")
         print(f"| {title} | {' | '.join(cells)} |", flush=True)
+    print(f"Aims: it differs in at most {MOST_FALSE:.0%}, and the interval covers in at least 92%.")
+
+
+def print_uneven(output):
+    rng = np.random.default_rng(2)
+    print("| Budgets and trials | Differs from itself | Not tested | Worse one found worse |")
+    print("|---" * 4 + "|")
+    for number, (title, case) in enumerate(UNEVEN.items()):
+        pairs = calibrate_uneven(case, f"{output}/uneven/{number}", POOL, REPEATS, rng)
+        cells = [f"{by_area:.1%}, {by_problem:.1%}" for by_area, by_problem in pairs]
+        print(f"| {title} | {' | '.join(cells)} |", flush=True)
+    print(f"Aims: at most {MOST_FALSE:.0%}, never, and at least {LEAST_POWER:.0%}.")
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", cc.ClusteringWarning)
-    main(sys.argv[1] if len(sys.argv) > 1 else "build/calibration")
+    folder = sys.argv[1] if len(sys.argv) > 1 else "build/calibration"
+    print_uneven(folder)
+    print_even(folder)

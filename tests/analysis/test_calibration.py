@@ -24,3 +24,11 @@ def test_a_solver_rarely_differs_from_itself_and_its_interval_covers(pool, desig
     differs, covers = calibrate(pool, design, REPEATS, np.random.default_rng(0))
     # The promises are 7% and 92%. So few repeats can miss a true 5% and 95% by 3 points.
     assert differs <= 0.08 and covers >= 0.91
+
+
+@pytest.mark.parametrize("title", calibration["UNEVEN"])
+def test_uneven_budgets_and_trials(title):
+    case = calibration["UNEVEN"][title]
+    pool_size, rng = 2 * sum(case.trials), np.random.default_rng(0)
+    differs, untested, found_worse = calibration["calibrate_uneven"](case, ".", pool_size, 150, rng)
+    assert differs.max() <= 0.07 and untested.max() == 0 and found_worse.min() >= 0.8
