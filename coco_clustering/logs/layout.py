@@ -10,7 +10,7 @@ from coco_clustering.files import digest, replace_file
 from coco_clustering.logs.experiment import ExperimentRecord
 from coco_clustering.logs.records import Trial
 from coco_clustering.problems.specs import ProblemSpec, SuiteSpec
-from coco_clustering.problems.suite_files import write_suite
+from coco_clustering.problems.suite_files import read_suite, write_suite
 from coco_clustering.version import VERSION
 
 FORMAT = 1
@@ -88,6 +88,16 @@ def describe(folder: Path, manifest: Manifest, suite: SuiteSpec) -> None:
     """Make the folder self-contained."""
     write_suite(suite, folder / SUITE_COPY, is_copy=True)
     manifest.write(folder)
+
+
+def update_classes(folder: Path, suite: SuiteSpec) -> None:
+    """Give a resumed folder the classes that its suite has gained or changed. It loses none."""
+    classes = {d.name: d.classes for d in suite.datasets if d.classes is not None}
+    if not classes:
+        return
+    copy = read_suite(folder / SUITE_COPY)
+    if any(classes.get(d.name, d.classes) != d.classes for d in copy.datasets):
+        write_suite(copy.with_classes(classes), folder / SUITE_COPY, is_copy=True)
 
 
 def data_stem(spec: ProblemSpec) -> str:

@@ -12,6 +12,7 @@ from coco_clustering.errors import InputError, warn
 from coco_clustering.files import digest, shipped_suites
 from coco_clustering.logs import layout
 from coco_clustering.logs.records import Trial, parse_line
+from coco_clustering.problems.catalogue import with_shipped_classes
 from coco_clustering.problems.specs import Key, SuiteSpec
 from coco_clustering.problems.suite_files import read_suite
 
@@ -22,7 +23,7 @@ class ResultFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.manifest = layout.Manifest.read(path)
-        self.suite: SuiteSpec = read_suite(path / layout.SUITE_COPY)
+        self.suite: SuiteSpec = with_shipped_classes(read_suite(path / layout.SUITE_COPY))
 
     def trials(self) -> Iterator[Trial]:
         """Every trial once, with its `.dat` and `.tdat` rows. Safe while a run is writing."""

@@ -1,16 +1,18 @@
 """Finding a suite: a shipped one by its name, or any other by the path of its file."""
 
 import os
+import tomllib
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from coco_clustering import defaults
 from coco_clustering.arguments import whole_number
 from coco_clustering.errors import InputError, unknown
 from coco_clustering.files import StrPath, shipped, shipped_suites
 from coco_clustering.problems.selection import select
-from coco_clustering.problems.specs import Optimum, SuiteSpec
-from coco_clustering.problems.suite_files import read_suite
+from coco_clustering.problems.specs import Classes, Dataset, Optimum, SuiteSpec
+from coco_clustering.problems.suite_files import declared_classes, read_suite
 
 
 def load_suite(suite: StrPath = defaults.SUITE) -> SuiteSpec:
@@ -40,6 +42,30 @@ def optimum(dataset: str, k: int, suite: StrPath = defaults.SUITE, instance: int
     return select(load_suite(suite), [dataset], [k])[0].optimum(
         whole_number(instance, "The instance")
     )
+
+
+def with_shipped_classes(suite: SuiteSpec) -> SuiteSpec:
+    """A dataset without classes gets those of the shipped table that has the very same points."""
+    found = {d.name: _shipped_classes(d) for d in suite.datasets if d.classes is None}
+    return suite.with_classes({name: classes for name, classes in found.items() if classes})
+
+
+def _shipped_classes(dataset: Dataset) -> Classes | None:
+    for path, entry in _shipped_entries():
+        # The hash is of the values alone, so it does not tell how many of them make a row.
+        if (entry["sha256"], len(entry["columns"])) == (dataset.sha256, len(dataset.columns)):
+            return declared_classes(path, entry, len(dataset.points))
+    return None
+
+
+@cache
+def _shipped_entries() -> list[tuple[Path, dict[str, Any]]]:
+    """The shipped `[[datasets]]` tables that have classes, each with its suite file."""
+    entries = []
+    for path in sorted(shipped("suites").glob("*.toml")):
+        datasets = tomllib.loads(path.read_text(encoding="utf-8"))["datasets"]
+        entries += [(path, entry) for entry in datasets if "classes" in entry]
+    return entries
 
 
 @cache

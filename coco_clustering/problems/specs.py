@@ -2,7 +2,8 @@
 
 import hashlib
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from coco_clustering.problems.objective import Objective
 from coco_clustering.problems.rotation import Rotation, shrinkage
 
 Key = tuple[str, int]  # of a problem: its dataset's name, and k
+Classes = tuple[str, ...]  # a label for each point, in the order of the points
 
 FINAL_TARGET = 1e-8
 PROOF_GAP = 1e-9  # f* is proven once a lower bound is this close, relatively
@@ -40,6 +42,8 @@ class Dataset:
     criterion: Criterion = SQUARES
     rotated: bool = False  # whether each instance has a frame of its own
     coco_name: str = defaults.SUITE  # the suite's name in ids and logs
+    # No part of a problem's identity, and never shown to a solver.
+    classes: Classes | None = field(default=None, repr=False)
 
     @property
     def box(self) -> tuple[float, float]:
@@ -210,6 +214,12 @@ class SuiteSpec:
 
     def problems_of(self, dataset: Dataset) -> list[ProblemSpec]:
         return [problem for problem in self.problems if problem.dataset is dataset]
+
+    def with_classes(self, classes: Mapping[str, Classes]) -> "SuiteSpec":
+        """The same problems, where the datasets of these names have these classes."""
+        datasets = {d: replace(d, classes=classes.get(d.name, d.classes)) for d in self.datasets}
+        problems = (replace(spec, dataset=datasets[spec.dataset]) for spec in self.problems)
+        return replace(self, problems=tuple(problems))
 
     def difference(self, other: "SuiteSpec") -> str | None:
         """Why trials on the two suites cannot share a result folder, if they cannot."""

@@ -7,7 +7,7 @@ import math
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,12 +18,14 @@ from coco_clustering.arguments import whole_number
 from coco_clustering.errors import InputError
 from coco_clustering.files import replace_file, shipped
 from coco_clustering.problems.box import Box
+from coco_clustering.problems.class_files import classes_hash, classes_text, read_classes
 from coco_clustering.problems.criteria import DISTANCES, MEAN_OF_SQUARES, SQUARES
 from coco_clustering.problems.definition import Floats
 from coco_clustering.problems.objective import as_floats
 from coco_clustering.problems.specs import (
     ROUNDING,
     Baselines,
+    Classes,
     Dataset,
     Optimum,
     ProblemSpec,
@@ -33,7 +35,8 @@ from coco_clustering.problems.specs import (
 
 # A file has the lowest format that can hold it, so that an older reader refuses exactly those
 # files that it would misread. Format 2 added the mean, rotated instances and function numbers.
-# Format 3 added the sum of distances, and a box for each column.
+# Format 3 added the sum of distances, and a box for each column. Classes need no format of their
+# own: they change no problem, so a reader that passes over them misreads nothing.
 FORMATS = (1, 2, 3)
 _OBJECTIVES = {"sum": SQUARES, "squares": SQUARES, "mean": MEAN_OF_SQUARES, "distances": DISTANCES}
 _INSTANCES = {"identical": False, "rotated": True}
@@ -76,6 +79,7 @@ def read_entries(path: Path) -> tuple[dict[str, Any], list[Entry]]:
             proofs = path.parent / given["certificates"] if "certificates" in given else None
             function = whole_number(given.get("function", position), f"function in {path}")
             dataset = _dataset(given, function, points, kind)
+            dataset = replace(dataset, classes=declared_classes(path, given, len(points)))
             entries.append(Entry(dataset, ks, path.parent / given["optima"], proofs))
         usable_names = {entry.dataset.name for entry in entries if entry.ks}
         if not entries or len(usable_names) < len(entries):
@@ -85,6 +89,17 @@ def read_entries(path: Path) -> tuple[dict[str, Any], list[Entry]]:
         if document["format"] < 3 and any(_needs_format_3(entry.dataset) for entry in entries):
             raise ValueError("the sum of distances, or a box for each column, needs format = 3")
         return document, entries
+
+
+def declared_classes(path: Path, entry: dict[str, Any], points: int) -> Classes | None:
+    """The classes that a `[[datasets]]` table of this suite file names, if it names any."""
+    if "classes" not in entry:
+        return None
+    if not isinstance(entry["classes"], str):
+        raise ValueError("classes must be the name of a file, which has a line for each point")
+    file = path.parent / entry["classes"]
+    with reading(file):
+        return read_classes(file, points, entry.get("classes_sha256"))
 
 
 @contextmanager
@@ -228,6 +243,8 @@ def write_suite(suite: SuiteSpec, path: Path, prefix: str = "", *, is_copy: bool
             entry["function"] = dataset.function
         if not is_copy:
             entry["certificates"] = f"{stem}.certificates.json"
+        if dataset.classes is not None:
+            entry |= _write_classes(dataset.classes, path.parent, stem, is_copy)
         points = _npy(dataset) if is_copy else _csv(dataset)
         replace_file(path.parent / str(entry["points"]), points)
         replace_file(path.parent / str(entry["optima"]), optima_text(problems))
@@ -243,6 +260,16 @@ def write_suite(suite: SuiteSpec, path: Path, prefix: str = "", *, is_copy: bool
     if suite.summary and not is_copy:
         document["summary"] = suite.summary
     replace_file(path, tomli_w.dumps({**document, "datasets": entries}))
+
+
+def _write_classes(classes: Classes, folder: Path, stem: str, is_copy: bool) -> dict[str, str]:
+    """Returns the keys that `declared_classes` reads."""
+    sha256 = classes_hash(classes)
+    # A copy's classes may be replaced. New ones get a new name, so the old suite file stays
+    # valid until the new one has taken its place.
+    name = f"{stem}.{sha256[:8]}.classes.txt" if is_copy else f"{stem}.classes.txt"
+    replace_file(folder / name, classes_text(classes))
+    return {"classes": name, "classes_sha256": sha256}
 
 
 def _kind_entries(dataset: Dataset) -> dict[str, str]:
