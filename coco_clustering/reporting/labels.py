@@ -25,11 +25,13 @@ _SYMBOLS = """
     forall exists emptyset dagger ldots cdots prime langle rangle lfloor rfloor lceil rceil vert
     Vert backslash
 """
+_FUNCTIONS = """
+    log ln lg exp min max sup inf arg lim liminf limsup det dim deg gcd ker hom Pr sin cos tan cot
+    sec csc sinh cosh tanh coth arcsin arccos arctan
+"""
 # Other commands that LaTeX has, and reads as mathtext does.
 _COMMANDS = r"""
     \left \right \rm \bf \it \sf \tt \cal \, \: \; \! \> \quad \qquad \{ \} \| \% \$ \# \_
-    \log \ln \lg \exp \min \max \sup \inf \arg \lim \liminf \limsup \det \dim \deg \gcd \ker \hom
-    \Pr \sin \cos \tan \cot \sec \csc \sinh \cosh \tanh \coth \arcsin \arccos \arctan
 """
 _WITH_ONE_ARGUMENT = r"""
     \mathrm \mathbf \mathit \mathsf \mathtt \mathcal \mathnormal \sqrt \overline \underline \hat
@@ -71,24 +73,64 @@ _ACCENTS = "\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327"  # that every LaTe
 
 
 class UnknownMath(Exception):
-    """Math that a figure can set, and that is not translated to LaTeX."""
+    """Math that a figure can set, and that is not translated to LaTeX or to text."""
 
 
 @cache
 def unicode_math(label: str) -> str:
-    """For a page, which cannot set TeX."""
-    return _MATH_SPAN.sub(lambda span: _as_unicode(span[1]), label).replace(r"\$", "$")
+    """For a page, which cannot set TeX. Math that text cannot show exactly stays as typed."""
+
+    def as_text(span: re.Match[str]) -> str:
+        try:
+            return _text_of_group(deque([*_tokens(span[1]), "}"])).strip()
+        except UnknownMath:
+            return span[0]
+
+    return _MATH_SPAN.sub(as_text, label).replace(r"\$", "$")
 
 
-def _as_unicode(formula: str) -> str:
-    from pylatexenc.latex2text import LatexNodes2Text
+def _text_of_group(tokens: deque[str]) -> str:
+    """Takes the tokens up to the next closing brace."""
+    text = ""
+    while tokens and tokens[0] != "}":
+        text += _text_of_atom(tokens)
+    if not tokens:
+        raise UnknownMath("an open brace")
+    tokens.popleft()
+    return text.replace(" (", "(")
 
-    escaped = re.sub(r"(?<!\\)([%&])", r"\\\1", formula)
-    try:
-        text = str(LatexNodes2Text().latex_to_text(f"${escaped}$"))
-    except (LookupError, ValueError, TypeError):  # it reads less than mathtext does
-        return formula
-    return re.sub(r"([_^])(\d+)", lambda found: found[2].translate(_SCRIPTS[found[1]]), text)
+
+def _text_of_atom(tokens: deque[str]) -> str:
+    if not tokens:
+        raise UnknownMath("a missing argument")
+    token = tokens.popleft()
+    if token == "{":
+        return _text_of_group(tokens)
+    if token in _SCRIPTS:
+        script = _text_of_atom(tokens)
+        if not (script.isascii() and script.isdigit()):  # only digits have small forms
+            raise UnknownMath(token)
+        return script.translate(_SCRIPTS[token])
+    if token in (r"\mathrm", r"\mathit", r"\operatorname", r"\left", r"\right"):
+        return _text_of_atom(tokens)
+    if re.match(r"\\text\s*\{", token):
+        return token[token.index("{") + 1 : -1]
+    if not token.startswith("\\"):
+        return token
+    name = token[1:]
+    if name in _FUNCTIONS.split():
+        return f"{name} "
+    if name in _SYMBOLS.split():
+        return chr(get_unicode_index(token))
+    if name in (",", ":", ";", " ", "quad", "qquad"):
+        return " "
+    if name in ("{", "}", "%", "$", "#", "_"):
+        return name
+    raise UnknownMath(token)
+
+
+def _tokens(formula: str) -> list[str]:
+    return [token for token in _TOKEN.findall(formula) if token != " "]
 
 
 def pieces(label: str) -> list[str]:
@@ -114,7 +156,7 @@ def translated(label: str) -> str:
 
 
 def _math(formula: str) -> str:
-    tokens = [token for token in _TOKEN.findall(formula) if token != " "]
+    tokens = _tokens(formula)
     stand_ins = [rf"\providecommand{{{c}}}{{{_STAND_INS[c]}}}" for c in _STAND_INS if c in tokens]
     return "".join(stand_ins) + _group(deque([*tokens, "}"]))
 
@@ -171,7 +213,7 @@ def _token(token: str) -> str:
         return token
     if not token.startswith("\\"):
         return token if token.isascii() else _math_character(token)
-    if token[1:] in _SYMBOLS.split():
+    if token[1:] in (*_SYMBOLS.split(), *_FUNCTIONS.split()):
         return token
     try:
         character = chr(get_unicode_index(token))
