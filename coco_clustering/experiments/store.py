@@ -153,6 +153,7 @@ class Store:
         else:
             self._take_stock(old)  # all of it, so that a loss is named before anything is changed
             self._resume(old.manifest, manifest)
+            layout.update_classes(self.folder, suite)
         for draft in list(self.folder.rglob(".*.tmp")):
             draft.unlink()
         if self._source is not None:
@@ -244,7 +245,8 @@ class Store:
         writing.keep_apart(self.folder, trial)
         if trial.record.status == "complete":
             self._pending[spec.key][trial.record.instance] = trial.record.identity
-        self._region.see(self.experiment.recipe.name, spec, trial)
+        if not self._record.names_a_built_in:  # which takes its region from the problem
+            self._region.see(self.experiment.recipe.name, spec, trial)
 
     def file(self, spec: ProblemSpec) -> None:
         """Move a problem's pending trials into its COCO files."""

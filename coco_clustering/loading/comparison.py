@@ -12,7 +12,7 @@ from coco_clustering.loading.budget import Budget
 from coco_clustering.loading.finding import Source
 from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.problems.selection import listed, select
-from coco_clustering.problems.specs import Key, ProblemSpec, SuiteSpec
+from coco_clustering.problems.specs import Classes, Key, ProblemSpec, SuiteSpec
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,6 +108,17 @@ class Comparison:
     def horizon(self) -> float:
         """The least of the problems' horizons, for the data frames. No measure uses it."""
         return min(map(self.budget.horizon, self.problems))
+
+    def whole_budget(self, name: str, spec: ProblemSpec) -> float:
+        """What one solver's trials could use on a problem: its own budget, or less after a cut."""
+        return min(self.solver(name).budget.on(spec), (self.cut or Budget()).on(spec))
+
+    def classes_of(self, spec: ProblemSpec) -> list[Classes]:
+        """Each version of the dataset's known classes that a result folder holds."""
+        suites = (source.suite for solver in self.loaded for source in solver.sources)
+        datasets = (d for suite in suites for d in suite.datasets if d.name == spec.dataset.name)
+        same_points = (d for d in datasets if d.sha256 == spec.dataset.sha256)
+        return list(dict.fromkeys(d.classes for d in same_points if d.classes is not None))
 
     def falls_short(self, solver: SolverTrials) -> bool:
         """Whether its own budget is well below the common one, on any problem."""

@@ -11,6 +11,7 @@ from coco_clustering.loading.budget import NEARLY
 from coco_clustering.loading.comparison import Comparison
 from coco_clustering.loading.finding import Source
 from coco_clustering.loading.merging import are_merged_by_guess, unequal_lengths
+from coco_clustering.loading.naming import parameters
 from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.logs import wrong_region
 from coco_clustering.logs.experiment import Batch
@@ -43,6 +44,13 @@ def notes(comparison: Comparison) -> list[Note]:
         found += [*_on_merging(as_loaded), *_on_batches(as_loaded)]
     found += _on_doubts(comparison)
     found += [*_on_suites(comparison), *_on_set_ups(comparison)]
+    for spec, *_ in comparison.by_dataset:
+        if len(comparison.classes_of(spec)) > 1:
+            text = (
+                f"The result folders hold different classes for {spec.dataset.title}, so it has no "
+                "table of agreement. Run each solver's command again, which renews its classes."
+            )
+            found.append(Note(Weight.DOUBTFUL, text))
     if unproven := [spec for spec in comparison.problems if not spec.least_sum.proven]:
         each = "; ".join(f"{spec.title} ({spec.status})" for spec in unproven)
         found.append(Note(Weight.INFORMATIVE, f"f* is only best known, not proven, for {each}."))
@@ -119,13 +127,19 @@ def _on_suites(comparison: Comparison) -> Iterator[Note]:
 
 def _on_doubts(comparison: Comparison) -> Iterator[Note]:
     for sources in comparison.doubtful:
-        apart = [solver.name for solver in comparison.loaded if sources & set(solver.sources)]
-        if len(apart) > 1 and not _are_numbered_rivals(comparison, apart):
-            text = (
-                f"{', '.join(apart)} may not be one solver at one budget, and are shown apart. To "
-                "merge them, give them one label, with --label OLD=NEW or relabel()."
-            )
-            yield Note(Weight.DOUBTFUL, text)
+        alike = defaultdict(list)  # solvers whose declared settings differ leave no doubt
+        for solver in comparison.loaded:
+            if sources & set(solver.sources):
+                first = solver.sources[0]
+                settings = first.manifest.info, first.observer_settings, str(parameters(solver))
+                alike[settings].append(solver.name)
+        for apart in alike.values():
+            if len(apart) > 1 and not _are_numbered_rivals(comparison, apart):
+                text = (
+                    f"{', '.join(apart)} may not be one solver at one budget, and are shown apart. "
+                    "To merge them, give them one label, with --label OLD=NEW or relabel()."
+                )
+                yield Note(Weight.DOUBTFUL, text)
 
 
 def _are_numbered_rivals(comparison: Comparison, apart: list[str]) -> bool:
@@ -139,7 +153,7 @@ def _are_numbered_rivals(comparison: Comparison, apart: list[str]) -> bool:
 def _on_trials(comparison: Comparison, solver: SolverTrials) -> Iterator[Note]:
     name, problems = solver.name, comparison.problems
     astray = []
-    for specs in comparison.by_dataset if solver.baseline is None else ():
+    for specs in comparison.by_dataset if not solver.is_built_in else ():
         runs = [run for spec in specs for run in solver.runs_on(spec)]
         if 3 * sum(wrong_region.searched_elsewhere(r.spec, r.trial) for r in runs) > len(runs):
             astray.append(specs[0].dataset)

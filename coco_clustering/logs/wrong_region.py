@@ -8,21 +8,25 @@ import numpy as np
 from coco_clustering.errors import warn
 from coco_clustering.logs.records import Trial
 from coco_clustering.logs.rows import NAN_STAND_IN
+from coco_clustering.problems.criteria import SQUARES
 from coco_clustering.problems.definition import Floats
 from coco_clustering.problems.specs import Dataset, ProblemSpec
 
 # So many rows of the .tdat file span 20 evaluations. A trial with fewer has hardly searched.
 _EARLY_ROWS = 15
+# A solver that came within twice f* has found the data, wherever they lie and wherever it began.
+_SMALL_GAP = 1
 
 
 def searched_elsewhere(spec: ProblemSpec, trial: Trial) -> bool:
     """Its best centres huddle at the origin, short of the data, or it began far outside the box."""
     rows = trial.rows["tdat"].split("\n", _EARLY_ROWS + 1)[1:-1]
-    if len(rows) < _EARLY_ROWS or trial.record.best_x is None:
+    best_x, best_f = trial.record.best_x, trial.record.best_f
+    if len(rows) < _EARLY_ROWS or best_x is None or best_f is None or spec.gap(best_f) < _SMALL_GAP:
         return False
     near_origin, worst_in_box = _limits(spec.dataset)
     # The zero vector itself is no evidence: COCO's examples evaluate it before they start.
-    if 0 < max(map(abs, trial.record.best_x)) < near_origin:
+    if 0 < max(map(abs, best_x)) < near_origin:
         return True
     far = sum(worst_in_box < float(row.split(" ", 4)[3]) < NAN_STAND_IN for row in rows)
     return 2 * far > len(rows)
@@ -31,7 +35,8 @@ def searched_elsewhere(spec: ProblemSpec, trial: Trial) -> bool:
 def is_far_from_the_box(spec: ProblemSpec, best_x: Floats, best_f: float) -> bool:
     """For a trial without a log: even its best centres huddle at the origin, or lie far outside."""
     near_origin, worst_in_box = _limits(spec.dataset)
-    return bool(0 < np.abs(best_x).max() < near_origin or best_f > worst_in_box)
+    is_elsewhere = 0 < np.abs(best_x).max() < near_origin or best_f > worst_in_box
+    return bool(is_elsewhere and spec.gap(best_f) >= _SMALL_GAP)
 
 
 def message(who: str, datasets: Iterable[Dataset]) -> str:
@@ -39,7 +44,7 @@ def message(who: str, datasets: Iterable[Dataset]) -> str:
     boxes = ", ".join(f"{dataset.bounds.words} on {dataset.title}" for dataset in datasets)
     if not all(dataset.bounds.is_cube for dataset in datasets):
         advice = ". Each coordinate has its own interval, so lower_bounds[0] does not serve here."
-    elif all(dataset.criterion.exponent == 2 for dataset in datasets):
+    elif all(dataset.criterion.summed == SQUARES for dataset in datasets):
         advice = ", or use the suite clustering-rotated, whose box is bbob's [-5, 5]."
     else:  # that suite has another objective
         advice = "."

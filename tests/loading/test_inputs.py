@@ -3,6 +3,7 @@ import zipfile
 from pathlib import Path
 
 import cocoex
+import numpy as np
 import pytest
 from helpers import ROOT, TINY, contents, posix_only
 
@@ -279,3 +280,32 @@ def test_a_success_after_the_others_budget_shows_a_larger_one():
         problem.observe_with(observer).evaluate_many([problem.initial_solution] * 60)
         problem(cc.optimum("ruspini", 2).centres.ravel())
     assert len(summary([short, observer.result_folder])[0]) == 2
+
+
+def test_a_sweep_of_settings_gets_no_advice_to_merge():
+    for size in range(7):
+        observe({"algorithm_name": "es", "settings": f"popsize={size}"}, "1")
+    counts, said = summary("exdata")
+    assert len(counts) == 7 and said == ""
+    observe({"algorithm_name": "es", "settings": "popsize=3"}, "1")
+    assert summary("exdata")[1].partition(" may not be one solver")[0].count("es (") == 2
+
+
+def test_no_region_of_its_own_for_a_solver_that_is_near_f_star_or_built_in():
+    rng = np.random.default_rng(0)
+    skewed = cc.new_suite(
+        np.append(rng.normal(size=200), [400, 500, 600]), "skewed", k=1, objective="distances"
+    )
+    outlier = cc.new_suite(np.append(rng.normal(size=50), 1e12), "outlier", k=2)
+    best = cc.optimum("skewed", 1, skewed).centres.ravel()
+
+    def near(problem, budget, rng):
+        problem.evaluate_many(best + rng.normal(size=(budget, 1)))
+
+    # A warning would fail the test.
+    settings = {"trials": 3, "max_evaluations": 100, "jobs": 1, "stop_at_target": False}
+    folders = [cc.run(near, suite=skewed, **settings)]
+    folders += [
+        cc.run(s, suite=outlier, **settings) for s in ("nelder-mead", "scipy:Powell", "swap")
+    ]
+    assert not any("region" in summary(folder)[1] for folder in folders)
