@@ -1,11 +1,13 @@
 """The answers about one comparison, each worked out when it is first wanted."""
 
 import math
+from collections.abc import Sequence
 from functools import cached_property
 
 import pandas as pd
 
 from coco_clustering.analysis import final_values, paper, ranking, significance
+from coco_clustering.analysis.agreement import KnownClasses, agreement_frame, known_classes
 from coco_clustering.analysis.ecdf import Distributions
 from coco_clustering.analysis.fixed_budget import fixed_budget_frame
 from coco_clustering.analysis.friedman import friedman_frame, main_group
@@ -16,6 +18,7 @@ from coco_clustering.loading.budget import Budget
 from coco_clustering.loading.comparison import Comparison
 from coco_clustering.loading.notes import Note, notes
 from coco_clustering.loading.targets import for_tables
+from coco_clustering.problems.specs import ProblemSpec
 
 
 class Study:
@@ -108,8 +111,23 @@ class Study:
         return final_values.finals_frame(self.comparison)
 
     @cached_property
+    def known_classes(self) -> dict[ProblemSpec, KnownClasses]:
+        return known_classes(self.comparison)
+
+    def agreement(self, specs: Sequence[ProblemSpec]) -> pd.DataFrame:
+        """On those of these problems that have classes. It is large, and so is not kept."""
+        with_classes = [spec for spec in specs if spec in self.known_classes]
+        return agreement_frame(self.comparison, self.known_classes, with_classes)
+
+    @cached_property
     def paper(self) -> pd.DataFrame:
         return paper.paper_frame(self.comparison)
+
+    def problems_reached(self, target: float) -> int:
+        """On how many problems some solver has a finite ERT that a table shows."""
+        erts = self.ert
+        shown = erts[(erts["target"] == target) & (erts["failed_trials"] == 0)]
+        return len(shown.loc[shown["successes"] > 0, ["dataset", "k"]].drop_duplicates())
 
     def for_users(self, frame: pd.DataFrame) -> pd.DataFrame:
         """A copy. Across suites, it has each dataset's own name, and its suite in a last column."""

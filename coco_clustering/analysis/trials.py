@@ -22,8 +22,7 @@ def trials_frame(table: RuntimeTable) -> pd.DataFrame:
             areas = trial_areas(runtimes, comparison.budget).tolist()
             found = [(r, math.nan, r.best_x) for r in solver.unfinished if r.key == spec.key]
             for run, area in zip(solver.runs_on(spec), areas, strict=True):
-                record = run.trial.record
-                found.append((record, area, None if run.improved_after_cut else record.best_x))
+                found.append((run.trial.record, area, run.best_x))
             for record, area, x in sorted(found, key=lambda trial: trial[0].instance):
                 best_f = math.nan if record.best_f is None else record.best_f
                 which = solver.name, *spec.key, spec.dimension, record.instance

@@ -34,6 +34,11 @@ class Run:
         return math.inf if best_f is None else best_f
 
     @property
+    def best_x(self) -> list[float] | None:
+        """The solution whose value is `best_f`. A log holds none at a cut, so it can be unknown."""
+        return None if self.improved_after_cut else self.trial.record.best_x
+
+    @property
     def gap(self) -> float:
         return self.spec.gap(self.best_f)
 
