@@ -70,16 +70,16 @@ def finals_frame(comparison: Comparison) -> pd.DataFrame:
 
 
 def convergence_frame(
-    solvers: Sequence[SolverTrials], specs: Sequence[ProblemSpec]
+    solvers: Sequence[SolverTrials], specs: Sequence[ProblemSpec], until: float = math.inf
 ) -> pd.DataFrame:
-    """The quartiles of the best gap so far.
+    """The quartiles of the best gap so far, `until` some number of evaluations.
 
     A trial that has ended keeps its last value. A failed trial has an infinite gap.
     """
     which, parts = [], [np.empty((4, 0))]
     for solver, spec in product(solvers, specs):
         if runs := solver.runs_on(spec):
-            longest = max(run.evaluations for run in runs)
+            longest = min(max(run.evaluations for run in runs), until)
             counts = np.floor(10 ** np.arange(0, math.log10(longest), 0.05) + 1e-9)
             counts = np.unique(np.append(counts, longest))
             gaps = np.array([run.gap_after(counts) for run in runs])

@@ -1,6 +1,7 @@
 """The values of f that the trials had reached at one common budget."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.problems.specs import ProblemSpec
 
 STATISTICS = ["best", "median", "mean", "std", "worst"]
+QUARTILES = ["best", "q25", "median", "q75", "worst"]
 
 
 def fixed_budget_frame(comparison: Comparison) -> pd.DataFrame:
@@ -18,10 +20,8 @@ def fixed_budget_frame(comparison: Comparison) -> pd.DataFrame:
     rows = []
     for spec in comparison.problems:
         for solver in comparison.solvers:
-            budget = comparison.budget_on(spec)
-            runs = [run.cut(budget) for run in solver.runs_on(spec)]
-            if comparison.falls_short(solver):
-                budget = int(min(budget, solver.budget.on(spec)))
+            runs = [run.cut(comparison.budget_on(spec)) for run in solver.runs_on(spec)]
+            budget = _evaluations(comparison, solver, spec)
             statistics = _statistics([run.best_f for run in runs])
             is_approximate = any(run.is_approximate for run in runs)
             marks = is_approximate, solver.black_box, solver.failed(spec)
@@ -41,3 +41,27 @@ def _statistics(values: list[float]) -> list[float]:
     if not values:
         return [math.nan] * len(STATISTICS)
     return [min(values), float(np.median(values)), *mean_and_std(values), max(values)]
+
+
+def gap_quartiles_frame(comparison: Comparison, specs: Sequence[ProblemSpec]) -> pd.DataFrame:
+    """The spread of the gaps at the common budget. It is NaN where trials failed."""
+    rows = []
+    for spec in specs:
+        budget = comparison.budget_on(spec)
+        for solver in comparison.solvers:
+            gaps = (
+                [math.nan]
+                if solver.failed(spec)
+                else [r.gap_at(budget) for r in solver.runs_on(spec)]
+            )
+            quartiles = np.quantile(gaps, [0, 0.25, 0.5, 0.75, 1]).tolist()
+            rows.append(
+                (solver.name, *spec.key, _evaluations(comparison, solver, spec), *quartiles)
+            )
+    return pd.DataFrame(rows, columns=["solver", "dataset", "k", "evaluations", *QUARTILES])
+
+
+def _evaluations(comparison: Comparison, solver: SolverTrials, spec: ProblemSpec) -> int:
+    """The common budget, unless the solver's own falls short of it."""
+    budget = comparison.budget_on(spec)
+    return int(min(budget, solver.budget.on(spec))) if comparison.falls_short(solver) else budget

@@ -73,7 +73,8 @@ def convergence(axes: Axes, frame: pd.DataFrame, styles: Styles, dimension: int)
     curves = list(drawing.by_solver(frame, styles, "evaluations", "q25", "median", "q75"))
     counts = _readings(np.unique([1, *frame["evaluations"]]))
     places = np.log10(counts / dimension)
-    readout = Readout(places.tolist(), [f"{n:,} evaluations" for n in counts], "median gap")
+    names = [f"{count:,} evaluations" for count in counts]
+    readout = Readout(places.tolist(), names, "median gap", missing="ended")
     heights: list[float] = []
     for position, (name, style, (evaluations, *gaps)) in enumerate(curves):
         x = np.log10(evaluations / dimension)
@@ -87,10 +88,11 @@ def convergence(axes: Axes, frame: pd.DataFrame, styles: Styles, dimension: int)
             axes.add_artist(Polygon(band, color=style.colour, alpha=0.15, lw=0, gid=style.gid))
         marked = drawing.spaced(len(x), position)
         axes.plot(x, median, drawstyle="steps-post", markevery=marked, gid=style.gid, **style.line)
-        readout.values[name] = gaps[1][evaluations.searchsorted(counts, side="right") - 1]
+        read = gaps[1][evaluations.searchsorted(counts, side="right") - 1]
+        readout.values[name] = np.where(counts <= evaluations[-1], read, np.nan)
         heights += [median.min(), median.max(), low.min(), high.max()]
     bottom, top = drawing.decades(heights)
-    axes.set(xlabel=drawing.PER_DIMENSION, ylabel="log10((f − f*) / f*)")
+    axes.set(xlabel=drawing.PER_DIMENSION, ylabel=drawing.GAP)
     axes.set_xlim(places[0] - 0.05, places[-1] + 0.1)
     axes.set_ylim(bottom - (top - bottom) / 40, top + (top - bottom) / 40)
     drawing.ticks(axes.xaxis, drawing.whole_numbers(*drawing.decades(places)))

@@ -15,6 +15,7 @@ from coco_clustering.problems.definition import Floats
 from coco_clustering.problems.specs import ProblemSpec
 
 PER_DIMENSION = "log10(evaluations / dimension)"
+GAP = "log10((f − f*) / f*)"
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Readout:
     names: Sequence[str]  # of the places
     what: str  # the values are
     values: dict[str, Floats] = field(default_factory=dict)  # by solver
+    missing: str = "–"  # what NaN stands for
 
 
 @dataclass(frozen=True)

@@ -50,17 +50,49 @@ def arrange(axes: Axes, drawn: Drawn, width: float, is_final: bool = False) -> N
 
     If nobody will edit the figure, it `is_final`, and its legend is placed by arithmetic too.
     """
-    figure, size = axes.figure, points(width)
+    figure = axes.figure
     assert isinstance(figure, Figure)
     figure.set_layout_engine("none")
-    if axes.xaxis.get_tick_params().get("labelsize") != size:  # slow, and Axes are used again
-        axes.tick_params(labelsize=size, pad=2, length=2.5)
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.label.set_fontsize(size)
+    set_type_size(axes, points(width))
     if drawn.rows:
         _arrange_rows(figure, axes, drawn.rows, width)
     else:
         _arrange_legend(figure, axes, drawn.legend, width, is_final)
+
+
+def set_type_size(axes: Axes, size: float) -> None:
+    if axes.xaxis.get_tick_params().get("labelsize") != size:  # slow, and Axes are used again
+        axes.tick_params(labelsize=size, pad=2, length=2.5)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.label.set_fontsize(size)
+
+
+class PlainLegend:
+    """Lines and texts, placed by arithmetic: matplotlib's legend takes a quarter of the time."""
+
+    def __init__(self, entries: Sequence[Style], width: float, size: float) -> None:
+        self._size, room = size, width - 0.1
+        self.entries = [_wrapped(entry, room - _HANDLE * size / 72, size) for entry in entries]
+        self._lines = _lines(self.entries, room, size)
+        self.height = size / 72 * sum(max(map(_high, line)) for line in self._lines)  # in inches
+
+    def draw(self, figure: Figure, top: float) -> None:
+        """Centred, with its upper edge `top` inches above the figure's lower one."""
+        (width, height), size = figure.get_size_inches(), self._size
+        em = size / 72
+        for entries in self._lines:
+            line_height = max(map(_high, entries)) * em
+            y = (top - line_height / 2) / height
+            left = (width - _wide(entries, len(entries), size)) / 2
+            for entry in entries:
+                xs = left + np.array([0, 0.5, 1]) * (_HANDLE - _HANDLE_PAD) * em
+                line: Look = {**entry.line, "markevery": [1], "gid": entry.gid}
+                figure.add_artist(Line2D(xs / width, [y] * 3, **line))
+                look: Look = {"size": size, "va": "center", "parse_math": entry.is_math}
+                x = (left + _HANDLE * em) / width
+                figure.add_artist(Text(x, y, entry.label, gid=entry.gid, **look))
+                left += _wide([entry], 1, size) + _GAP * em
+            top -= line_height
 
 
 def name_rows(axes: Axes, rows: Sequence[Style]) -> None:
@@ -91,11 +123,12 @@ def _arrange_legend(
 ) -> None:
     size = points(width)
     em, room = size / 72, width - 0.1
-    entries = [_wrapped(entry, room - _HANDLE * em, size) for entry in entries]
+    plain = PlainLegend(entries, width, size)
+    entries = plain.entries
     fitting = (n for n in range(2, len(entries) + 1) if _wide(entries, n, size) <= room)
-    columns, lines = max(fitting, default=1), _lines(entries, room, size)
+    columns = max(fitting, default=1)
     if is_final:
-        legend_height = em * sum(max(map(_high, line)) for line in lines)
+        legend_height = plain.height
     else:
         legend_height = em * max(sum(map(_high, column)) for column in _columns(entries, columns))
     extra = [axis.label.get_text().count("\n") * _LEADING * em for axis in (axes.xaxis, axes.yaxis)]
@@ -111,7 +144,7 @@ def _arrange_legend(
     axes.xaxis.set_label_coords(0.5, -1.9 * em / inner_height)
     axes.yaxis.set_label_coords(-3.75 * em / inner_width, 0.5)
     if is_final:
-        _plain_legend(figure, lines, bottom - below)
+        plain.draw(figure, bottom - below)
     elif entries:
         legend(
             axes,
@@ -140,25 +173,6 @@ def _lines(entries: Sequence[Style], room: float, size: float) -> list[list[Styl
         else:
             lines.append([entry])
     return lines
-
-
-def _plain_legend(figure: Figure, lines: list[list[Style]], top: float) -> None:
-    """Lines and texts: matplotlib's own legend takes a quarter of a figure's time."""
-    width, height = figure.get_size_inches()
-    size = points(width)
-    em = size / 72
-    for entries in lines:
-        line_height = max(map(_high, entries)) * em
-        y, left = (top - line_height / 2) / height, (width - _wide(entries, len(entries), size)) / 2
-        for entry in entries:
-            xs = [(left + share * (_HANDLE - _HANDLE_PAD) * em) / width for share in (0, 0.5, 1)]
-            line: Look = {**entry.line, "markevery": [1], "gid": entry.gid}
-            figure.add_artist(Line2D(xs, [y] * 3, **line))
-            look: Look = {"size": size, "va": "center", "parse_math": entry.is_math}
-            x = (left + _HANDLE * em) / width
-            figure.add_artist(Text(x, y, entry.label, gid=entry.gid, **look))
-            left += _wide([entry], 1, size) + _GAP * em
-        top -= line_height
 
 
 def _high(entry: Style) -> float:

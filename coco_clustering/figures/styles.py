@@ -15,9 +15,10 @@ Look = dict[str, Any]  # keywords of a Line2D
 
 # After Okabe and Ito's colours for users' solvers, and Paul Tol's muted ones for the baselines. The
 # pale ones are darkened, so that each has a contrast of 3:1 on a light page and on a dark one.
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#c2679a", "#7d55c7", "#000000", "#a87400")
-MARKERS = "os^Dv<>p*h"
-# The dashes change whenever the colours start again.
+_COLOURS = ["#0072b2", "#d55e00", "#009e73", "#c2679a", "#7d55c7", "#000000", "#a87400"]
+_COLOURS += ["#b2182b", "#00838f", "#5f7000"]
+MARKERS = "os^Dv<>*XP"
+# Whenever the colours start again, the dashes change, and each colour gets another marker.
 _DASHES = ("-", (0, (1, 1)), (0, (6, 1.5, 1, 1.5)), (0, (8, 2)), (0, (3, 1, 1, 1, 1, 1)))
 _BASELINE_DASHES = (0, (3.5, 1.5))
 _BASELINES = {
@@ -65,8 +66,9 @@ def styles(
             other = list(_BASELINES.values())[int(digest(solver.baseline), 16) % len(_BASELINES)]
             colour, marker = _BASELINES.get(solver.baseline, other)
         else:
-            colour, marker = _COLOURS[own % len(_COLOURS)], MARKERS[own % len(MARKERS)]
-            dashes = _DASHES[own // len(_COLOURS) % len(_DASHES)]
+            lap, place = divmod(own, len(_COLOURS))
+            colour, marker = _COLOURS[place], MARKERS[(place + 7 * lap) % len(MARKERS)]
+            dashes = _DASHES[lap % len(_DASHES)]
             own += 1
         wanted = colours.get(solver.name, colour)
         if not is_color_like(wanted):

@@ -14,8 +14,9 @@ from typing import Any
 import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_svg import RendererSVG
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, FigureBase
 from matplotlib.font_manager import FontProperties
+from matplotlib.ticker import AutoLocator, ScalarFormatter
 
 from coco_clustering.errors import warn
 from coco_clustering.figures import layout
@@ -65,19 +66,19 @@ class Easel:
         axes, drawn = self._draw(plot, width)
         files = {"svg": _as_svg(axes, name)}
         if with_pdf:
-            files["pdf"] = self._as_pdf(axes)
+            files["pdf"] = self.as_pdf(axes.figure)
         files["csv"] = as_csv(plot.data).encode(errors="replace")
         readout = self._readout(axes, drawn.readout) if drawn.readout else ""
         return Picture(files, _element(files["svg"].decode()), readout)
 
     def pdf(self, plot: Plot, width: float) -> bytes:
         axes, _ = self._draw(plot, width)
-        return self._as_pdf(axes)
+        return self.as_pdf(axes.figure)
 
-    def _as_pdf(self, axes: Axes) -> bytes:
+    def as_pdf(self, figure: FigureBase) -> bytes:
         self.has_made_pdfs, content = True, io.BytesIO()
-        assert isinstance(axes.figure, Figure)
-        axes.figure.savefig(content, format="pdf", metadata={"CreationDate": None})
+        assert isinstance(figure, Figure)
+        figure.savefig(content, format="pdf", metadata={"CreationDate": None})
         return content.getvalue()
 
     def _draw(self, plot: Plot, width: float) -> tuple[Axes, Drawn]:
@@ -87,7 +88,7 @@ class Easel:
         return axes, drawn
 
     def _cleaned(self) -> Axes:
-        """With nothing left of the last picture. Each plot sets its own limits and ticks."""
+        """With nothing left of the last picture: as new Axes are, but for their ticks' objects."""
         axes = self._axes
         for artist in [*axes.get_children(), *axes.figure.get_children()]:
             if artist not in self._own_artists:
@@ -96,6 +97,12 @@ class Easel:
             text.set(text="", parse_math=True)
         if (axes.get_xscale(), axes.get_yscale()) != ("linear", "linear"):
             axes.set(xscale="linear", yscale="linear")
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_locator(AutoLocator())
+            axis.set_major_formatter(ScalarFormatter())
+        axes.relim()
+        axes.set_xlim(0, 1, auto=True)
+        axes.set_ylim(0, 1, auto=True)
         axes.set_aspect("auto")
         axes.set_prop_cycle(None)
         return axes
@@ -104,10 +111,14 @@ class Easel:
         """With places as shares of the picture's width and height."""
         box, (low, high) = axes.get_position(), axes.get_xlim()
         shares = [box.x0 + box.width * (place - low) / (high - low) for place in readout.places]
+
+        def as_text(value: float) -> str:
+            if math.isnan(value):
+                return readout.missing
+            return "never" if math.isinf(value) else number(value, 4)
+
         values = {
-            str(self._styles[name].gid).removeprefix("solver-"): [
-                "never" if math.isinf(value) else number(value, 4) for value in each.tolist()
-            ]
+            str(self._styles[name].gid).removeprefix("solver-"): list(map(as_text, each.tolist()))
             for name, each in readout.values.items()
         }
         span = [round(1 - box.y1, 4), round(box.height, 4)]
