@@ -6,6 +6,7 @@ BUDGET_MULTIPLIER = 1000
 SEED = 1
 RESULTS = "exdata"
 REPORT = "ppdata"
+DIGITS = 6  # significant ones, of f in a report's tables
 EXEC_TIMEOUT = 60.0  # seconds that an exec: solver may take to reach its next evaluation
 PAPER_TRIALS = 50
 # The paper limits Nelder-Mead and random search. The others stop by themselves, long before 1e6.

@@ -17,7 +17,7 @@ function restyle(pointedAt) {
   const any = (solvers, mark = "solver") => `:is(${solvers.map((s) => `[data-${mark}="${s}"]`)})`;
   sheet.textContent = `svg ${any(hidden)} { visibility: hidden; }
     tr${any(hidden)}, ${any(hidden, "column")} { display: none; }
-    tr${any(lit)} .text { background: var(--lit); }`;
+    tr${any(lit)} .text { background: var(--lit) !important; }`;
   if (lit.length) sheet.textContent += `svg [data-solver]:not(${any(lit)}) { opacity: 0.12; }`;
   for (const [solver, chip] of chips) chip.lastChild.ariaPressed = pinned.has(solver);
   try {
@@ -48,12 +48,20 @@ bar.hidden = document.querySelector(".hint").hidden = false;
 // A link to a section must stop below the bar, however many lines that has.
 new ResizeObserver(() => {
   document.documentElement.style.scrollPaddingTop = `${bar.offsetHeight + 8}px`;
+  document.documentElement.style.setProperty("--bar", `${bar.offsetHeight}px`);
 }).observe(bar);
+// Only a table that fits the page's width can keep its header in view.
+for (const box of document.querySelectorAll(".table")) {
+  const table = box.querySelector("table");
+  const watch = new ResizeObserver(() => box.classList.toggle("fits", table.offsetWidth <= box.clientWidth));
+  watch.observe(box);
+  watch.observe(table);
+}
 restyle();
 
 // Reading a figure's curves, by pointer or by the arrow keys.
 for (const plot of document.querySelectorAll("[data-readout]")) {
-  let data, at = -1;
+  let data, at = -1, isByTouch = false;
   const rule = plot.appendChild(Object.assign(document.createElement("div"), { className: "rule" }));
   const reading = Object.assign(document.createElement("output"), { className: "reading" });
   plot.after(reading);
@@ -81,6 +89,7 @@ for (const plot of document.querySelectorAll("[data-readout]")) {
   plot.tabIndex = 0;
   plot.ariaKeyShortcuts = "ArrowLeft ArrowRight";
   plot.onpointermove = plot.onpointerdown = (event) => {
+    isByTouch = event.pointerType === "touch";
     const box = plot.getBoundingClientRect(), share = (event.clientX - box.left) / box.width;
     const distances = parsed().x.map((x) => Math.abs(x - share));
     show(distances.indexOf(Math.min(...distances)));
@@ -92,26 +101,26 @@ for (const plot of document.querySelectorAll("[data-readout]")) {
       show(at + step);
     }
   };
-  plot.onblur = plot.onpointerleave = (event) => {
-    if (event.pointerType === "touch") return;
+  function hide() {
     reading.replaceChildren();
     rule.style.cssText = "";
-  };
+  }
+  // A finger leaves as soon as it is lifted. So its reading stays until the next touch or scroll.
+  plot.onblur = hide;
+  plot.onpointerleave = (event) => event.pointerType === "touch" || hide();
+  addEventListener("pointerdown", (event) => plot.contains(event.target) || hide());
   addEventListener("scroll", () => {
     if (!reading.hasChildNodes()) return;
     const box = plot.getBoundingClientRect();
-    if (box.bottom > 0 && box.top < innerHeight) show(at);
-    else plot.onblur({});
+    if (!isByTouch && box.bottom > 0 && box.top < innerHeight) show(at);
+    else hide();
   });
 }
 
-// Sorting a table by a column: by a cell's first number, or else by its text.
+// Sorting a table by a column: by the values that its cells carry, or else by their text.
+// A cell without a value comes last, whichever way the column is sorted.
 const collator = new Intl.Collator("en", { numeric: true });
-
-function value(cell) {
-  const first = cell.textContent.replaceAll(",", "").match(/^∞|[-+]?\d[\d.]*(e-?\d+)?/);
-  return !first ? NaN : first[0] === "∞" ? Number.MAX_VALUE : Number(first[0]);
-}
+const value = (cell) => Number(cell.dataset.value);
 
 for (const table of document.querySelectorAll("table.sortable")) {
   const headings = [...table.tHead.rows[0].cells];
@@ -123,9 +132,11 @@ for (const table of document.querySelectorAll("table.sortable")) {
       const sign = heading.ariaSort === "ascending" ? -1 : 1;
       for (const other of headings) other.ariaSort = null;
       heading.ariaSort = sign > 0 ? "ascending" : "descending";
-      const rows = [...table.tBodies[0].rows].sort((one, other) => {
+      const rows = [...table.tBodies[0].rows];
+      const hasValues = rows.some((row) => "value" in row.cells[column].dataset);
+      rows.sort((one, other) => {
         const [a, b] = [one.cells[column], other.cells[column]];
-        if (heading.classList.contains("text")) return sign * collator.compare(a.textContent, b.textContent);
+        if (!hasValues) return sign * collator.compare(a.textContent, b.textContent);
         return isNaN(value(a)) - isNaN(value(b)) || sign * (value(a) - value(b)) || 0;
       });
       table.tBodies[0].append(...rows);

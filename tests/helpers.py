@@ -173,6 +173,12 @@ def crawl(chromium, first):
     return texts, broken
 
 
+def pages_of(tex):
+    """Of a document that has been compiled."""
+    log = Path(tex).with_suffix(".log").read_text(errors="replace")
+    return int(re.search(r"\((\d+) pages?,", log.replace("\n", ""))[1])
+
+
 def compiled(tex):
     """Runs pdfLaTeX as a user would. Returns the PDF's text, and its smallest type in points."""
     # Without LaTeX this skips the test, before the imports below can fail for lack of pdfminer.

@@ -44,6 +44,9 @@ from coco_clustering.errors import InputError, unknown, warn
 @click.option(
     "--width", type=float, metavar="INCHES", help="Of each figure and table; 3.3 fits a column."
 )
+@click.option(
+    "--digits", default=defaults.DIGITS, show_default=True, help="Significant digits of f."
+)
 @options.pdf
 @click.option("--cocopp", is_flag=True, help="Also make cocopp's own pages, which takes minutes.")
 def report(

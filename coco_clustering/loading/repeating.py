@@ -45,7 +45,7 @@ def how_to_make(solver: str, suite: SuiteSpec, beside: Sequence[Source]) -> str:
     if not beside:
         return shlex.join([*words, "--suite", suite.name if suite.baselines else str(suite.path)])
     first = beside[0]
-    words += ["--suite", _shipped_name(first) or (first.place / SUITE_COPY).as_posix()]
+    words += ["--suite", suite_argument(first)]
     tried = [s for s in first.suite.problems if any(t.record.key == s.key for t in first.trials)]
     if len(tried) < len(first.suite.problems) and first.home == first.place:
         datasets = dict.fromkeys(own_name(first, spec.dataset.name) for spec in tried)
@@ -54,11 +54,16 @@ def how_to_make(solver: str, suite: SuiteSpec, beside: Sequence[Source]) -> str:
     return shlex.join([*words, "--output", first.home.parent.as_posix(), "--no-report"])
 
 
+def suite_argument(source: Source) -> str:
+    """For --suite: a shipped suite's name, or else the folder's own copy of its suite."""
+    return _shipped_name(source) or (source.place / SUITE_COPY).as_posix()
+
+
 def budget_options(budget: Budget) -> list[str]:
     """For `run`, which takes one limit. Where there are two, the total covers both."""
     if math.isfinite(budget.total):
         return ["--max-evaluations", f"{budget.total:.0f}"]
-    return ["-b", f"{budget.multiplier:.15g}"] if budget.is_limited else []
+    return ["-b", f"{budget.multiplier:.6g}"] if budget.is_limited else []
 
 
 def own_name(source: Source, dataset: str) -> str:
@@ -74,7 +79,7 @@ def _repeats(sources: Sequence[Source], output: str) -> list[Repeat]:
         text, is_callable = record.kept_solver, False
         choices = {"suite": suite or SUITE_COPY, "output": f"../{output}"}
     else:
-        choices = {"suite": suite or (first.place / SUITE_COPY).as_posix(), "output": output}
+        choices = {"suite": suite_argument(first), "output": output}
     if first.manifest.name != _default_name(text, record):
         choices["name"] = str(first.manifest.name)
     return [
@@ -120,6 +125,8 @@ def _scopes(sources: Sequence[Source]) -> list[dict[str, str]]:
             instances[trial.record.key].add(trial.record.instance)
         for key, planned in source.planned.items():
             instances[key].update(planned)
+    is_whole_suite = len(instances) == len(sources[0].suite.problems)
+    is_even = len(set(map(frozenset, instances.values()))) == 1
     ks = defaultdict(list)
     for spec in sources[0].suite.problems:
         if spec.key in instances:
@@ -127,7 +134,9 @@ def _scopes(sources: Sequence[Source]) -> list[dict[str, str]]:
             ks[dataset, ranges(instances[spec.key])].append(spec.k)
     datasets = defaultdict(list)
     for (dataset, instances_text), each in ks.items():
-        datasets[ranges(each), instances_text].append(dataset)
+        # On the whole suite, one command serves datasets that have different values of k.
+        k_text = ranges(k for _, k in instances) if is_whole_suite and is_even else ranges(each)
+        datasets[k_text, instances_text].append(dataset)
     return [
         {"datasets": ",".join(names), "k": k_text, "instances": instances_text}
         for (k_text, instances_text), names in datasets.items()

@@ -11,7 +11,7 @@ from coco_clustering.analysis.final_values import timing_frame
 from coco_clustering.analysis.ranking import budget_text
 from coco_clustering.analysis.study import Study
 from coco_clustering.reporting.runtime_tables import own_budgets
-from coco_clustering.reporting.tables import Names, Table, rows
+from coco_clustering.reporting.tables import Cell, Names, Table, rows
 from coco_clustering.wording import number
 
 _REACHED = "* marks a cell in which a trial reached f*, to a gap of 1e-8."
@@ -30,22 +30,24 @@ def _by_problem(
     if len(set(budgets.values())) > 1:
         shown.append(["Budget", "", *(text.replace("; ", ";\n") for text in budgets.values())])
     for spec in comparison.problems:
-        shown.append([spec.title, str(spec.dimension), *(texts[s, *spec.key] for s in names)])
+        cells = (texts[solver, *spec.key] for solver in names)
+        shown.append([spec.title, Cell.of_count(spec.dimension), *cells])
     header = f"solver dataset k dimension trials {columns} black_box failed_trials"
     data = study.finals[header.split()].assign(budget=study.finals["solver"].map(budgets))
     return Table(name, f"{title}; {own_budgets(study)}", shown, data)
 
 
-def final_f_table(study: Study, names: Names) -> Table:
+def final_f_table(study: Study, names: Names, digits: int) -> Table:
     def cell(row: Any) -> str:
-        return _spread(row.f_mean, row.f_std, 6, row.reached_f_star > 0)
+        return _spread(row.f_mean, row.f_std, digits, row.reached_f_star > 0)
 
     title, columns = "The best f at the end of the trials", "f_star f_mean f_std reached_f_star"
     table = _by_problem(study, names, "final-f", title, columns, cell)
     f_stars = []
     for spec in study.comparison.problems:
-        text = number(spec.f_star, 6)
-        f_stars.append(text if spec.least_sum.proven else f"{text}\n({spec.status})")
+        text = number(spec.f_star, digits)
+        text = text if spec.least_sum.proven else f"{text}\n({spec.status})"
+        f_stars.append(Cell(text, spec.f_star))
     blanks = [""] * (len(table.shown) - 1 - len(f_stars))  # for the row of budgets
     for row, text in zip(table.shown, ["f*", *blanks, *f_stars], strict=True):
         row.insert(2, text)
@@ -66,10 +68,13 @@ def evaluations_table(study: Study, names: Names) -> Table:
 
 def idle_table(study: Study, names: Names) -> Table:
     def cell(row: Any) -> str:
-        return "–" if math.isnan(row.idle_mean) else f"{row.idle_mean:.1f} ({row.idle_in_best})"
+        if math.isnan(row.idle_mean):
+            return "–"
+        return Cell(f"{row.idle_mean:.1f} ({row.idle_in_best})", row.idle_mean)
 
     title = "Centres that own no point: mean (best trial)"
-    return _by_problem(study, names, "idle-centres", title, "idle_mean idle_in_best", cell)
+    table = _by_problem(study, names, "idle-centres", title, "idle_mean idle_in_best", cell)
+    return replace(table, is_shown=bool((study.finals["idle_mean"] > 0).any()))
 
 
 def timing_tables(study: Study, names: Names) -> list[Table]:
@@ -77,7 +82,10 @@ def timing_tables(study: Study, names: Names) -> list[Table]:
     data = timing_frame(study.comparison)
     if data.empty:
         return []
-    cells = {(r.solver, r.dimension): number(r.seconds_per_evaluation * 1e6, 2) for r in rows(data)}
+    cells = {}
+    for row in rows(data):
+        microseconds = row.seconds_per_evaluation * 1e6
+        cells[row.solver, row.dimension] = Cell(number(microseconds, 2), microseconds)
     dimensions = sorted(set(data["dimension"]))
     shown = [["Solver", *(f"{n}-D" for n in dimensions)]]
     for solver in dict.fromkeys(data["solver"]):
@@ -102,10 +110,14 @@ def paper_table(study: Study, names: Names, which: int) -> Table:
             z = "equal" if r.f_agrees else "unequal"
         shown.append(
             [
-                *(titles[r.dataset, r.k], names[r.solver], str(r.dimension), str(r.trials)),
+                *(
+                    titles[r.dataset, r.k],
+                    names[r.solver],
+                    *map(Cell.of_count, (r.dimension, r.trials)),
+                ),
                 _spread(r.f_mean, r.f_std, 6, r.reached_f_star > 0),
                 _spread(r.f_paper_mean, r.f_paper_std, 6),
-                f"{z} !" if r.f_agrees is False else z,
+                Cell(f"{z} !" if r.f_agrees is False else z, r.f_z),
                 _spread(r.evaluations_mean, r.evaluations_std, 4),
                 _spread(r.evaluations_paper_mean, r.evaluations_paper_std, 4),
                 _z(r.evaluations_z),
@@ -121,15 +133,16 @@ def paper_table(study: Study, names: Names, which: int) -> Table:
         f"ours stands in. A single trial is not compared. {_REACHED}"
     )
     title = f"Table {which}; {own_budgets(study, set(data['solver']))}"
-    return Table(f"paper-table-{which}", title, shown, data, legend, text_columns=2, key_columns=2)
+    table = Table(f"paper-table-{which}", title, shown, data, legend, text_columns=2, key_columns=2)
+    return replace(table, is_shown=not data.empty)
 
 
 def _spread(mean: float, std: float, digits: int, has_reached: bool = False) -> str:
     if math.isnan(mean):
         return "–"
     mark = "*" if has_reached else ""
-    return f"{number(mean, digits)}{mark}\n({number(std, 2)})"
+    return Cell(f"{number(mean, digits)}{mark}\n({number(std, 2)})", mean)
 
 
 def _z(z: float) -> str:
-    return "–" if math.isnan(z) else f"{z:+.1f}".replace("-", "−")
+    return "–" if math.isnan(z) else Cell(f"{z:+.1f}".replace("-", "−"), z)

@@ -1,79 +1,181 @@
 """The table that reviewers ask for: statistics of f at one budget, and tests against one solver."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 from coco_clustering.analysis import significance
 from coco_clustering.analysis.fixed_budget import STATISTICS, least_possible
 from coco_clustering.analysis.study import Study
+from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.problems.specs import ProblemSpec
 from coco_clustering.reporting.runtime_tables import on_reading_gaps
-from coco_clustering.reporting.tables import Bold, Names, Table, rows
+from coco_clustering.reporting.tables import Cell, Names, Table, rows
 from coco_clustering.wording import number
 
-_DIGITS = 6
 _SIGNS = {"better": "+", "same": "=", "worse": "−", "": ""}
+_LOGGED_DIGITS = 10
 
 
-def fixed_budget_table(study: Study, names: Names, reference: str | None) -> Table:
-    comparison, data = study.comparison, study.fixed_budget
-    found = {(row.solver, row.dataset, row.k): row for row in rows(data)}
-    short = {solver.name for solver in comparison.solvers if comparison.falls_short(solver)}
-    outcomes = _against(study, reference) if reference else {}
-    shown = [["Problem", "f", *names.values()]]
-    for position, spec in enumerate(comparison.problems):
-        own = {solver: found[solver, *spec.key] for solver in names}
-        smallest = _smallest(study, spec, own)
-        for statistic in STATISTICS:
-            cells = []
-            for solver, row in own.items():
-                text = _cell(row, statistic, solver in short)
-                cells.append(Bold(text) if (solver, statistic) in smallest else text)
-            shown.append([spec.title if statistic == STATISTICS[0] else "", statistic, *cells])
-        if reference:
-            shown.append(["", "test", *(_SIGNS[outcomes[s][position][1]] for s in names)])
-    if reference:
-        totals = (_totals([outcome for _, outcome in outcomes[solver]]) for solver in names)
-        shown.append(["All", "+/=/−", *totals])
-        in_order = [outcomes[s][i] for i in range(len(comparison.problems)) for s in names]
-        p, against = zip(*in_order, strict=True)
-        data = data.assign(reference=reference, p=p, against_reference=against)
-    return Table(
-        "fixed-budget",
-        f"The best f after {comparison.budget} evaluations",
-        shown,
-        data,
-        _legend(study, names, reference, bool(short)),
-        text_columns=2,
-        key_columns=2,
-        rows_together=len(STATISTICS) + bool(reference),
-    )
+class FixedBudget:
+    """The table's cells, and two ways to lay them out."""
+
+    def __init__(self, study: Study, reference: str | None, digits: int) -> None:
+        self._study, self._reference, self._digits = study, reference, digits
+        self._comparison = comparison = study.comparison
+        self._rows = {(row.solver, row.dataset, row.k): row for row in rows(study.fixed_budget)}
+        self._short = {s.name for s in comparison.solvers if comparison.falls_short(s)}
+        self._outcomes = _against(study, reference) if reference else {}
+        self._headings = [*STATISTICS, "test"] if reference else STATISTICS
+        self._cells = {spec: self._cells_on(spec) for spec in comparison.problems}
+
+    def by_statistic(self, names: Names) -> Table:
+        """A column for each solver, and on each problem a row for each statistic."""
+        shown = [["Problem", "f", *names.values()]]
+        for spec, cells in self._cells.items():
+            labels = self._labels(spec, len(self._headings))
+            for row, heading in enumerate(self._headings):
+                shown.append([labels[row], heading, *(cells[s][row] for s in names)])
+        if self._reference:
+            shown.append(["All", "+/=/−", *map(self._totals, names)])
+        return self._table(names, shown, rows_together=len(self._headings))
+
+    def by_solver(self, names: Names) -> Table:
+        """A column for each statistic. With few solvers, this takes far fewer rows."""
+        shown = [["Problem", "Solver", *self._headings]]
+        for spec, cells in self._cells.items():
+            labels = self._labels(spec, len(names))
+            for label, (solver, name) in zip(labels, names.items(), strict=True):
+                shown.append([label, name, *cells[solver]])
+        table = self._table(names, shown, rows_together=len(names))
+        totals = [f"{names[s].plain} {self._totals(s)}" for s in self._outcomes if self._totals(s)]
+        if not totals:
+            return table
+        return replace(table, legend=f"{table.legend} In all, as +/=/−: {'; '.join(totals)}.")
+
+    def _table(self, names: Names, shown: list[list[str]], rows_together: int) -> Table:
+        data, problems = self._study.fixed_budget, self._comparison.problems
+        if self._reference:
+            in_order = [self._outcomes[solver][spec] for spec in problems for solver in names]
+            p, against = zip(*in_order, strict=True)
+            data = data.assign(reference=self._reference, p=p, against_reference=against)
+        return Table(
+            "fixed-budget",
+            f"The best f after {self._comparison.budget} evaluations",
+            shown,
+            data.assign(f_star=[spec.f_star for spec in problems for _ in names]),
+            self._legend(names),
+            text_columns=2,
+            key_columns=2,
+            rows_together=rows_together,
+            fine_print=self._fine_print(),
+        )
+
+    def _labels(self, spec: ProblemSpec, count: int) -> list[str]:
+        """For the first cells of a problem's rows: its title, and below that its f*."""
+        f_star = f"f* = {number(spec.f_star, self._digits)}"
+        if not spec.least_sum.proven:
+            f_star += " (best known)"
+        if count == 1:
+            return [f"{spec.title}\n{f_star}"]
+        return [spec.title, f_star, *[""] * (count - 2)]
+
+    def _cells_on(self, spec: ProblemSpec) -> dict[str, list[str]]:
+        """For each solver, a cell under each of the headings."""
+        smallest, found = self._smallest(spec), {}
+        for name in (solver.name for solver in self._comparison.solvers):
+            row, cells = self._rows[name, *spec.key], []
+            for statistic in STATISTICS:
+                is_bold = (name, statistic) in smallest
+                cells.append(Cell(self._text(row, statistic), is_bold=is_bold))
+            signs = [_SIGNS[self._outcomes[name][spec][1]]] if self._reference else []
+            found[name] = [*cells, *signs]
+        return found
+
+    def _contests(self) -> list[list[SolverTrials]]:
+        """The solvers of each kind that compete for bold type, where there are two or more."""
+        competing = [s for s in self._comparison.solvers if self._comparison.can_be_tested(s)]
+        kinds = ([s for s in competing if s.black_box == kind] for kind in (True, False))
+        return [kind for kind in kinds if len(kind) > 1]
+
+    def _smallest(self, spec: ProblemSpec) -> set[tuple[str, str]]:
+        """The solver and statistic of each cell that is, or may be, the smallest of its kind."""
+        found = set()
+        for kind in self._contests():
+            own = [self._rows[solver.name, *spec.key] for solver in kind]
+            for solver, row in zip(kind, own, strict=True):
+                least = [getattr(row, statistic) for statistic in STATISTICS]
+                if row.approximate:
+                    least = least_possible(self._comparison, solver, spec)
+                for statistic, value in zip(STATISTICS, least, strict=True):
+                    best = self._rounded(min(getattr(other, statistic) for other in own))
+                    if statistic != "std" and self._rounded(value) <= best < math.inf:
+                        found.add((solver.name, statistic))
+        return found
+
+    def _rounded(self, value: float) -> float:
+        """As it is printed, so that equal numbers are all bold."""
+        return float(number(value, self._digits)) if math.isfinite(value) else value
+
+    def _text(self, row: Any, statistic: str) -> str:
+        if row.failed_trials:
+            return f"({row.failed_trials} failed)" if statistic == STATISTICS[0] else "–"
+        value = getattr(row, statistic)
+        text = number(value, 2 if statistic == "std" else self._digits)
+        if row.approximate and math.isfinite(value):
+            text = f"≈{text}"
+        return f"{text}†" if row.solver in self._short else text
+
+    def _totals(self, solver: str) -> str:
+        outcomes = [outcome for _, outcome in self._outcomes[solver].values()]
+        if not any(outcomes):
+            return ""
+        return "/".join(str(outcomes.count(word)) for word in ("better", "same", "worse"))
+
+    def _legend(self, names: Names) -> str:
+        solvers = self._comparison.solvers
+        sentences = [
+            "The statistics are over the trials, and std is the sample standard deviation. "
+            "A trial that ended earlier keeps its last value."
+        ]
+        if self._contests():
+            sentences.append("The smallest best, median, mean and worst of a problem are bold.")
+            if len({solver.black_box for solver in solvers}) > 1:
+                sentences.append("Solvers that read the data compete only with each other.")
+            if any(solver.failures for solver in solvers):
+                sentences.append("A solver marked [incomplete] does not compete.")
+        if self._study.is_read_between_rows:
+            sentences.append("A value marked ≈ may be a little smaller than shown.")
+            if self._contests():
+                sentences.append("It is bold if it may be the smallest.")
+        if self._short:
+            sentences.append("† marks a solver that had a smaller budget, and is not compared.")
+        if self._reference:
+            sentences.append(
+                f"+, = and − mean significantly better than {names[self._reference].plain}, not "
+                "significantly different, and significantly worse, by a rank-sum test on these "
+                "values (the sign test against a deterministic solver), at p < 0.05 after Holm's "
+                "correction over the problems. Gaps up to 1e-8 count as equal. No sign means not "
+                "tested."
+            )
+        return " ".join(sentences)
+
+    def _fine_print(self) -> str:
+        sentences = []
+        if self._study.is_read_between_rows:
+            sentences.append(
+                "≈ marks a budget that falls between two rows of a log. The earlier row is read."
+            )
+            if self._reference:
+                sentences.append(on_reading_gaps(self._study))
+        if self._digits > _LOGGED_DIGITS:
+            sentences.append(
+                f"Of a trial that ran past the budget, the log has only {_LOGGED_DIGITS} digits."
+            )
+        return " ".join(sentences)
 
 
-def _smallest(study: Study, spec: ProblemSpec, own: dict[str, Any]) -> set[tuple[str, str]]:
-    """The solver and the statistic of each cell that is, or may be, the smallest of its kind.
-
-    `own` has each solver's row on this problem.
-    """
-    comparison, found = study.comparison, set()
-    competing = [solver for solver in comparison.solvers if comparison.can_be_tested(solver)]
-    for black_box in (True, False):
-        kind = [solver for solver in competing if solver.black_box == black_box]
-        if len(kind) < 2:
-            continue
-        for solver in kind:
-            row = own[solver.name]
-            least = [getattr(row, statistic) for statistic in STATISTICS]
-            if row.approximate:
-                least = least_possible(comparison, solver, spec)
-            for statistic, value in zip(STATISTICS, least, strict=True):
-                best = min(getattr(own[other.name], statistic) for other in kind)
-                if statistic != "std" and _rounded(value) <= _rounded(best) < math.inf:
-                    found.add((solver.name, statistic))
-    return found
-
-
-def _against(study: Study, reference: str) -> dict[str, list[tuple[float, str]]]:
+def _against(study: Study, reference: str) -> dict[str, dict[ProblemSpec, tuple[float, str]]]:
     """For each solver and problem: p, and "better", "same", "worse", or "" if not tested.
 
     The table shows values of f and no runtimes, so the test is on the gaps alone.
@@ -85,54 +187,6 @@ def _against(study: Study, reference: str) -> dict[str, list[tuple[float, str]]]
         if solver is not theirs:
             tests = significance.between(comparison, solver, theirs, None)
         words = {reference: "worse", solver.name: "better", None: "same"}
-        found[solver.name] = [(p, "" if math.isnan(p) else words[better]) for p, better in tests]
+        outcomes = [(p, "" if math.isnan(p) else words[better]) for p, better in tests]
+        found[solver.name] = dict(zip(comparison.problems, outcomes, strict=True))
     return found
-
-
-def _totals(outcomes: list[str]) -> str:
-    if not any(outcomes):
-        return ""
-    return "/".join(str(outcomes.count(word)) for word in ("better", "same", "worse"))
-
-
-def _rounded(value: float) -> float:
-    """As it is printed, so that equal numbers are all bold."""
-    return float(f"{value:.{_DIGITS}g}")
-
-
-def _cell(row: Any, statistic: str, falls_short: bool) -> str:
-    if row.failed_trials:
-        return f"({row.failed_trials} failed)" if statistic == STATISTICS[0] else "–"
-    value = getattr(row, statistic)
-    text = number(value, 2 if statistic == "std" else _DIGITS)
-    if row.approximate and math.isfinite(value):
-        text = f"≈{text}"
-    return f"{text}†" if falls_short else text
-
-
-def _legend(study: Study, names: Names, reference: str | None, has_short: bool) -> str:
-    sentences = [
-        "The statistics are over the trials, and std is the sample standard deviation. "
-        "A trial that ended earlier keeps its last value."
-    ]
-    if len(names) > 1:
-        sentences.append("The smallest best, median, mean and worst value of a problem are bold.")
-    if len({solver.black_box for solver in study.comparison.solvers}) > 1:
-        sentences.append("Solvers that read the data compete for that only with each other.")
-    if study.is_read_between_rows:
-        sentences.append(
-            "≈ marks a budget that falls between two rows of a log. The earlier row is read, so "
-            "the true values may be a little smaller. Such a value is bold if it may be the "
-            "smallest."
-        )
-    if has_short:
-        sentences.append("† marks a solver that had a smaller budget, and is not compared.")
-    if reference:
-        sentences.append(
-            f"+, = and − mean significantly better than {names[reference].plain}, not "
-            "significantly different, and significantly worse, by a rank-sum test on these values "
-            "(the sign test against a deterministic solver), at p < 0.05 after Holm's correction "
-            "over the problems. Gaps up to 1e-8 count as equal. No sign means not tested."
-        )
-        sentences += on_reading_gaps(study)
-    return " ".join(sentences)

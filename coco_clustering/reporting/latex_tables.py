@@ -14,7 +14,7 @@ from matplotlib import font_manager
 from matplotlib.ft2font import FT2Font
 
 from coco_clustering.reporting import labels
-from coco_clustering.reporting.tables import Bold, Name, Table
+from coco_clustering.reporting.tables import Cell, Name, Table
 
 # All lengths are in TeX's points, of which an inch has 72.27.
 _SIZE, _LINE = 8, 9.5
@@ -34,8 +34,11 @@ class _Cell:
     width: float
 
 
-def as_latex(table: Table, inches: float) -> str:
-    """One `tabular`, or several, each in a paragraph of its own."""
+def as_latex(table: Table, inches: float, is_long: bool = False) -> str:
+    """One `tabular`, or several, each in a paragraph of its own.
+
+    If it `is_long`, LaTeX breaks it where a page ends. That takes the package longtable.
+    """
     room = inches * 72.27
     layouts = []
     for wrap_width in _WRAP_WIDTHS:
@@ -44,9 +47,10 @@ def as_latex(table: Table, inches: float) -> str:
             break
     # Narrower text makes higher rows, which is worth it only if it saves a part.
     grid, column_sets = min(layouts, key=lambda layout: len(layout[1]))
+    bodies = [grid[1:]] if is_long else _pages(grid, table.rows_together)
     parts = [
-        _tabular(table, [[row[c] for c in columns] for row in [grid[0], *body]], columns)
-        for body in _pages(grid, table.rows_together)
+        _tabular(table, [[row[c] for c in columns] for row in [grid[0], *body]], columns, is_long)
+        for body in bodies
         for columns in column_sets
     ]
     comment = f"% Laid out for a width of {inches:g} inches.\n"
@@ -137,20 +141,27 @@ def _height(row: list[_Cell]) -> float:
     return max(len(cell.lines) for cell in row) * _LINE
 
 
-def _tabular(table: Table, rows: list[list[_Cell]], columns: list[int]) -> str:
+def _tabular(table: Table, rows: list[list[_Cell]], columns: list[int], is_long: bool) -> str:
     alignments = "".join("l" if c < table.text_columns else "r" for c in columns)
     header, *body = rows
     has_stacks = any(len(cell.lines) > 1 for row in body for cell in row)
-    lines = [rf"\noindent\begin{{tabular}}{{@{{}}{alignments}@{{}}}}", r"\hline"]
+    environment = "longtable" if is_long else "tabular"
+    opening = rf"\begin{{{environment}}}{{@{{}}{alignments}@{{}}}}"
+    lines = [opening if is_long else rf"\noindent{opening}", r"\hline"]
     lines += [_row(header, alignments, "b"), r"\hline"]
+    if is_long:
+        lines.append(r"\endhead")
     for number, row in enumerate(body, start=1):
         lines.append(_row(row, alignments, "t"))
-        if table.rows_together > 1:
-            if number % table.rows_together == 0 and number < len(body):
+        if table.rows_together == 1:
+            if has_stacks:
+                lines[-1] += "[2pt]"
+        elif number % table.rows_together == 0:
+            if number < len(body):
                 lines.append(r"\hline")
-        elif has_stacks:
-            lines[-1] += "[2pt]"
-    return "\n".join([*lines, r"\hline", r"\end{tabular}"])
+        elif is_long:
+            lines[-1] += "*"  # no page may end after this row
+    return "\n".join([*lines, r"\hline", rf"\end{{{environment}}}"])
 
 
 def _row(cells: list[_Cell], alignments: str, anchor: str) -> str:
@@ -166,7 +177,8 @@ def _row(cells: list[_Cell], alignments: str, anchor: str) -> str:
 
 def _cell(text: str, room: float, may_cut_words: bool = True) -> _Cell:
     is_math = isinstance(text, Name) and text.is_math
-    return _measured(str(text), is_math, isinstance(text, Bold), room, may_cut_words)
+    is_bold = isinstance(text, Cell) and text.is_bold
+    return _measured(str(text), is_math, is_bold, room, may_cut_words)
 
 
 @lru_cache(maxsize=8192)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from coco_clustering import defaults
-from coco_clustering.arguments import Names, Numbers, positive
+from coco_clustering.arguments import Names, Numbers, positive, whole_number
 from coco_clustering.errors import InputError
 from coco_clustering.figures.layout import NARROWEST, WIDEST, WIDTH
 from coco_clustering.files import StrPath
@@ -13,6 +13,8 @@ from coco_clustering.loading.load import Folders
 from coco_clustering.loading.targets import GivenTargets
 from coco_clustering.reporting import output_folder, site
 from coco_clustering.reporting.results import Results, load_results, study_of
+
+_MOST_DIGITS = 17  # that a float has
 
 
 def report(
@@ -34,6 +36,7 @@ def report(
     max_evaluations: int | None = None,
     across_suites: bool = False,
     virtual_best: bool = True,
+    digits: int = defaults.DIGITS,
 ) -> Path:
     """Write a report, and return the path of its `index.html`. Its notes are also warnings.
 
@@ -56,6 +59,7 @@ def report(
         max_evaluations: Cuts every trial at this many evaluations, on every problem.
         across_suites: Whether results on several suites are compared as one set of problems.
         virtual_best: Whether the figures and tables show the virtual best solver.
+        digits: The significant digits of f in the tables.
 
     Example:
         >>> report([], baselines="cma", datasets="ruspini", k=2).as_posix()
@@ -64,6 +68,9 @@ def report(
     inches = positive(WIDTH if width is None else width, "The width")
     if not NARROWEST <= inches <= WIDEST:
         raise InputError(f"The width must be {NARROWEST:g} to {WIDEST:g} inches, not {width}.")
+    digits = whole_number(digits, "The number of digits")
+    if digits > _MOST_DIGITS:
+        raise InputError(f"The number of digits must be at most {_MOST_DIGITS}, not {digits}.")
     if not isinstance(folders, Results):
         results = load_results(folders, baselines, suite, across_suites)
     elif baselines or suite or across_suites:
@@ -75,6 +82,6 @@ def report(
     folder = Path(output)
     output_folder.require_free(folder)
     with_pdfs = pdf or output_folder.has_pdfs(folder)
-    look = site.Look(inches, with_pdfs, colors, reference, virtual_best)
+    look = site.Look(inches, with_pdfs, colors, reference, virtual_best, digits)
     output_folder.publish(folder, site.build(study_of(results), look, output_folder.links(folder)))
     return folder / "index.html"

@@ -158,6 +158,15 @@ class Results:
         """
         return self._answer(lambda study: study.fixed_budget)
 
+    def agreement(self) -> pd.DataFrame:
+        """How well each complete trial's clusters match the known classes, where there are any.
+
+        The measures are `accuracy`, `f_measure`, `ari` and `nmi`. For any other, pass the arrays
+        `classes` and `clusters` to scikit-learn. The measures are NaN, and `clusters` is None,
+        where a cut has made the best solution unknown.
+        """
+        return self._answer(lambda study: study.agreement(self._problems))
+
     def timing(self) -> pd.DataFrame:
         """The CPU time of an evaluation, with the solver's own work, by dimension."""
         return self._answer(lambda study: final_values.timing_frame(study.comparison))
@@ -178,6 +187,10 @@ class Results:
     def plot_convergence(self, ax: "Axes | None" = None, colors: Colors = None) -> "Axes":
         """The median and quartiles of the best gap so far, on the one selected problem."""
         return self._plot(ax, colors, lambda plots: plots.convergence(self._one_problem()))
+
+    def plot_final_values(self, ax: "Axes | None" = None, colors: Colors = None) -> "Axes":
+        """Box plots of the trials' gaps at the common budget, on the one selected problem."""
+        return self._plot(ax, colors, lambda plots: plots.final_values([self._one_problem()]))
 
     def plot_scaling(
         self, ax: "Axes | None" = None, colors: Colors = None, virtual_best: bool = True

@@ -1,7 +1,8 @@
 """The tables that compare solvers: the rankings, the tests between pairs, and ERT."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -10,10 +11,13 @@ from coco_clustering.analysis import friedman, ranking
 from coco_clustering.analysis.areas import LEAST_PROBLEMS
 from coco_clustering.analysis.runtimes import LEAST_SUCCESSES
 from coco_clustering.analysis.study import Study
+from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.loading.targets import for_tables
 from coco_clustering.problems.specs import ProblemSpec
-from coco_clustering.reporting.tables import Bold, Names, Table, rows
+from coco_clustering.reporting.tables import Cell, Names, Table, rows
 from coco_clustering.wording import counted, joined, number, p_value
+
+_APART = 1_000_000  # more than any rank
 
 
 def own_budgets(study: Study, among: Collection[str] | None = None) -> str:
@@ -27,14 +31,14 @@ def own_budgets(study: Study, among: Collection[str] | None = None) -> str:
     return f"the budgets differ: {joined(budgets)}"
 
 
-def on_reading_gaps(study: Study) -> list[str]:
-    """A sentence for a test's legend, if some log has no row at the common budget."""
+def on_reading_gaps(study: Study) -> str:
+    """Fine print for a test, if some log has no row at the common budget."""
     if not study.is_read_between_rows:
-        return []
-    return [
+        return ""
+    return (
         "Where a log has no row at the budget, all gaps in a test are read at the last count of "
         "evaluations that every log has, which is at most about a tenth earlier."
-    ]
+    )
 
 
 def ranking_table(study: Study, names: Names) -> Table:
@@ -51,12 +55,12 @@ def ranking_table(study: Study, names: Names) -> Table:
             [
                 _rank(row, has_rivals),
                 names[row["solver"]],
-                *("–" if pd.isna(row[key]) else str(row[key]) for key in parameters),
-                "–" if math.isnan(row["area"]) else f"{row['area']:.3f}",
-                "–" if math.isnan(row["low"]) else f"{row['low']:.3f}–{row['high']:.3f}",
-                f"{row['solved_by_horizon']} of {row['problems']}",
-                f"{row['solved']} of {row['problems']}",
-                row["budget"],
+                *(_parameter(row[key]) for key in parameters),
+                Cell("–" if math.isnan(row["area"]) else f"{row['area']:.3f}", row["area"]),
+                Cell(_interval(row["low"], row["high"]), row["low"]),
+                Cell(f"{row['solved_by_horizon']} of {row['problems']}", row["solved_by_horizon"]),
+                Cell(f"{row['solved']} of {row['problems']}", row["solved"]),
+                Cell(row["budget"], comparison.whole_budget(row["solver"], comparison.problems[0])),
             ]
         )
     legend = (
@@ -89,7 +93,23 @@ def _rank(row: dict[Any, Any], has_rivals: bool) -> str:
         remarks.append("not tested")
     if not row["black_box"]:
         remarks.append("apart")
-    return f"{row['rank']} ({', '.join(remarks)})" if remarks else str(row["rank"])
+    text = f"{row['rank']} ({', '.join(remarks)})" if remarks else str(row["rank"])
+    return Cell(text, _by_kind(row["rank"], row["black_box"]))
+
+
+def _by_kind(rank: float, black_box: bool) -> float:
+    """For sorting. Ranks of the two kinds of solver cannot be compared, so they do not mix."""
+    return rank if black_box else _APART + rank
+
+
+def _interval(low: float, high: float) -> str:
+    return "–" if math.isnan(low) else f"{low:.3f}–{high:.3f}"
+
+
+def _parameter(value: Any) -> str:
+    if pd.isna(value):
+        return "–"
+    return value if isinstance(value, str) else Cell(str(value), value)
 
 
 def friedman_table(study: Study, names: Names) -> Table:
@@ -98,9 +118,9 @@ def friedman_table(study: Study, names: Names) -> Table:
     for row in rows(data):
         rank = "not ranked" if math.isnan(row.mean_rank) else f"{row.mean_rank:.2f}"
         is_apart = not row.black_box and not math.isnan(row.mean_rank)
-        shown.append([names[row.solver], f"{rank} (apart)" if is_apart else rank])
+        text = f"{rank} (apart)" if is_apart else rank
+        shown.append([names[row.solver], Cell(text, _by_kind(row.mean_rank, row.black_box))])
     sentences = ["On each problem the solvers are ranked by their median gap, and 1 is best."]
-    sentences += on_reading_gaps(study)
     for black_box, group in data[data["mean_rank"].notna()].groupby("black_box", sort=False):
         if len(group) > 1:
             among = "" if black_box else "Among those that read the data: "
@@ -113,7 +133,9 @@ def friedman_table(study: Study, names: Names) -> Table:
         sentences.append("Some problems are in two suites and count twice, which lowers p further.")
     problems = counted(len(comparison.problems), "problem")
     title = f"Mean ranks over {problems}, after {comparison.budget} evaluations"
-    return Table("friedman", title, shown, data, " ".join(sentences))
+    is_shown = len(comparison.problems) > 1 and len(study.mean_ranks) > 1
+    legend, fine_print = " ".join(sentences), on_reading_gaps(study)
+    return Table("friedman", title, shown, data, legend, fine_print=fine_print, is_shown=is_shown)
 
 
 def test_across_problems(group: pd.DataFrame) -> str:
@@ -134,13 +156,13 @@ def pairwise_table(study: Study, names: Names) -> Table:
     for row in rows(data):
         if row.wins + row.ties + row.losses:
             text = f"{row.wins}/{row.ties}/{row.losses}"
-            cells[row.solver, row.rival] = Bold(text) if row.wins > row.losses else text
+            cells[row.solver, row.rival] = Cell(text, row.wins - row.losses, row.wins > row.losses)
     title = f"Problems won, tied and lost after {study.comparison.budget} evaluations"
     legend = (
         "Each cell has the wins, ties and losses of its row against its column, and is bold if "
         f"the wins are more than the losses. {_how_pairs_are_tested(study)}"
     )
-    return Table("pairwise", title, _matrix(names, cells), data, legend)
+    return _of_pairs(study, names, cells, Table("pairwise", title, [], data, legend))
 
 
 def tests_table(
@@ -148,30 +170,33 @@ def tests_table(
 ) -> Table:
     cells: dict[tuple[str, str], str] = {}
     for row in rows(tests[tests["p"].notna()]):
-        p = number(row.p, 2)
-        if row.better == row.solver:
-            cells[row.solver, row.rival] = Bold(f"win\n({p})")
+        if pd.isna(row.better):
+            word, value = "tie", 0
         else:
-            cells[row.solver, row.rival] = f"{'tie' if pd.isna(row.better) else 'loss'}\n({p})"
+            word, value = ("win", 1) if row.better == row.solver else ("loss", -1)
+        cells[row.solver, row.rival] = Cell(f"{word}\n({number(row.p, 2)})", value, word == "win")
     budget = study.comparison.budget_on(spec)
     title = f"Each row against each column on {spec.title}, after {budget:,} evaluations"
-    legend = f"The corrected p is in brackets. {_how_pairs_are_tested(study)}"
-    return Table(name, title, _matrix(names, cells), tests, legend)
+    legend = f"A win is bold. The corrected p is in brackets. {_how_pairs_are_tested(study)}"
+    return _of_pairs(study, names, cells, Table(name, title, [], tests, legend))
 
 
 def _how_pairs_are_tested(study: Study) -> str:
-    method = (
+    return (
         f"Trials are ordered by their runtime to a gap of {number(study.comparison.targets[-1])}, "
         "and those that missed it by their gap. The test is the rank-sum test, or the sign test "
         "against a deterministic solver, at p < 0.05 after Holm's correction over the problems. "
         "A dash means not tested."
     )
-    return " ".join([method, *on_reading_gaps(study)])
 
 
-def _matrix(names: Names, cells: dict[tuple[str, str], str]) -> list[list[str]]:
+def _of_pairs(
+    study: Study, names: Names, cells: Mapping[tuple[str, str], str], table: Table
+) -> Table:
+    """The table, filled with a row and a column for each solver."""
     body = [[names[a], *(cells.get((a, b), "–") for b in names)] for a in names]
-    return [["Solver", *names.values()], *body]
+    shown = [["Solver", *names.values()], *body]
+    return replace(table, shown=shown, fine_print=on_reading_gaps(study), is_shown=bool(cells))
 
 
 def ert_table(
@@ -183,29 +208,31 @@ def ert_table(
     shown = [["Solver", *(f"gap {number(target, 6)}" for target in targets)]]
     if reference == study.runtimes.virtual_best_name:
         best = study.runtimes.virtual_best[spec].ert
-        shown.append([reference, *(number(best[comparison.targets.index(t)]) for t in targets)])
+        least = (best[comparison.targets.index(target)] for target in targets)
+        shown.append([reference, *(Cell(number(ert), ert) for ert in least)])
     cells: dict[str, list[str]] = {solver: [] for solver in names}
     for row in rows(erts):
         cells[row.solver].append(ert_cell(row, with_interval=True))
     shown += [[names[solver], *each] for solver, each in cells.items()]
     title = f"ERT on {spec.title} ({spec.dimension}-D); {own_budgets(study)}"
-    legend = ert_legend(names, reference) + (
+    legend = ert_legend(comparison.solvers, names, reference) + (
         f" In square brackets is a rough 95% interval, given from {LEAST_SUCCESSES} successes up."
     )
     return Table(name, title, shown, erts[_ERT_COLUMNS], legend)
 
 
-def ert_overview_table(study: Study, erts: pd.DataFrame, names: Names) -> Table:
-    """Every problem, at the hardest of the targets. `erts` is `Study.ert_ratios`."""
+def ert_overview_table(study: Study, erts: pd.DataFrame, names: Names, target: float) -> Table:
+    """Every problem, at one of the tables' targets. `erts` is `Study.ert_ratios`."""
     comparison = study.comparison
-    erts = erts[erts["target"] == comparison.targets[-1]]
+    erts = erts[erts["target"] == target]
     cells = {(row.solver, row.dataset, row.k): ert_cell(row) for row in rows(erts)}
     shown = [["Problem", *names.values()]]
     for spec in comparison.problems:
         shown.append([spec.title, *(cells[solver, *spec.key] for solver in names)])
-    title = f"ERT to a gap of {number(comparison.targets[-1], 6)}; {own_budgets(study)}"
+    title = f"ERT to a gap of {number(target, 6)}; {own_budgets(study)}"
     data = erts[["solver", "dataset", "k", "dimension", *_ERT_COLUMNS[1:]]]
-    return Table("ert-all", title, shown, data, ert_legend(names, erts["reference"].iloc[0]))
+    legend = ert_legend(comparison.solvers, names, erts["reference"].iloc[0])
+    return Table("ert-all", title, shown, data, legend, is_shown=study.problems_reached(target) > 0)
 
 
 _ERT_COLUMNS = [
@@ -223,18 +250,25 @@ def ert_cell(row: Any, with_interval: bool = False) -> str:
     lines.append(f"{number(row.ratio, 2)}× {successes}" if math.isfinite(row.ratio) else successes)
     if with_interval and math.isfinite(row.low):
         lines.append(f"[{number(row.low, 2)}, {number(row.high, 2)}]")
-    return Bold("\n".join(lines)) if is_best else "\n".join(lines)
+    return Cell("\n".join(lines), row.ert, is_best)
 
 
-def ert_legend(names: Names, reference: str) -> str:
+def ert_legend(solvers: Sequence[SolverTrials], names: Names, reference: str) -> str:
     text = "Each cell has the expected running time (ERT) in evaluations"
     if reference:
         whose = names[reference].plain if reference in names else f"the {reference}"
         text += f", its ratio (×) to the ERT of {whose} where that is finite,"
-    text += " and the trials that reached the target. A solver with failed trials gets no ERT."
-    if len(names) > 1:
+    text += " and the trials that reached the target."
+    if len(solvers) > 1:
         text += (
             " Bold and ★ mark the least ERT, if that solver is also significantly better than "
-            "every other of its kind (p < 0.05 after Holm's correction over the problems)."
+            "every other (p < 0.05 after Holm's correction over the problems)."
+        )
+    if len({solver.black_box for solver in solvers}) > 1:
+        text += " Solvers that read the data compete for that only with each other."
+    if any(solver.failures for solver in solvers):
+        text += (
+            " A solver gets no ERT on a problem where its trials failed. A solver marked "
+            "[incomplete] takes part in no test, and gets no star."
         )
     return text

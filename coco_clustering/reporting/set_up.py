@@ -1,22 +1,31 @@
 """What was run: the facts that a reader needs in order to repeat an experiment."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import replace
+from contextlib import suppress
 
 import pandas as pd
 
 from coco_clustering.analysis.ranking import budget_text
 from coco_clustering.analysis.study import Study
+from coco_clustering.errors import InputError
 from coco_clustering.loading.comparison import Comparison
+from coco_clustering.loading.finding import Source
 from coco_clustering.loading.notes import missing
 from coco_clustering.loading.repeating import how_to_repeat
 from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.logs.experiment import ExperimentRecord
 from coco_clustering.reporting.runtime_tables import own_budgets
-from coco_clustering.reporting.tables import Names, Table
-from coco_clustering.wording import ranges
+from coco_clustering.reporting.tables import Cell, Names, Table
+from coco_clustering.wording import joined, number, ranges
 
 _NOT_RECORDED = "not recorded"
+_DEFAULT = " (default)"
+# The headings of the facts that fit a table's cell, and of those that need a line of their own.
+_BRIEF = ["Instances", "Trials a problem", "Seeds", "Budget", "Restarts", "Stops at target"]
+_BRIEF += ["Failed", "Missing"]
+LENGTHY = ["Defined in", "Parameters", "Made with", "From"]
 
 
 def facts(comparison: Comparison, solver: SolverTrials) -> dict[str, str]:
@@ -24,10 +33,9 @@ def facts(comparison: Comparison, solver: SolverTrials) -> dict[str, str]:
     counts = [len(solver.runs_on(spec)) for spec in comparison.problems]
     manifests, records = [source.manifest for source in solver.sources], solver.records
     can_restart = all(m.experiment is None or m.experiment.can_restart for m in manifests)
-    versions, settings = [], []
+    libraries, settings = [], []
     for source, manifest in zip(solver.sources, manifests, strict=True):
-        made_with = {"coco-clustering": manifest.package_version, **manifest.libraries}
-        versions += [f"{name} {version}" for name, version in made_with.items()]
+        libraries += [f"{name} {version}" for name, version in _made_with(source).items()]
         settings += [*_parameters(manifest.experiment), source.observer_settings, manifest.info]
     return {
         "Trials a problem": " to ".join(map(str, sorted({min(counts), max(counts)}))),
@@ -35,7 +43,7 @@ def facts(comparison: Comparison, solver: SolverTrials) -> dict[str, str]:
         "Seeds": _each(record.seed for record in records),
         "Restarts": _each(can_restart and record.restarts for record in records),
         "Stops at target": _each(record.stop_at_target for record in records),
-        "Made with": _each(versions),
+        "Made with": _each(libraries),
         "From": _each(solver.places),
         "Parameters": _each(settings) or "none",
         "Missing": str(len(missing(solver))),
@@ -52,32 +60,100 @@ def _parameters(record: ExperimentRecord | None) -> list[str]:
     given = [f"{key}={value}" for key, value in record.parameters.items()]
     if record.made_as:
         given.append(f"the solver is {record.made_as}")
-    if record.defaults is None:
+    defaults = _defaults(record)
+    if defaults is None:
         return [*given, "defaults not recorded"]
-    return given + [f"{key}={value} (default)" for key, value in record.defaults.items()]
+    unset = {key: value for key, value in defaults.items() if key not in record.parameters}
+    return given + [f"{key}={value}{_DEFAULT}" for key, value in unset.items()]
+
+
+def _defaults(record: ExperimentRecord) -> dict[str, str] | None:
+    """Version 0.2 recorded none. But one revision of a built-in solver always has the same."""
+    if record.defaults is None and record.is_built_in:
+        from coco_clustering.solvers.loading import load_solver
+
+        with suppress(InputError):  # the installed SciPy may lack its method
+            solver = load_solver(record.called)
+            if solver.fingerprint() == record.old_fingerprint:
+                return solver.defaults()
+    return record.defaults
 
 
 def provenance_table(study: Study, names: Names) -> Table:
     comparison = study.comparison
     found = {solver.name: facts(comparison, solver) for solver in comparison.solvers}
     data = pd.DataFrame([{"Solver": names[name], **each} for name, each in found.items()])
-    headings = ["Instances", "Trials a problem", "Seeds", "Budget", "Restarts", "Stops at target"]
-    headings += ["Failed", "Missing", "Defined in", "Parameters", "Made with", "From"]
-    shown = [["Solver", *headings]]
-    shown += [[names[name], *(each[h] for h in headings)] for name, each in found.items()]
-    title = f"What was run; {own_budgets(study)}"
-    return Table("provenance", title, shown, data, text_columns=len(shown[0]))
+    header = ["Solver", *_BRIEF, *LENGTHY]
+    body = [[names[name], *(each[h] for h in header[1:])] for name, each in found.items()]
+    return Table(
+        "provenance",
+        f"What was run; {own_budgets(study)}",
+        [header, *body],
+        data,
+        text_columns=len(header),
+        latex_only=tuple(map(header.index, LENGTHY)),
+    )
 
 
 def short_table(study: Study, names: Names) -> Table:
-    """For an article, whose readers have no use for the places of the folders."""
-    table = provenance_table(study, names)
-    header, *body = table.shown
-    left_out = {header.index(heading) for heading in ("From", "Made with", "Defined in")}
-    for heading in ("Failed", "Missing"):
-        if all(row[header.index(heading)] == "0" for row in body):
-            left_out.add(header.index(heading))
-    return replace(table, page_only=tuple(left_out))
+    """For an article. What is the same for all solvers is said once, in the legend."""
+    comparison = study.comparison
+    found = {solver.name: facts(comparison, solver) for solver in comparison.solvers}
+    headings, shared = [], []
+    for heading in _BRIEF:
+        texts = {each[heading] for each in found.values()}
+        if len(texts) > 1:
+            headings.append(heading)
+        elif texts != {"0"} or heading not in ("Failed", "Missing"):
+            shared.append(f"{heading.lower()}: {texts.pop()}")
+    shown = [["Solver", *headings, "Parameters"]]
+    for name, each in found.items():
+        parameters = _rounded(each["Parameters"].replace(_DEFAULT, ""))
+        shown.append([names[name], *(each[heading] for heading in headings), parameters])
+    legend = (
+        f"All have these settings in common. {'; '.join(shared).capitalize()}." if shared else ""
+    )
+    return Table("set-up", "The solvers", shown, pd.DataFrame(), legend, len(shown[0]))
+
+
+def _rounded(text: str) -> str:
+    """With each long decimal number cut to four digits."""
+    long_number = r"(?<![\w.])\d+\.\d{4,}(e[-+]?\d+)?(?![\w.])"
+    return re.sub(long_number, lambda found: number(float(found[0]), 4), text)
+
+
+def versions(comparison: Comparison) -> list[str]:
+    """Of what made the trials, each library once, such as "numpy 2.3 and 2.4"."""
+    found: dict[str, list[str]] = defaultdict(list)
+    for source in (source for solver in comparison.solvers for source in solver.sources):
+        for name, version in _made_with(source).items():
+            found[name] += version.split(" and ")
+    return [f"{name} {joined(sorted(set(each)))}" for name, each in found.items()]
+
+
+def _made_with(source: Source) -> dict[str, str]:
+    return {"coco-clustering": source.manifest.package_version, **source.manifest.libraries}
+
+
+def problems_table(study: Study, digits: int) -> Table:
+    comparison, rows = study.comparison, []
+    with_objective = bool(comparison.origins)
+    with_status = not all(spec.least_sum.proven for spec in comparison.problems)
+    shown = [["Dataset", "Points", "d", "k", "n", "f*"]]
+    if with_objective:
+        shown[0].insert(1, "Objective")
+    for spec in comparison.problems:
+        dataset, f_star = spec.dataset, number(spec.f_star, digits)
+        counts = *dataset.points.shape, spec.k, spec.dimension
+        labels = [dataset.title, dataset.criterion.words] if with_objective else [dataset.title]
+        f_star = f_star if spec.least_sum.proven else f"{f_star}\n({spec.status})"
+        shown.append([*labels, *map(Cell.of_count, counts), Cell(f_star, spec.f_star)])
+        rows.append((dataset.name, *counts, spec.f_star, spec.status, dataset.criterion.words))
+    columns = ["dataset", "points", "d", "k", "dimension", "f_star", "status", "objective"]
+    legend = "The points have d coordinates, and n = d·k. f* is the least value of f"
+    legend += ", and is proven unless it is marked." if with_status else ", and is proven."
+    data = pd.DataFrame(rows, columns=columns)
+    return Table("problems", "The problems", shown, data, legend, 2 if with_objective else 1)
 
 
 def _each(values: Iterable[object]) -> str:

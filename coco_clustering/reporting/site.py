@@ -12,11 +12,12 @@ from coco_clustering.figures.swatches import swatch
 from coco_clustering.files import shipped
 from coco_clustering.loading import targets
 from coco_clustering.loading.repeating import how_to_repeat
-from coco_clustering.reporting import article, labels, remarks
+from coco_clustering.reporting import article, labels, remarks, set_up
 from coco_clustering.reporting.latex_tables import as_latex
 from coco_clustering.reporting.pictures import Picture, easel
 from coco_clustering.reporting.plots import Plots
 from coco_clustering.reporting.sections import Contents, Section
+from coco_clustering.reporting.sentences import Sentences
 from coco_clustering.reporting.tables import Names, as_csv, plain_names, rows
 from coco_clustering.reporting.templates import templates
 from coco_clustering.reporting.verdict import verdict
@@ -30,13 +31,14 @@ class Look:
     colors: Mapping[str, Any] | None
     reference: str | None  # the solver that the others are compared with
     virtual_best: bool
+    digits: int  # the significant digits of f
 
 
 def build(study: Study, look: Look, links: Sequence[str]) -> dict[str, bytes]:
     """Every file of the report, by its path in its folder. `links` lead to cocopp's pages."""
     reference = look.reference and study.comparison.solver(look.reference).name
     plots = Plots(study, look.colors, look.virtual_best)
-    contents = Contents(study, plots, reference)
+    contents = Contents(study, plots, reference, look.digits)
     _warn_of_untranslated_math(contents.names)
     pages = contents.pages()
     sections = [section for page in pages.values() for section in page]
@@ -50,9 +52,7 @@ def build(study: Study, look: Look, links: Sequence[str]) -> dict[str, bytes]:
             for extension, content in picture.files.items():
                 files[f"figures/{figure.name}.{extension}"] = content
         if look.pdf:
-            files |= article.build(
-                study, contents.names, pages["index.html"], plots, surface, reference
-            )
+            files |= article.build(contents, surface)
 
     tables = [table for section in sections for table in section.tables]
     for table in tables:
@@ -60,7 +60,9 @@ def build(study: Study, look: Look, links: Sequence[str]) -> dict[str, bytes]:
         files[f"tables/{table.name}.tex"] = as_latex(table, look.width)
     every_table = templates().get_template("tables.tex")
     files["tables/all.tex"] = every_table.render(
-        tables=tables, width=look.width, sentence=article.Sentences(contents.names)
+        tables=[table for table in tables if table.is_shown],
+        width=look.width,
+        sentence=Sentences(contents.names),
     )
     files["ert.csv"] = as_csv(study.for_users(study.ert.drop(columns=["low", "high"])))
     files["trials.csv"] = as_csv(study.for_users(study.trials.drop(columns="best_x")))
@@ -92,6 +94,8 @@ def _pages(
         "progress": {(row.solver, row.dataset, row.k): row for row in rows(study.progress)},
         "notes": study.notes,
         "repeats": {solver.name: how_to_repeat(solver) for solver in comparison.solvers},
+        "set_ups": {solver.name: set_up.facts(comparison, solver) for solver in comparison.solvers},
+        "lengthy_facts": set_up.LENGTHY,
         "standard_targets": comparison.targets == targets.STANDARD,
         "virtual_best": plots.shows_virtual_best and study.runtimes.virtual_best_name,
         "versions": {"coco-clustering": VERSION, **libraries},
@@ -102,7 +106,8 @@ def _pages(
     sources = tomllib.loads((folder / "captions.toml").read_text(encoding="utf-8"))
     captions = {key: templates().from_string(text).render(facts) for key, text in sources.items()}
     page = templates().get_template("page.html")
-    texts = {name: page.render(facts, page=name, pages=pages, captions=captions) for name in pages}
+    shown = {name: [s for s in each if s.has_content or s.instead] for name, each in pages.items()}
+    texts = {name: page.render(facts, page=name, pages=shown, captions=captions) for name in pages}
     return texts | {name: (folder / name).read_text("utf-8") for name in ("style.css", "page.js")}
 
 

@@ -3,18 +3,30 @@
 import csv
 import io
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
-from coco_clustering.loading.solver_trials import SolverTrials
+from coco_clustering.loading.solver_trials import SolverTrials, marked
 from coco_clustering.reporting.labels import unicode_math
 
 
-class Bold(str):
-    """A cell that is set in bold."""
+class Cell(str):
+    """A cell's text, with the number by which a page sorts it. NaN sorts last."""
+
+    value: float
+    is_bold: bool
+
+    def __new__(cls, text: str, value: float = math.nan, is_bold: bool = False) -> "Cell":
+        cell = super().__new__(cls, text)
+        cell.value, cell.is_bold = float(value), is_bold
+        return cell
+
+    @classmethod
+    def of_count(cls, count: int) -> "Cell":
+        return cls(f"{count:,}", count)
 
 
 class Name(str):
@@ -24,10 +36,14 @@ class Name(str):
     is_math: bool
 
     @classmethod
-    def all(cls, solvers: Iterable[SolverTrials]) -> dict[str, "Name"]:
+    def all(
+        cls, solvers: Iterable[SolverTrials], renamed: Mapping[str, str] | None = None
+    ) -> dict[str, "Name"]:
+        """By each solver's own name, also for those that are `renamed` for readers."""
         names = {}
         for position, solver in enumerate(solvers):
-            name = names[solver.name] = cls(solver.label)
+            text = (renamed or {}).get(solver.name, solver.name)
+            name = names[solver.name] = cls(marked(text, solver.black_box, len(solver.failures)))
             name.position, name.is_math = position, solver.has_math
         return names
 
@@ -56,6 +72,9 @@ class Table:
     key_columns: int = 1  # on the left; they say what a row is about, and go with every part
     rows_together: int = 1  # the rows come in groups of this many, which are never parted
     page_only: tuple[int, ...] = ()  # columns that LaTeX leaves out, to save room
+    latex_only: tuple[int, ...] = ()  # columns that a page shows in another form
+    fine_print: str = ""  # what few readers need of the legend; a page folds it
+    is_shown: bool = True  # if not, it has nothing to show, and only its files are written
 
 
 def rows(frame: pd.DataFrame) -> Iterator[Any]:

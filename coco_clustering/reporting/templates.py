@@ -1,13 +1,14 @@
 """The Jinja templates in `postprocessing/`, with the filters that they use."""
 
+import math
 from functools import cache
 
 import jinja2
 
 from coco_clustering.files import shipped
 from coco_clustering.reporting import labels
-from coco_clustering.reporting.tables import Bold, Name
-from coco_clustering.wording import counted, joined, number, per_dimension
+from coco_clustering.reporting.tables import Cell, Name
+from coco_clustering.wording import counted, joined, number
 
 
 @cache
@@ -25,11 +26,11 @@ def templates(is_html: bool = True) -> jinja2.Environment:
         "number": number,
         "latex": latex,
         "braced": lambda text: f"{{{text}}}",
-        "per_n": per_dimension,
         "counted": counted,
         "joined": joined,
     }
-    found.tests["bold"] = lambda cell: isinstance(cell, Bold)
+    found.tests["bold"] = lambda cell: isinstance(cell, Cell) and cell.is_bold
+    found.tests["valued"] = lambda cell: isinstance(cell, Cell) and not math.isnan(cell.value)
     found.tests["name"] = lambda cell: isinstance(cell, Name)
     return found
 

@@ -49,14 +49,24 @@ def test_every_table_of_twelve_solvers_fits_a_column(twelve):
 def test_the_article_says_what_was_run_and_gives_each_tables_budget(twelve):
     text, smallest = compiled(twelve / "article.tex")
     assert smallest >= 7
-    for fact in ["Experimental set-up", "[24.49, 1306024]", "1-15", "popsize=16", "Restarts"]:
+    for fact in ["Experimental set-up", "[24.49, 1306024]", "1-15", "popsize=16", "restarts"]:
         assert fact in text
-    assert "coco-clustering 0." in text and "numpy" in text and "Left out" not in text
+    assert "coco-clustering 0." in text and text.count("numpy") == 1 and "Left out" not in text
     source = (twelve / "article.tex").read_text("utf-8")
-    assert "critical-difference" in source and "article/fixed-budget" in source
-    captions = re.findall(r"\\tablecaption\{(.*)|\\begin\{table\}.*\n\\caption(.*)", source)
-    assert len(captions) == 7
-    assert all(re.search(r"(\d|\}n) evaluations|budget", "".join(each)) for each in captions)
+    assert "critical-difference" in source
+    captions = dict(re.findall(r"(?m)^\\show(?:long)?table\{(.*?)\}(.*)", source))
+    assert list(captions) == [
+        "problems",
+        "set-up",
+        "ranking",
+        "pairwise",
+        "fixed-budget",
+        "ert-all",
+    ]
+    for name in ("ranking", "pairwise", "fixed-budget", "ert-all"):
+        assert re.search(r"(\d|\}n) evaluations|budget", captions[name])
+    # The sweep is called cma[…], so the baseline can be called cma.
+    assert "(baseline)" not in text and "sigma=0.3333," in text.replace("= ", "=")
 
 
 def test_the_legend_leaves_most_of_a_figure_to_the_axes(twelve):

@@ -1,6 +1,7 @@
 """The page's controls, in Chromium, from file://."""
 
 import io
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -70,6 +71,86 @@ def test_tables_sort(chromium, site):
         assert areas == sorted(areas)[::sign] and len(set(areas)) == 3
 
 
+def test_a_table_sorts_by_value_with_missing_ones_last_and_the_kinds_apart(chromium):
+    def fragile(problem, budget, rng):
+        raise RuntimeError
+
+    def sorted_names(table, heading):
+        table.get_by_role("button", name=heading).click()
+        return [
+            text.split()[0] for text in table.locator("td.text:not([data-value])").all_inner_texts()
+        ]
+
+    with pytest.warns(cc.ClusteringWarning):
+        cc.run(fragile, **TINY)
+        cc.report("exdata", baselines="cma,random-search,kmeans", virtual_best=False)
+    page = opened(chromium, Path("ppdata").resolve())
+    assert sorted_names(page.locator("table.ranking"), "Rank")[:3] == [
+        "cma",
+        "random-search",
+        "kmeans",
+    ]
+    page.get_by_role("link", name="Each problem").click()
+    erts = page.locator("table.ert-ruspini-k2")
+    assert sorted_names(erts, "gap 1e-8") == ["kmeans", "cma", "random-search", "fragile"]
+    assert sorted_names(erts, "gap 1e-8") == ["random-search", "cma", "kmeans", "fragile"]
+    assert page.get_by_text("marked [incomplete] has failed trials").is_visible()
+
+
+def test_a_curve_that_has_ended_has_no_reading(chromium):
+    cc.run("random-search", **TINY)
+    with pytest.warns(cc.ClusteringWarning):
+        report = cc.report("exdata", baselines="random-search")
+    page = chromium.new_page()
+    page.goto(report.with_name("problems.html").resolve().as_uri())
+    page.locator("#figure-convergence-ruspini-k2 .plot").press("End")
+    reading = page.locator("#figure-convergence-ruspini-k2 output")
+    mine, longer = reading.locator("b").all_inner_texts()
+    assert (
+        reading.inner_text().startswith("8,000 evaluations") and mine == "ended" and float(longer)
+    )
+
+
+def test_a_long_table_is_folded_and_then_whole_and_keeps_its_labels(chromium):
+    report = cc.report([], baselines="cma,swap,kmeans", datasets="ruspini", k="2-9")
+    page = opened(chromium, report.parent.resolve(), viewport={"width": 360, "height": 700})
+    box = page.locator(".table:has(.fixed-budget)")
+    assert box.is_hidden()
+    page.get_by_text("The table has 40 rows").click()
+    assert box.evaluate("e => e.scrollHeight <= e.clientHeight && e.clientHeight > innerHeight")
+    labels = box.locator("tbody tr").nth(1).locator(".text").all()
+    before = [label.bounding_box()["x"] for label in labels]
+    assert box.evaluate("e => (e.scrollLeft = 80, e.scrollLeft)") == 80
+    assert [label.bounding_box()["x"] for label in labels] == pytest.approx(before, abs=1)
+    assert [label.inner_text() for label in labels] == ["f* = 89337.8", "median"]
+
+    page.set_viewport_size({"width": 1280, "height": 700})
+    heights = page.locator(".provenance tbody tr").evaluate_all(
+        "all => all.map(e => e.offsetHeight)"
+    )
+    assert max(heights) < 60 and page.get_by_text("start=uniform (default)").is_visible()
+
+
+def test_highlighting_shows_on_striped_rows_too(chromium, site):
+    page, colours = opened(chromium, site), set()
+    for name in ("nelder-mead", "random-search"):
+        page.locator(".solvers").get_by_role("button", name=name).click()
+        cell = page.locator("table.ranking").get_by_text(name)
+        colours.add(cell.evaluate("e => getComputedStyle(e).backgroundColor"))
+    assert colours == {"rgb(255, 240, 179)"}
+
+
+def test_on_a_phone_a_reading_ends_with_the_next_scroll(chromium, site):
+    page = opened(chromium, site, viewport={"width": 360, "height": 700}, has_touch=True)
+    plot, reading = page.locator("#figure-ecdf-all .plot"), page.locator("#figure-ecdf-all output")
+    plot.scroll_into_view_if_needed()
+    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    plot.tap()
+    assert "fraction reached" in reading.inner_text()
+    page.evaluate("scrollBy(0, 40)")
+    reading.wait_for(state="hidden")
+
+
 def test_without_javascript_the_grid_leads_to_each_problem(chromium, site):
     page = opened(chromium, site, java_script_enabled=False)
     assert (
@@ -96,8 +177,9 @@ def test_a_phone_in_the_dark(chromium, site):
     ranking.evaluate("e => e.scrollLeft = 1000")
     name = ranking.get_by_text("nelder-mead").bounding_box()
     assert 0 <= name["x"] < 30 and ranking.evaluate("e => e.scrollLeft") > 100
-    page.get_by_role("link", name="Lost centres").click()
-    bar, heading = page.locator(".solvers").bounding_box(), page.locator("#idle h2").bounding_box()
+    page.get_by_role("link", name="CPU time").click()
+    bar = page.locator(".solvers").bounding_box()
+    heading = page.locator("#timing h2").bounding_box()
     assert bar["y"] + bar["height"] <= heading["y"] < 100
 
 
@@ -106,7 +188,7 @@ def test_hiding_a_highlighted_solver_takes_its_columns_and_fades_nothing(chromiu
     page.locator(".solvers").get_by_role("button", name="random-search").click()
     page.get_by_label("Show random-search").uncheck()
     assert styles(page, 0, "opacity") == {"1"}
-    for table in page.locator("table").all():
+    for table in page.locator("table:not(.problems)").all():
         assert "random-search" not in table.inner_text() and "nelder-mead" in table.inner_text()
     cells = page.locator(".final-f tr").evaluate_all(
         "rows => rows.map(row => [...row.cells].filter(cell => cell.offsetWidth).length)"
@@ -139,9 +221,9 @@ def test_no_number_is_broken_across_lines(chromium, site):
 
 @pytest.fixture(scope="module")
 def crowded(tmp_path_factory):
-    """Every colour: seven solvers of a user's, every baseline, and the virtual best."""
+    """Every colour: ten solvers of a user's, every baseline, and the virtual best."""
     root = tmp_path_factory.mktemp("crowded")
-    for seed in range(7):
+    for seed in range(10):
         cc.run("random-search", name=f"s{seed}", seed=seed, output=root / "exdata", **TINY)
     results = cc.load_results(root / "exdata", baselines="all").select(datasets="ruspini", k=2)
     return cc.report(results, output=root / "report").parent
@@ -150,7 +232,7 @@ def crowded(tmp_path_factory):
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_each_swatch_has_a_marker_and_a_contrast_of_three(chromium, crowded, scheme):
     page = opened(chromium, crowded, color_scheme=scheme, device_scale_factor=3)
-    assert page.locator(".solvers .swatch polygon").count() == 17
+    assert page.locator(".solvers .swatch polygon").count() == 20
     for swatch in page.locator(".solvers .swatch").all():
         pixels = imread(io.BytesIO(swatch.screenshot()))[..., :3]
         linear = np.where(pixels <= 0.04045, pixels / 12.92, ((pixels + 0.055) / 1.055) ** 2.4)

@@ -10,6 +10,7 @@ from helpers import TINY, cli, contents, execute, program, python, read_csv
 from matplotlib.lines import Line2D
 
 import coco_clustering as cc
+from coco_clustering.reporting.labels import unicode_math
 
 NAMES = ["nelder-mead", "random-search", "kmeans"]
 
@@ -43,7 +44,8 @@ def test_a_notebook_shows_a_table(loaded):
 
 
 @pytest.mark.parametrize(
-    "kind", ["ecdf", "convergence", "scaling", "scatter", "centres", "critical_difference"]
+    "kind",
+    ["ecdf", "convergence", "scaling", "scatter", "centres", "critical_difference", "final_values"],
 )
 def test_a_plot_goes_on_the_given_axes(loaded, kind):
     part = loaded.select(NAMES[:2], k=2).relabel({"nelder-mead": r"$(\mu,\lambda)$-ES"})
@@ -52,6 +54,15 @@ def test_a_plot_goes_on_the_given_axes(loaded, kind):
     own = getattr(part, f"plot_{kind}")()
     assert own.figure is not figure and len(own.lines) == len(right.lines)
     figure.savefig("a.png")
+
+
+def test_a_box_has_the_quartiles_of_the_trials_gaps(loaded):
+    part = loaded.select("random-search", k=3)
+    outline, marker = part.plot_final_values().lines
+    quartiles = np.log10(part.trials()["gap"].quantile([0, 0.25, 0.5, 0.75, 1]))
+    heights = np.unique(outline.get_ydata())
+    assert heights[np.isfinite(heights)] == pytest.approx(quartiles.tolist())
+    assert marker.get_ydata() == pytest.approx([quartiles[0.5]])
 
 
 def test_a_plot_says_what_to_select(loaded):
@@ -134,6 +145,20 @@ def test_figures_for_a_column(results):
     execute([program("pdflatex"), "-halt-on-error", "article.tex"], cwd="ppdata")
 
 
+@pytest.mark.parametrize(
+    ("label", "shown"),
+    [
+        (r"$\frac{a+b}{c}$", r"$\frac{a+b}{c}$"),
+        ("$10^{1.5}$", "$10^{1.5}$"),
+        (r"$\sqrt{a+b}$ and $\bar{x}$", r"$\sqrt{a+b}$ and $\bar{x}$"),
+        (r"$\lg n$", "lg n"),
+        (r"$10^{15}$, $x^12$, $\sigma_0 \leq \mathrm{max}$", "10¹⁵, x¹2, σ₀≤max"),
+    ],
+)
+def test_a_page_shows_math_exactly_or_as_typed(label, shown):
+    assert unicode_math(label) == shown
+
+
 def test_a_missing_glyph_is_a_warning(loaded):
     with pytest.warns(cc.ClusteringWarning, match="font lacks 化 进"):
         cc.report(loaded.select("kmeans", k=2), labels={"kmeans": "进化"}, pdf=True)
@@ -145,6 +170,8 @@ def test_thirty_solvers_differ_without_their_colours_and_keep_their_legend():
     curves = [line for line in axes.lines if len(line.get_xdata()) > 2]
     for look in (Line2D.get_marker, Line2D.get_color):
         assert len({(look(line), str(line._unscaled_dash_pattern)) for line in curves}) == 30
+    assert len({(line.get_color(), line.get_marker()) for line in curves}) == 30  # without dashes
+    assert len({line.get_color() for line in curves[:10]}) == 10
     axes.figure.canvas.draw()
     legend, label = axes.get_legend().get_window_extent(), axes.xaxis.label.get_window_extent()
     assert (

@@ -12,6 +12,7 @@ import pytest
 from helpers import browser, compiled, contents, crawl, python, read_csv
 
 import coco_clustering as cc
+from coco_clustering.figures.drawing import Drawn
 from coco_clustering.reporting.output_folder import free_place, publish
 from coco_clustering.reporting.pictures import easel
 from coco_clustering.reporting.plots import Plot, Plots
@@ -102,7 +103,7 @@ def test_every_figure_and_table_has_its_twin(site):
     assert stems("figures/*.svg") == stems("figures/*.pdf") == stems("figures/*.csv")
     assert stems("tables/*.tex") == stems("tables/*.csv") | {"all"}
     kinds = {stem.split("-")[0] for stem in stems("figures/*.svg")}
-    assert kinds == {"ecdf", "ert", "ratio", "convergence", "centres", "critical"}
+    assert kinds == {"ecdf", "ert", "ratio", "convergence", "centres", "critical", "final"}
 
 
 def test_the_latex_of_twelve_solvers_compiles_and_can_be_read(site):
@@ -161,6 +162,50 @@ def test_every_figure_starts_clean(results):
     with easel(plots.styles) as fresh, easel(plots.styles) as used:
         assert b"left over" in used.picture(Plot(plot.data, untidy), "a", 4, False).files["svg"]
         assert used.picture(plot, "a", 4, False) == fresh.picture(plot, "a", 4, False)
+
+
+def test_a_figure_that_sets_no_limits_gets_none_from_the_last(results):
+    study = study_of(cc.load_results(results["kmeans"]))
+    plots = Plots(study)
+    before = plots.convergence(study.comparison.problems[0])
+
+    def plain(axes):
+        axes.plot([500, 900], [-70, -20])
+        return Drawn([])
+
+    with easel(plots.styles) as fresh, easel(plots.styles) as used:
+        used.picture(before, "a", 4, False)
+        one, other = (e.picture(Plot(before.data, plain), "a", 4, False) for e in (used, fresh))
+        assert one == other
+
+
+def test_the_overview_is_in_the_readers_order_and_shows_nothing_empty():
+    settings = {"suite": "clustering-weber", "datasets": "iris,wine", "max_evaluations": 20}
+    for solver in ("random-search", "nelder-mead"):
+        cc.run(solver, trials=2, jobs=1, **settings)
+    page = cc.report("exdata").read_text("utf-8")
+    sections = dict(re.findall(r'(?s)<section id="(\w+)">(.*?)</section>', page))
+    assert list(sections)[:4] == ["ranking", "ecdf", "datasets", "boxes"]
+    assert "scaling" not in sections and "k" not in sections and "figure-ratio" not in page
+    for anchor in ("pairs", "ert"):
+        assert "<table" not in sections[anchor] and sections[anchor].count("<p>") == 1
+    assert Path("ppdata/tables/pairwise.tex").exists()
+
+
+def test_across_suites_each_problem_names_its_objective():
+    page = cc.report(
+        [],
+        baselines="cma",
+        suite="clustering,clustering-weber",
+        across_suites=True,
+        datasets="iris",
+        k=3,
+    )
+    headings = re.findall(r"<h2>(Iris.*)</h2>", page.with_name("problems.html").read_text("utf-8"))
+    assert ["sum of squared distances" in each for each in headings] == [True, False]
+    assert "(12-D, sum of distances)" in headings[1]
+    # The baselines of clustering are from before defaults were recorded.
+    assert "defaults not recorded" not in page.read_text("utf-8")
 
 
 def test_a_report_replaces_only_its_own_files():

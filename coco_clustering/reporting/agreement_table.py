@@ -1,0 +1,117 @@
+"""The table of how well each solver's clusters match the known classes, beside the optimum's."""
+
+import math
+import shlex
+
+import pandas as pd
+
+from coco_clustering.analysis.agreement import MEASURES
+from coco_clustering.analysis.final_values import mean_and_std
+from coco_clustering.analysis.study import Study
+from coco_clustering.loading.repeating import budget_options, suite_argument
+from coco_clustering.loading.solver_trials import SolverTrials
+from coco_clustering.logs.experiment import with_parameters
+from coco_clustering.problems.specs import ProblemSpec
+from coco_clustering.reporting.runtime_tables import own_budgets
+from coco_clustering.reporting.tables import Names, Table
+
+_HEADINGS = dict(zip(MEASURES, ["accuracy", "F-measure", "ARI", "NMI"], strict=True))
+
+
+def agreement_tables(study: Study, names: Names) -> list[Table]:
+    """One table of the problems whose k is the number of classes; none if there is no such k."""
+    comparison = study.comparison
+    specs = [spec for spec, known in study.known_classes.items() if known.count == spec.k]
+    if not specs:
+        return []
+    data = _summary(study, specs)
+    found = {(row["solver"], row["dataset"], row["k"]): row for row in data.to_dict("records")}
+    is_proven = all(spec.least_sum.proven for spec in specs)
+    best = "the proven optimum" if is_proven else "the best known solution"
+    shown = [["Problem", "Measure", "Optimum" if is_proven else "Best known", *names.values()]]
+    has_budgets = _budgets_differ(study)
+    for spec in specs:
+        own = [found[solver, *spec.key] for solver in names]
+        group = []
+        for measure, heading in _HEADINGS.items():
+            cells = [_cell(row[f"{measure}_mean"], row[f"{measure}_std"]) for row in own]
+            group.append([heading, _decimals(own[0][f"{measure}_optimum"]), *cells])
+        if has_budgets:
+            budgets = (f"{row['budget']:,.0f}" if row["budget"] < math.inf else "–" for row in own)
+            group.append(["budget", "", *budgets])
+        shown += [[spec.title if i == 0 else "", *row] for i, row in enumerate(group)]
+    legend = (
+        "The mean and, in brackets, the sample standard deviation over each trial's best solution, "
+        f"beside the same measures at {best}. Each is 1 for a perfect match. The accuracy is the "
+        "share of points that the best one-to-one matching of clusters to classes gets right. ARI "
+        "is the adjusted Rand index, and NMI the normalised mutual information. A solver can match "
+        "the classes better than the optimum does, which is not better optimising. So nothing here "
+        "is ranked."
+    )
+    if data["accuracy_mean"].isna().any():
+        legend += " A dash means that a trial failed, or that its best solution is not known"
+        legend += " at the cut." if comparison.cut else "."
+    title = f"Agreement with the known classes; {own_budgets(study)}"
+    together = len(MEASURES) + has_budgets
+    return [Table("agreement", title, shown, data, legend, 2, 2, rows_together=together)]
+
+
+def how_to_even_the_budgets(study: Study) -> str:
+    """Advice for the reader of that table, if its solvers are not all shown at one budget."""
+    comparison = study.comparison
+    is_unknown = any(run.improved_after_cut for s in comparison.solvers for run in s.all_runs)
+    if not is_unknown and not _budgets_differ(study):
+        return ""
+    advice = "A log holds no solution from the middle of a trial, so this table cannot cut trials."
+    longer = [solver for solver in comparison.solvers if _ran_longer(study, solver)]
+    built_in = [solver for solver in longer if solver.is_built_in]
+    if not built_in:
+        return f"{advice} To compare at one budget, run each solver with that budget."
+    records = (solver.sources[0].manifest.experiment for solver in built_in)
+    solvers = [with_parameters(r.called, r.parameters) for r in records if r is not None]
+    suite = suite_argument(built_in[0].sources[0])
+    words = ["coco-clustering", "run", *solvers, "--suite", suite]
+    words += [*budget_options(comparison.budget), "--output", "same-budget"]
+    return (
+        f"{advice} To compare at one budget, run the built-in solvers with it: {shlex.join(words)}"
+    )
+
+
+def _ran_longer(study: Study, solver: SolverTrials) -> bool:
+    comparison = study.comparison
+    return any(solver.budget.on(spec) > comparison.budget_on(spec) for spec in comparison.problems)
+
+
+def _budgets_differ(study: Study) -> bool:
+    comparison = study.comparison
+    return any(
+        len({comparison.whole_budget(solver.name, spec) for solver in comparison.solvers}) > 1
+        for spec in study.known_classes
+    )
+
+
+def _summary(study: Study, specs: list[ProblemSpec]) -> pd.DataFrame:
+    """A solver has statistics on a problem only if all its trials there have the measures."""
+    comparison, rows = study.comparison, []
+    for spec in specs:
+        trials, optimum = study.agreement([spec]), study.known_classes[spec].at_the_optimum(spec)
+        for solver in comparison.solvers:
+            own = trials.loc[trials["solver"] == solver.name, MEASURES]
+            is_whole = not solver.failed(spec) and not own.isna().any(axis=None)
+            row: dict[str, object] = {"solver": solver.name, "dataset": spec.dataset.name}
+            row |= {"k": spec.k, "budget": comparison.whole_budget(solver.name, spec)}
+            row |= {"trials": len(own), "failed_trials": solver.failed(spec)}
+            for measure, at_the_optimum in zip(MEASURES, optimum, strict=True):
+                mean, std = mean_and_std(own[measure].tolist() if is_whole else [])
+                row |= {f"{measure}_mean": mean, f"{measure}_std": std}
+                row[f"{measure}_optimum"] = at_the_optimum
+            rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def _cell(mean: float, std: float) -> str:
+    return "–" if math.isnan(mean) else f"{_decimals(mean)} ({_decimals(std)})"
+
+
+def _decimals(value: float) -> str:
+    return "–" if math.isnan(value) else f"{value:z.3f}".replace("-", "−")
