@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from decimal import Decimal
 from itertools import islice
 
 Row = tuple[int, list[str]]  # its line in the file, and its cells
@@ -39,6 +40,16 @@ def is_number(cell: str) -> bool:
 
 def to_float(cell: str, decimal: str) -> float:
     return float(cell.translate(_PLAIN[decimal]) if _NUMBER[decimal](cell) else "nan")
+
+
+def plain_number(cell: str, decimal: str | None) -> str:
+    """One spelling for each number, such as 1 for 1.0. Text stays, and so does a code like 007."""
+    signs = [sign for sign in (decimal or ".", ".", ",") if _NUMBER[sign](cell)]
+    if not signs or re.fullmatch("0[0-9]+|.*[eE][-+]?[0-9]{3,}", cell):
+        return cell
+    number = Decimal(cell.translate(_PLAIN[signs[0]]))
+    whole, _, fraction = f"{number:f}".partition(".")
+    return f"{whole}.{fraction}".rstrip("0").rstrip(".") if number else "0"
 
 
 def rows(lines: Iterable[str], delimiter: str, before: int = 0) -> Iterator[Row]:

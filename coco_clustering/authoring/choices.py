@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import dataclass, fields
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,14 @@ class Choices:
     header: bool | None = None
     sheet: str | None = None
     drop_incomplete: bool = False
+    classes: Any = None  # a column's name or number from 1, or an array with a label for each row
+
+    @property
+    def class_column(self) -> str | int | None:
+        if isinstance(self.classes, str):
+            return self.classes
+        is_number = isinstance(self.classes, Integral) and not isinstance(self.classes, bool)
+        return int(self.classes) if is_number else None
 
 
 _KEYS = ("k", "name", *(field.name for field in fields(Choices)))

@@ -14,6 +14,7 @@ import numpy as np
 import scipy.io
 from pandas.io.common import get_handle  # type: ignore[import-not-found]
 
+from coco_clustering.authoring.columns import AS_CLASSES
 from coco_clustering.authoring.limits import check_size
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
@@ -77,19 +78,27 @@ def open_text(file: Path) -> Iterator[TextIO]:
         yield io.TextIOWrapper(stream, found["encoding"] or "utf-8", errors="replace")
 
 
-def stored_array(file: Path, kind: str, notes: list[str]) -> Any:
-    """The only array of a NumPy or MATLAB file, or its only matrix among vectors."""
+def stored_arrays(file: Path, kind: str, classes: object, notes: list[str]) -> tuple[Any, Any]:
+    """The only array of a NumPy or MATLAB file, or its only matrix among vectors.
+
+    Also the user's `classes`, or the vector that has that name.
+    """
     if kind == ".npy":
-        return np.load(file, mmap_mode="r")
+        return np.load(file, mmap_mode="r"), classes
     with file.open("rb") as stream:
         if kind == ".mat":
             check_size(size=8 * sum(math.prod(shape) for _, shape, _ in scipy.io.whosmat(stream)))
         stored = scipy.io.loadmat(stream) if kind == ".mat" else np.load(stream)
         arrays = {name: stored[name] for name in stored if not name.startswith("__")}
+    if isinstance(classes, str) and classes in arrays and len(arrays) > 1:
+        classes = np.squeeze(arrays.pop(classes))
+        if isinstance(classes, np.ndarray) and classes.dtype == object:  # MATLAB's cell array
+            classes = [cell.item() if cell.size == 1 else None for cell in classes.flat]
     matrices = [name for name in arrays if sum(n > 1 for n in arrays[name].shape) > 1]
     names = matrices or list(arrays)
     if len(names) != 1:
         raise ValueError(f"it holds the arrays {names}. Save the points in a file of their own")
-    notes += [f"the array {name!r} is left out." for name in arrays if name not in names]
+    advice = f" {AS_CLASSES}" if classes is None else ""
+    notes += [f"the array {name!r} is left out.{advice}" for name in arrays if name not in names]
     points = arrays[names[0]]
-    return points.toarray() if hasattr(points, "toarray") else points
+    return points.toarray() if hasattr(points, "toarray") else points, classes

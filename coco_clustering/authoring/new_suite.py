@@ -1,8 +1,8 @@
 """Making a suite from one's own tables of points."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +11,9 @@ import numpy as np
 from coco_clustering import defaults
 from coco_clustering.arguments import Numbers, numbers
 from coco_clustering.authoring import column_facts
-from coco_clustering.authoring.choices import Columns, split_settings
-from coco_clustering.authoring.point_tables import PointTable, from_array, read_table
+from coco_clustering.authoring.choices import Columns
+from coco_clustering.authoring.point_tables import PointTable
+from coco_clustering.authoring.sources import named_sources, read_source, with_settings
 from coco_clustering.errors import InputError, unknown, warn
 from coco_clustering.files import StrPath, file_name, replace_file
 from coco_clustering.logs.reading import ResultFolder
@@ -29,15 +30,6 @@ _QUICK = 10_000  # values times centres, up to which a search ends too soon to b
 SCALES = ("none", "minmax", "standard")
 _OBJECTIVES = {"squares": SQUARES, "distances": DISTANCES}
 _BOXES = {"overall": Box.overall, "columns": Box.by_column}
-
-
-@dataclass(frozen=True)
-class _Source:
-    """A table that is to become a dataset."""
-
-    name: str
-    data: Any  # a file's path, or an array
-    settings: dict[str, Any]  # k, and the fields of `Choices`
 
 
 def new_suite(
@@ -58,6 +50,7 @@ def new_suite(
     adopt: Iterable[StrPath] = (),
     output: StrPath = ".",
     log: Callable[[str], object] | None = None,
+    classes: Any = None,
 ) -> Path:
     """Write `output/name.toml` with its data beside it, and return that path.
 
@@ -81,6 +74,8 @@ def new_suite(
         adopt: Result folders whose better solutions are taken over.
         output: The folder to write to. Nothing in it is overwritten.
         log: Gets each line on what was read and found. Without it, the doubts are warnings.
+        classes: The known classes: a column, by name or by number from 1, which is then no
+            coordinate; or an array with a label for each row. A dict gives them by dataset.
 
     Example:
         >>> new_suite({"line": [0, 1, 10, 11]}, "mine", k=2).name
@@ -105,14 +100,15 @@ def new_suite(
         "sheet": sheet,
         "drop_incomplete": drop_incomplete,
     }
-    sources = _with_settings(_sources(data, name), shared, k, columns)
+    by_dataset = {"k": k, "columns": columns, "classes": classes}
+    sources = with_settings(named_sources(data, name), shared, by_dataset)
     ks = [_checked_ks(source.settings.pop("k")) for source in sources]
     path = Path(output, f"{file_name(name)}.toml")
     _require_room(path, len(sources))
 
     datasets: list[Dataset] = []
     for source, counts in zip(sources, ks, strict=True):
-        as_read = _read(source)
+        as_read = read_source(source)
         table = _scaled(as_read, scale)
         _require_spread(source.name, table.points, counts[-1])
         criterion, function = _OBJECTIVES[objective], len(datasets) + 1
@@ -144,55 +140,6 @@ def new_suite(
     return path
 
 
-def _sources(data: Any, suite_name: str) -> list[_Source]:
-    """Each table, with its name and the settings in its brackets."""
-    if _is_file(data):
-        sources = [_source(None, data)]
-    elif isinstance(data, Mapping):
-        sources = [_source(str(name), table) for name, table in data.items()]
-    elif isinstance(data, Sequence) and all(map(_is_file, data)):
-        sources = [_source(None, file) for file in data]
-    elif isinstance(data, Sequence) and all(getattr(item, "ndim", 0) == 2 for item in data):
-        sources = [_source(f"{suite_name}-{i}", item) for i, item in enumerate(data, start=1)]
-    else:
-        sources = [_source(suite_name, data)]
-    if not sources:
-        raise InputError("Give at least one table of points.")
-    if len({source.name for source in sources}) < len(sources):
-        raise InputError(
-            "Two files have the same name, which names a dataset. Rename one, or give it a name "
-            "in brackets, as in data.csv[name=other]."
-        )
-    return sources
-
-
-def _is_file(data: object) -> bool:
-    return isinstance(data, str | os.PathLike)
-
-
-def _source(name: str | None, data: Any) -> _Source:
-    if not _is_file(data):
-        return _Source(str(name), data, {})
-    file, settings = split_settings(data)
-    usual_name = _stem(file) if name is None else name
-    return _Source(settings.pop("name", usual_name), file, settings)
-
-
-def _with_settings(
-    sources: list[_Source], shared: dict[str, Any], k: object, columns: object
-) -> list[_Source]:
-    """A file's own settings come first, then those for its dataset, then those for all."""
-    names = [source.name for source in sources]
-    settings = {name: {**shared, "k": defaults.K} for name in names}
-    for key, given in (("k", k), ("columns", columns)):
-        by_dataset = given if isinstance(given, Mapping) else dict.fromkeys(names, given)
-        for name, value in by_dataset.items():
-            if str(name) not in settings:
-                raise unknown(f"dataset in {key},", name, names)
-            settings[str(name)][key] = value
-    return [replace(each, settings=settings[each.name] | each.settings) for each in sources]
-
-
 def _checked_ks(k: Numbers) -> list[int]:
     ks = sorted(set(numbers(k, "k")))
     if not ks or ks[-1] > MOST_K:
@@ -200,17 +147,11 @@ def _checked_ks(k: Numbers) -> list[int]:
     return ks
 
 
-def _read(source: _Source) -> PointTable:
-    if isinstance(source.data, Path):
-        return read_table(source.data, **source.settings)
-    return from_array(source.data, source.name, **source.settings)
-
-
 def _tell(table: PointTable, dataset: Dataset, log: Callable[[str], object] | None) -> None:
     """What was read, what each column holds, and whatever deserves a second look."""
     if log:
-        log(table.summary)
-        for line in column_facts.facts(table.columns, table.points, dataset.points):
+        facts = column_facts.facts(table.columns, table.points, dataset.points)
+        for line in [table.summary, *facts, *table.details]:
             log(line)
     doubts = [column_facts.variance_warning(table.columns, dataset.points)]
     if not dataset.rotated:
@@ -219,13 +160,8 @@ def _tell(table: PointTable, dataset: Dataset, log: Callable[[str], object] | No
         (log or warn)(note)
 
 
-def _stem(file: Path) -> str:
-    is_compressed = file.suffix.lower() in (".gz", ".bz2", ".xz", ".zip")
-    return Path(file.stem).stem if is_compressed else file.stem
-
-
 def _require_room(path: Path, datasets: int) -> None:
-    endings = (".csv", ".optima.json", ".certificates.json")
+    endings = (".csv", ".classes.txt", ".optima.json", ".certificates.json")
     beside = [f"{path.stem}-{i}{end}" for i in range(1, datasets + 1) for end in endings]
     if _unfinished(path).exists():  # they are left over from a call that was stopped
         beside = []
@@ -263,7 +199,16 @@ def _dataset(
     bounds = Box.cube(*rotation.BOX, points.shape[1]) if rotated else _BOXES[box](points)
     checksum = points_hash(points)
     return Dataset(
-        name, name, function, table.columns, points, checksum, bounds, criterion, rotated
+        name,
+        name,
+        function,
+        table.columns,
+        points,
+        checksum,
+        bounds,
+        criterion,
+        rotated,
+        classes=table.classes,
     )
 
 

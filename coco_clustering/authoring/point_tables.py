@@ -1,30 +1,41 @@
 """A user's table of points, from a file or an array."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
-from coco_clustering.authoring import file_formats, workbooks
+from coco_clustering.authoring import class_labels, file_formats, summary_rows, workbooks
+from coco_clustering.authoring.array_tables import read_array
+from coco_clustering.authoring.cells import plain_number
 from coco_clustering.authoring.choices import Choices, Columns
-from coco_clustering.authoring.columns import bad_value, chosen_columns, described, doubtful_columns
+from coco_clustering.authoring.class_labels import ClassCells
+from coco_clustering.authoring.columns import described, doubtful_columns
 from coco_clustering.authoring.declared_tables import read_declared
-from coco_clustering.authoring.limits import LARGEST_VALUE, check_size
-from coco_clustering.authoring.text_tables import Reading, read_text
+from coco_clustering.authoring.limits import check_size
+from coco_clustering.authoring.readings import Reading
+from coco_clustering.authoring.text_tables import read_text
 from coco_clustering.errors import InputError
 from coco_clustering.problems.definition import Floats
-from coco_clustering.problems.objective import as_floats
+from coco_clustering.problems.specs import Classes
 from coco_clustering.wording import joined
+
+_Mask = NDArray[np.bool_]
+_CELLS_SHOWN = 12  # of the last row
 
 
 @dataclass(frozen=True)
 class PointTable:
     points: Floats
     columns: tuple[str, ...]
+    classes: Classes | None
     summary: str  # what was used
+    details: list[str]  # its last row, and the sizes of its classes
     notes: list[str]  # what was not, or deserves a look
 
 
@@ -36,10 +47,14 @@ def read_table(file: Path, **given: Any) -> PointTable:
     with _naming(file):
         kind = file_formats.binary_kind(file)
         if kind in (".xlsx", ".xlsm", ".xls"):
-            sheet = workbooks.sheet_as_text(file, choices.sheet, notes)
-            reading = read_text(sheet, choices, notes, delimiter=workbooks.DELIMITER)
+            sheet, summing = workbooks.sheet_as_text(file, choices.sheet, notes)
+            reading = read_text(
+                sheet, choices, notes, delimiter=workbooks.DELIMITER, summing_cells=summing
+            )
         elif kind in (".npy", ".npz", ".mat"):
-            reading = _read_array(file_formats.stored_array(file, kind, notes), file, choices)
+            array, classes = file_formats.stored_arrays(file, kind, choices.classes, notes)
+            choices = replace(choices, classes=classes)
+            reading = read_array(array, file, choices, notes)
         else:
             reading = _read_text_file(file, choices, notes)
         return _table(file, choices, notes, reading)
@@ -47,9 +62,23 @@ def read_table(file: Path, **given: Any) -> PointTable:
 
 def from_array(array: Any, source: str, columns: Columns = None, **given: Any) -> PointTable:
     """The points in an array, a nested list or a data frame, which messages call `source`."""
-    choices = Choices(columns, **given)
+    choices, notes = Choices(columns, **given), list[str]()
     with _naming(source):
-        return _table(source, choices, [], _read_array(array, source, choices))
+        _require_same_order(array, choices.classes)
+        return _table(source, choices, notes, read_array(array, source, choices, notes))
+
+
+def _require_same_order(points: object, classes: object) -> None:
+    """Classes go with points by position, where a user of pandas may expect it to be by index."""
+    if isinstance(points, pd.DataFrame | pd.Series) and isinstance(
+        classes, pd.DataFrame | pd.Series
+    ):
+        one, other = points.index, classes.index
+        if len(one) == len(other) and not one.equals(other) and one.isin(other).all():
+            raise ValueError(
+                "its rows and its classes have the same index in different orders. "
+                "Pass classes.loc[frame.index], or classes.to_numpy() to match them by position"
+            )
 
 
 @contextmanager
@@ -73,58 +102,90 @@ def _read_text_file(file: Path, choices: Choices, notes: list[str]) -> Reading:
         if declared is None:
             return read_text(text, choices, notes, rows)
     frame, labels = declared
-    if choices.columns is None:
-        notes += [f"column {name!r} holds labels and is left out." for name in labels]
-    return _read_array(frame, file, choices, labels)
-
-
-def _read_array(
-    array: Any, source: object, choices: Choices, labels: Sequence[str] = ()
-) -> Reading:
-    is_typed = isinstance(array, np.ndarray) or hasattr(array, "columns")  # text may be left out
-    given = np.asanyarray(array) if is_typed else as_floats(array, str(source))
-    given = given[:, None] if given.ndim == 1 else given
-    if given.ndim != 2 or not given.size:
-        raise ValueError(f"it must have a row for each point, not the shape {given.shape}")
-    names = [str(name) for name in getattr(array, "columns", [""] * given.shape[1])]
-    used = chosen_columns(choices.columns, names)
-    used = used or [c for c, name in enumerate(names) if name not in labels]
-    check_size(len(given), len(used))
-    selected = given.take(used, axis=1)
-    points = np.asarray(as_floats(selected, str(source)))
-    points[np.ma.getmaskarray(selected)] = np.nan
-    faults = np.abs(points) > LARGEST_VALUE
-    if not choices.drop_incomplete:
-        faults |= np.isnan(points)
-    if faults.any():
-        row, c = divmod(int(faults.argmax()), len(used))
-        raise bad_value(row + 1, used[c], names, str(points[row, c]), is_top=False)
-    return points, names, used, ""
+    return read_array(frame, file, choices, notes, labels)
 
 
 def _table(source: object, choices: Choices, notes: list[str], reading: Reading) -> PointTable:
-    points, names, used, how = reading
+    points, names, used = reading.points, reading.names, reading.used
     check_size(*points.shape)
-    if choices.drop_incomplete:
-        points = _complete_rows(points, [described(c, names) for c in used], notes)
-    if choices.columns is None:
-        notes += doubtful_columns(points, used, names)
-    labels = tuple(" ".join(names[c].split()) or f"column {c + 1}" for c in used)
+    cells = _class_cells(reading, choices)
+    labels = cells.labels(notes) if cells else None
+    gaps = _gaps(reading) if choices.drop_incomplete else {}
+    if cells and labels is not None:
+        gaps[cells.origin] = labels == ""
+        if gaps[cells.origin].any() and not choices.drop_incomplete:
+            raise _missing_class(reading, cells, int(gaps[cells.origin].argmax()))
+    kept = _complete_rows(len(points), gaps, notes)
+    if reading.rows:
+        summary_rows.check(reading.rows, points, kept, notes)
+    if not kept.all():
+        points = points[kept]
     points.flags.writeable = False
-    summary = f"{source}: {len(points):,} points{how}; {len(used)} column(s): {', '.join(labels)}."
-    return PointTable(points, labels, summary, [f"{source}: {note}" for note in notes])
+    if choices.columns is None:
+        notes += doubtful_columns(points, used, names, has_classes=cells is not None)
+
+    first, last = int(kept.argmax()), len(kept) - 1 - int(kept[::-1].argmax())
+    columns = tuple(" ".join(names[c].split()) or f"column {c + 1}" for c in used)
+    summary = f"{source}: {len(points):,} points"
+    if reading.rows:
+        summary += f" in rows {reading.row_number(first)} to {reading.row_number(last)}"
+    summary += f"{reading.how}; {len(used)} column(s): {', '.join(columns)}."
+    details, classes = [_last_row(reading, last)], None
+    if cells and labels is not None:
+        classes = tuple(labels[kept])
+        details.append(class_labels.sizes_line(classes, cells.origin))
+        notes += class_labels.doubtful_sizes(classes, cells.origin, reading.lacks_header)
+    named_notes = [f"{source}: {note}" for note in notes]
+    return PointTable(points, columns, classes, summary, details, named_notes)
 
 
-def _complete_rows(points: Floats, columns: list[str], notes: list[str]) -> Floats:
-    gaps = np.isnan(points)
-    incomplete = gaps.any(axis=1)
-    if not incomplete.any():
-        return points
-    counts = zip(columns, gaps.sum(axis=0), strict=True)
-    where = joined([f"{count:,} in {column}" for column, count in counts if count])
-    if incomplete.all():
-        raise ValueError(f"every row has a missing value: {where}. Choose others with --columns")
-    notes.append(
-        f"{incomplete.sum():,} of {len(points):,} rows are left out for missing values: {where}."
-    )
-    return points[~incomplete]
+def _class_cells(reading: Reading, choices: Choices) -> ClassCells | None:
+    """Those of the table's own column, or of the array that was given beside it."""
+    if choices.classes is None or reading.classes:
+        return reading.classes
+    cells = ClassCells.of(choices.classes)
+    if len(cells.codes) != len(reading.points):
+        raise ValueError(
+            f"it has {len(reading.points):,} rows of points, but there are {len(cells.codes):,} "
+            "classes. Give one for each row, also for a row that is left out as incomplete"
+        )
+    return cells
+
+
+def _missing_class(reading: Reading, cells: ClassCells, index: int) -> ValueError:
+    cell = cells.distinct[cells.codes[index]].strip()
+    where = f"row {reading.row_number(index)}, {cells.origin}"
+    advice = "Leave such rows out with --drop-incomplete"
+    if cell:
+        advice += f". If {cell!r} is a class, rename it"
+    return ValueError(f"{where}: the class is missing. {advice}")
+
+
+def _gaps(reading: Reading) -> dict[str, _Mask]:
+    """For each coordinate, the rows that lack it."""
+    columns = (described(c, reading.names) for c in reading.used)
+    return dict(zip(columns, np.isnan(reading.points).T, strict=True))
+
+
+def _complete_rows(count: int, gaps: dict[str, _Mask], notes: list[str]) -> _Mask:
+    kept = np.ones(count, bool)
+    for lacking in gaps.values():
+        kept &= ~lacking
+    if kept.all():
+        return kept
+    where = joined([f"{rows.sum():,} in {column}" for column, rows in gaps.items() if rows.any()])
+    if not kept.any():
+        raise ValueError(f"every row has a missing value: {where}. Choose other columns")
+    notes.append(f"{(~kept).sum():,} of {count:,} rows are left out for missing values: {where}.")
+    return kept
+
+
+def _last_row(reading: Reading, index: int) -> str:
+    """With its labels, so that a user sees a row that is no point."""
+    written = reading.rows.cells_near_the_end(index) if reading.rows else None
+    shown = {c: plain_number(cell, None) for c, cell in enumerate(written or []) if cell}
+    shown |= {c: f"{x:.10g}" for c, x in zip(reading.used, reading.points[index], strict=True)}
+    texts = [" ".join(shown[c].split())[:40] for c in sorted(shown)]
+    if len(texts) > _CELLS_SHOWN:
+        texts = [*texts[: _CELLS_SHOWN - 2], "…", texts[-1]]
+    return f"The last row used is row {reading.row_number(index)}: {', '.join(texts)}"

@@ -11,7 +11,6 @@ from coco_clustering.problems.definition import Floats
 
 _ASK_HEADER = "may be a header or a point. Say which, with --header or --no-header"
 _ONE_OR_TWO = re.compile(r"-?\d+,\d*\n?|\s*")  # 1,5 is one number or two
-_TOTAL = re.compile(r"(?i)(?P<sum>(grand )?totals?|sum|summe|gesamt)|mean|average")
 
 
 @dataclass(frozen=True)
@@ -161,17 +160,6 @@ def starts_with_size(points: Floats, layout: Layout, header: bool | None, notes:
     if not any(layout.names) and (stands_out or top == ["0"] or top[:3] == ["1", "2", "3"]):
         notes.append(f"row {line} is used as a point. If it is a header or a size, give --header.")
     return False
-
-
-def check_last_row(last: Row, layout: Layout, notes: list[str]) -> None:
-    line, row = last
-    above = {cell for n, other in layout.data if n < line for cell in other}
-    for c, cell in enumerate(row):
-        word = _TOTAL.fullmatch(cell.rstrip(":"))
-        if word and cell not in above:
-            if c == 0 or word["sum"]:
-                raise ValueError(f"row {line} looks like a total. Remove it, or rename {cell!r}")
-            notes.append(f"row {line} is used as a point, though it is marked {cell!r}.")
 
 
 def _has_values(row: list[str]) -> bool:

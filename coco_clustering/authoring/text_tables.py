@@ -2,7 +2,7 @@
 
 import re
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import TextIO
@@ -11,13 +11,18 @@ import numpy as np
 
 from coco_clustering.authoring import cells
 from coco_clustering.authoring.choices import Choices
-from coco_clustering.authoring.columns import bad_value, chosen_columns, numeric_columns
+from coco_clustering.authoring.class_labels import ClassCells
+from coco_clustering.authoring.columns import (
+    bad_value,
+    declared_columns,
+    described,
+    numeric_columns,
+)
 from coco_clustering.authoring.limits import LARGEST_VALUE, check_size
-from coco_clustering.authoring.table_layout import check_last_row, find_layout, starts_with_size
-from coco_clustering.problems.definition import Floats
-
-# The points, every column's name, the columns used, and words on how they were read.
-Reading = tuple[Floats, list[str], list[int], str]
+from coco_clustering.authoring.readings import Reading
+from coco_clustering.authoring.summary_words import may_name_a_sum_or_mean
+from coco_clustering.authoring.table_layout import find_layout, starts_with_size
+from coco_clustering.authoring.text_rows import TextRows
 
 _BLOCK = 2**16  # characters
 _BRACKETS = re.compile(r'[^"]*?[(\[{] *[-+.0-9eE]+([,;\s]+[-+.0-9eE]+)+ *[)\]}]')
@@ -29,8 +34,9 @@ def read_text(
     notes: list[str],
     expected_rows: int = 0,
     delimiter: str | None = None,
+    summing_cells: Sequence[tuple[int, int]] = (),
 ) -> Reading:
-    """With `choices.drop_incomplete`, a missing value is NaN, for the caller to drop its row."""
+    """`summing_cells` are the rows and columns in which a sheet's formulas sum up other rows."""
     lines, decimal = [*stream.readlines(_BLOCK), *islice(stream, 20)], choices.decimal
     if any("\0" in line for line in lines):
         raise ValueError("it is neither text nor a known format. Save it as CSV")
@@ -40,8 +46,9 @@ def read_text(
     delimiter = delimiter or cells.find_delimiter(lines, decimal)
     layout = find_layout(lines, delimiter, decimal, choices.header, notes)
     names, width, start = layout.names, len(layout.names), layout.data[0][0]
-    used = chosen_columns(choices.columns, names)
-    used = used or list(numeric_columns(layout.data, names, notes))
+    used, class_column = declared_columns(choices, names)
+    has_classes = choices.classes is not None
+    used = used or list(numeric_columns(layout.data, names, class_column, has_classes, notes))
     check_size(expected_rows, len(used))
 
     def value(row: cells.Row, column: int) -> float:
@@ -51,44 +58,69 @@ def read_text(
             return number
         raise bad_value(line, column, names, cell, line == start)
 
-    record = _record_type(width, used)
-    values, lines_before, comments = array("d"), 0, list[int]()
-    last_row: Iterator[cells.Row]  # so far; an iterator, so that only the final one is split
-    while lines:
+    record, others = _record_type(width, used), [c for c in range(width) if c not in used]
+    values, rows, comments = array("d"), TextRows(delimiter, others), list[int]()
+    class_codes, code_of = array("i"), dict[str, int]()
+    for before, block, is_near_end in _blocks(lines, stream):
         # The first block holds the header, so it is always read cell by cell.
-        plain = _plain_block(lines, delimiter, decimal, record) if lines_before else b""
-        if plain:
+        plain = _plain_block(block, delimiter, decimal, record) if before else b""
+        has_labels = bool(others) and (is_near_end or may_name_a_sum_or_mean("".join(block)))
+        if plain and class_column is None and not has_labels:
             values.frombytes(plain)
-            last_row = cells.rows(lines[-1:], delimiter, lines_before + len(lines) - 1)
-        else:
-            if "".join(lines).count('"') % 2:  # the block ends inside a cell
-                lines += _through_quote(stream)
-            every_row = cells.rows(lines, delimiter, lines_before)
-            data = list(cells.rows_of_width(every_row, delimiter, width, start))
-            given = (row[c] for _, row in data for c in used)
-            decimal = decimal or cells.find_decimal(given, delimiter, notes)
-            values.extend(value(row, c) for row in data for c in used)
-            if data:
-                last_row = iter(data[-1:])
-            numbered = enumerate(lines, lines_before + 1)
-            comments += [number for number, line in numbered if cells.COMMENT.match(line)]
-        lines_before, lines = lines_before + len(lines), stream.readlines(_BLOCK)
+            rows.add(block, before, None)
+            continue
+        every_row = cells.rows(block, delimiter, before)
+        data = list(cells.rows_of_width(every_row, delimiter, width, start))
+        rows.add(block, before, data)
+        if class_column is not None:
+            class_codes.extend(code_of.setdefault(r[class_column], len(code_of)) for _, r in data)
+        if plain and len(data) == len(block):
+            values.frombytes(plain)
+            continue
+        given = (row[c] for _, row in data for c in used)
+        decimal = decimal or cells.find_decimal(given, delimiter, notes)
+        values.extend(value(row, c) for row in data for c in used)
+        numbered = enumerate(block, before + 1)
+        comments += [number for number, line in numbered if cells.COMMENT.match(line)]
     if comments:
         notes.append(f"{len(comments):,} comment line(s) are left out, from row {comments[0]} on.")
+    summing = {rows.index(number) for number, column in summing_cells if column in used}
+    rows.summing = [index for index in summing if index is not None]
 
     points = np.frombuffer(values).reshape(-1, len(used))
-    last = next(last_row)
-    check_last_row(last, layout, notes)
+    codes = np.frombuffer(class_codes, np.intc)
     if starts_with_size(points, layout, choices.header, notes):
-        points, start = points[1:], layout.data[1][0]
+        points, codes = points[1:], codes[1:]
+        rows.drop_first()
+    classes = None
+    if class_column is not None:
+        classes = ClassCells(list(code_of), codes, described(class_column, names), decimal)
     if all(map(str.isdecimal, names)) and str(len(points)) in names[:2]:
         names = [""] * width  # the header gave the table's size
-    how = f" in rows {start} to {last[0]}"
-    if decimal == ",":
-        how += ", with decimal commas"
-    if not any(names) and not layout.has_header:
+    how = ", with decimal commas" if decimal == "," else ""
+    lacks_header = not any(names) and not layout.has_header
+    if lacks_header:
         how += ", no header"
-    return points, names, used, how
+    return Reading(points, names, used, classes, rows, how, lacks_header and choices.header is None)
+
+
+def _blocks(first: list[str], stream: TextIO) -> Iterator[tuple[int, list[str], bool]]:
+    """Each block, after the number of lines above it, and whether it is one of the last two."""
+    before, block, following = 0, _whole_cells(first, stream), _next_block(stream)
+    while block:
+        after_that = _next_block(stream)
+        yield before, block, not after_that
+        before, block, following = before + len(block), following, after_that
+
+
+def _next_block(stream: TextIO) -> list[str]:
+    return _whole_cells(stream.readlines(_BLOCK), stream)
+
+
+def _whole_cells(lines: list[str], stream: TextIO) -> list[str]:
+    """These lines, and if they end inside a cell, the rest of that cell."""
+    text = "".join(lines)
+    return [*lines, *_through_quote(stream)] if '"' in text and text.count('"') % 2 else lines
 
 
 def _record_type(width: int, used: list[int]) -> np.dtype:

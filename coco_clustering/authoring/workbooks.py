@@ -10,21 +10,21 @@ from typing import Any, TextIO
 import openpyxl  # type: ignore[import-untyped]
 import pandas as pd
 
+from coco_clustering.authoring.formulas import Cell, summing_cells
 from coco_clustering.errors import unknown
 
 DELIMITER = "\t"
 
 
-def sheet_as_text(file: Path, wanted: str | None, notes: list[str]) -> TextIO:
-    """The `wanted` sheet, or else the largest of those that are not hidden."""
+def sheet_as_text(file: Path, wanted: str | None, notes: list[str]) -> tuple[TextIO, list[Cell]]:
+    """The `wanted` sheet, or else the largest visible one; and its cells that sum up others."""
     with file.open("rb") as stream, pd.ExcelFile(stream) as workbook:
         every = [str(name) for name in workbook.sheet_names]
         if wanted is not None and wanted not in every:
             raise unknown(f"sheet of {file},", wanted, every)
         hidden = _hidden_sheets(workbook.book)
         names = [wanted] if wanted else [name for name in every if name not in hidden]
-        if isinstance(workbook.book, openpyxl.Workbook):
-            _require_results(file, workbook.book, names)
+        summing = _summing_cells(file, workbook.book, names)
         sheets = {
             name: pd.read_excel(workbook, name, header=None, dtype=object, na_filter=False)
             for name in names
@@ -37,7 +37,7 @@ def sheet_as_text(file: Path, wanted: str | None, notes: list[str]) -> TextIO:
     if hidden and not wanted:
         notes.append(f"the sheet {name!r} is read, and not the hidden {hidden}. {advice}")
     text = sheets[name].map(_spelled).to_csv(sep=DELIMITER, header=False, index=False)
-    return io.StringIO(text, newline=None)
+    return io.StringIO(text, newline=None), summing.get(name, [])
 
 
 def _hidden_sheets(book: Any) -> list[str]:
@@ -46,25 +46,11 @@ def _hidden_sheets(book: Any) -> list[str]:
     return [sheet.name for sheet in book.sheets() if sheet.visibility]  # the older format, by xlrd
 
 
-def _require_results(file: Path, results: Any, names: list[str]) -> None:
-    """A program that writes formulas does not compute them, and they would read as empty cells."""
+def _summing_cells(file: Path, results: Any, names: list[str]) -> dict[str, list[Cell]]:
+    if not isinstance(results, openpyxl.Workbook):
+        return {}  # xlrd, which reads the older format, gives no formulas
     with file.open("rb") as stream, closing(openpyxl.load_workbook(stream, read_only=True)) as book:
-        for name in names:
-            formulas: Any = book[name]
-            formulas.reset_dimensions()  # the size that a file states may be wrong
-            results[name].reset_dimensions()
-            for written, stored in zip(formulas.rows, results[name].rows, strict=True):
-                for formula, result in zip(written, stored, strict=True):
-                    # A formula whose result is empty text has no value either, but has a type.
-                    if (
-                        formula.data_type == "f"
-                        and result.value is None
-                        and result.data_type == "n"
-                    ):
-                        raise ValueError(
-                            f"cell {formula.coordinate} of the sheet {name!r} holds a formula with "
-                            "no stored result. Open the file in a spreadsheet program and save it"
-                        )
+        return {name: summing_cells(book[name], results[name]) for name in names}
 
 
 def _spelled(cell: object) -> object:
@@ -72,6 +58,8 @@ def _spelled(cell: object) -> object:
 
     A numeric cell says nothing about the sign that was meant in a cell of text, such as 5,661.
     """
+    if isinstance(cell, str):  # on one line, so that the text's lines are the sheet's rows
+        return " ".join(cell.splitlines())
     if not isinstance(cell, float):
         return cell
     if not math.isfinite(cell):  # an error such as #N/A, which must not pass for an empty cell

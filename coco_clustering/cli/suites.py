@@ -79,6 +79,7 @@ def verify(suite: str) -> int:
 @click.option("--name", required=True, help="Writes OUTPUT/NAME.toml, with its data beside it.")
 @click.option("--k", default=defaults.K, show_default=True, help="Numbers of centres.")
 @click.option("--columns", metavar="A,B", help="Names, or numbers from 1.  [default: the numeric]")
+@click.option("--classes", metavar="COLUMN", help="The known classes, which are no coordinate.")
 @click.option(
     "--objective",
     type=click.Choice(["squares", "distances"]),
@@ -114,7 +115,7 @@ def new_suite(files: tuple[str, ...], **keywords: Any) -> None:
     """Make a suite from tables of points: text, Excel, ARFF, TSPLIB, .npy, .npz or .mat.
 
     A file may have settings of its own in brackets, as in "glass.data[k=6,columns=2-10]". They are
-    k, columns, name, sheet, decimal, header and drop-incomplete.
+    k, columns, classes, name, sheet, decimal, header and drop-incomplete.
     """
     from coco_clustering.authoring.new_suite import new_suite
 

@@ -148,7 +148,8 @@ def test_named_arrays(name):
     save(name, {"y": [0, 1, 1], "X": POINTS})
     table = read(name)
     assert table.points.tolist() == POINTS
-    assert table.notes == [f"{name}: the array 'y' is left out."]
+    (note,) = table.notes
+    assert note.startswith(f"{name}: the array 'y' is left out.") and "--classes" in note
     save(name, {"train": POINTS, "test": POINTS})
     with pytest.raises(ClusteringError, match="'train', 'test'"):
         read(name)

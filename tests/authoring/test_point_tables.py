@@ -244,3 +244,17 @@ def test_any_text_gives_points_or_a_clear_error(text):
     except ClusteringError as error:
         assert "t.csv" in str(error)
         assert type(error.__cause__) is ValueError  # a refusal, and not an accident
+
+
+@pytest.mark.parametrize("value", ["1", "0.25"])
+@pytest.mark.parametrize("row", ["{c},{x},{y}", "{x},{c},{y}", "{x},{y},{c}"])
+def test_a_constant_column_is_called_constant(row, value):
+    lines = [row.format(c=value, x=x, y=y) for x, y in POINTS]
+    (note,) = read("\n".join([row.format(c="class", x="x", y="y"), *lines])).notes
+    assert "(class) is used, but is constant" in note
+
+
+def test_a_column_with_one_other_value_is_not_constant():
+    points = np.column_stack([np.arange(5000) / 7, np.full(5000, 0.5)])
+    points[1, 1] = 0.75
+    assert point_tables.from_array(points, "a").notes == []

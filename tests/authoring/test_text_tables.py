@@ -35,13 +35,17 @@ def read(lines, **keywords):
 )
 def test_later_rows_read_back(rows, dialect):
     delimiter, decimal = dialect
-    rows = [(0.5, "a", "")] * 30 + rows
+    rows = [(0.5, "a", "")] * 30 + rows + [(0.5, "a", "")] * 11  # so that no few rows are set off
     lines = [
         above + delimiter.join([label, repr(x).replace(".", decimal), "7"])
         for x, label, above in rows
     ]
     table = read([delimiter.join("nxy"), *lines], columns="y,x")
     assert table.points.tolist() == [[7, x] for x, _, _ in rows]
+    assert table.classes is None
+    classes = read([delimiter.join("nxy"), *lines], classes="n").classes
+    unquoted = {'"b, c; d"': "b, c; d", '"two\nlines"': "two lines", '"5"" disc"': '5" disc'}
+    assert classes == tuple(unquoted.get(label, label) for _, label, _ in rows)
 
 
 @given(st.integers(0, 10**25), st.integers(1, 40))
@@ -81,3 +85,19 @@ def test_a_late_comment_is_no_point_and_a_late_total_is_seen():
     assert len(read([*lines, "# b,1.5,2"]).points) == 60
     with pytest.raises(ClusteringError, match="row 62 looks like a total"):
         read([*lines, "Total,90,120"])
+    with pytest.raises(ClusteringError, match="rows 62 and 63 look like totals or statistics"):
+        read([*lines, "Min,1.5,2", "Max,1.5,2"])
+    with pytest.raises(ClusteringError, match="row 62 looks like a total"):
+        read([*lines, "Subtotal,90,120", *lines[1:]])
+    with pytest.raises(ClusteringError, match="sets row 63 off"):
+        read([*lines, ",,", "b,1.5,2"])
+
+
+@given(st.lists(st.tuples(st.sampled_from(["", "?", "7"]), st.sampled_from(["", "NA", "p", "q"]))))
+def test_rows_and_classes_stay_aligned(tail):
+    rows = list(enumerate([("7", "p"), ("7", "q")] * 15 + tail))
+    lines = ["x,kind,y", *(f"{i}.5,{kind},{y}" for i, (y, kind) in rows)]
+    table = read(lines, classes="kind", drop_incomplete=True)
+    complete = [(i + 0.5, kind) for i, (y, kind) in rows if y == "7" and kind in ("p", "q")]
+    assert list(zip(table.points[:, 0], table.classes, strict=True)) == complete
+    assert f"rows 2 to {int(complete[-1][0]) + 2};" in table.summary

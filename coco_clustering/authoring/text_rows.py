@@ -1,0 +1,84 @@
+"""Where the points of a text table stand, and what else their rows hold."""
+
+from array import array
+from bisect import bisect_left, bisect_right
+from collections import defaultdict, deque
+from collections.abc import Sequence
+
+from coco_clustering.authoring import cells
+from coco_clustering.authoring.cells import Row
+from coco_clustering.authoring.summary_words import is_summary_label
+
+
+class TextRows:
+    """Filled block by block. An index counts the points from 0, and a number the lines from 1."""
+
+    def __init__(self, delimiter: str, other_columns: list[int]) -> None:
+        self._delimiter, self._other_columns = delimiter, other_columns
+        self.count = 0
+        self.after_empty_row: array[int] = array("i")  # indices
+        # The indices of the rows with a label such as "Total", by its column and that label.
+        self.marked: dict[tuple[int, str], array[int]] = defaultdict(lambda: array("i"))
+        self.summing: list[int] = []  # the indices of the rows whose formulas sum up other rows
+        self._starts: list[int] = []  # each block's first index
+        self._numbers: list[Sequence[int]] = []  # of each block's points
+        self._last_blocks: deque[tuple[int, list[str]]] = deque(maxlen=2)
+
+    def add(self, lines: list[str], before: int, data: list[Row] | None) -> None:
+        """The next block, with the rows of its points. None if each line is a point, unmarked."""
+        numbers: Sequence[int] = range(before + 1, before + len(lines) + 1)
+        if data is not None:
+            if len(data) < len(lines):
+                numbers = array("i", (number for number, _ in data))
+                self._note_empty_rows(lines, before, data, numbers)
+            for index, (_, row) in enumerate(data, self.count):
+                for column in self._other_columns:
+                    if is_summary_label(row[column]):
+                        self.marked[column, row[column]].append(index)
+        if numbers:
+            self._starts.append(self.count)
+            self._numbers.append(numbers)
+            self._last_blocks.append((before, lines))
+            self.count += len(numbers)
+
+    def _note_empty_rows(
+        self, lines: list[str], before: int, data: list[Row], numbers: Sequence[int]
+    ) -> None:
+        for number, line in enumerate(lines, before + 1):
+            if line.strip(f'{self._delimiter} \t\u00a0"\n'):
+                continue
+            following = bisect_left(numbers, number)
+            if following < len(data):
+                last_line, row = data[following]
+                if number >= last_line - "".join(row).count("\n"):
+                    continue  # the line is part of a cell
+            self.after_empty_row.append(self.count + following)
+
+    def drop_first(self) -> None:
+        """The first row has turned out to be no point, so every index falls by one."""
+
+        def shifted(indices: Sequence[int]) -> "array[int]":
+            return array("i", (index - 1 for index in indices if index))
+
+        self.count -= 1
+        self._starts = [start - 1 for start in self._starts]
+        self.after_empty_row = shifted(self.after_empty_row)
+        self.summing = list(shifted(self.summing))
+        self.marked = {key: shifted(found) for key, found in self.marked.items() if found[-1]}
+
+    def number(self, index: int) -> int:
+        block = bisect_right(self._starts, index) - 1
+        return self._numbers[block][index - self._starts[block]]
+
+    def index(self, number: int) -> int | None:
+        """Of the point in this line, if it has one."""
+        index = bisect_left(range(self.count), number, key=self.number)
+        return index if index < self.count and self.number(index) == number else None
+
+    def cells_near_the_end(self, index: int) -> list[str] | None:
+        """Only the last lines are still in memory."""
+        wanted = self.number(index)
+        for before, lines in self._last_blocks:
+            if before < wanted <= before + len(lines):
+                return dict(cells.rows(lines, self._delimiter, before)).get(wanted)
+        return None
