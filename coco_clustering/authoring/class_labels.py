@@ -75,7 +75,8 @@ def _doubtful_spellings(texts: list[str], labels: list[str]) -> Iterator[str]:
             spellings[label].add(text)
     alike: dict[str, list[str]] = defaultdict(list)
     for label, written in spellings.items():
-        alike[label.casefold().lstrip("0")].append(label)
+        roughly = unicodedata.normalize("NFKC", label).casefold().lstrip("0").rstrip(".,;")
+        alike[roughly].append(label)
         if _CLASS_OR_GAP(label):
             yield f"{label!r} is taken as a class. If it marks a missing one, empty those cells."
         elif len(written) > 1 and "." in label:  # 1.1 and 1.10 may be codes

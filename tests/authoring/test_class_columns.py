@@ -96,6 +96,8 @@ def test_which_cells_are_one_class(cells, classes):
     ("cells", "note"),
     [
         (["a", "a", "A", "A"], "'a' and 'A' are taken as different"),
+        (["a", "a", "a.", "a."], "'a' and 'a.' are taken as different"),
+        (["a", "a", "\uff41", "\uff41"], "are taken as different"),
         (["7", "7", "007", "007"], "'7' and '007' are taken as different"),
         (["1.1", "1.10", "2", "2"], "'1.1' and '1.10' are taken as one"),
         (["a", "a", "None", "None"], "'None' is taken as a class"),
