@@ -44,7 +44,8 @@ coco_suite_t *coco_suite(const char *name, const char *instances, const char *op
 void coco_suite_free(coco_suite_t *suite);
 
 /* Ends the trial on the previous problem. The suite frees the problems that this returns.
- * After the last problem it returns NULL. `observer` may be NULL. */
+ * After the last problem it returns NULL, and a further call starts again with the first.
+ * `observer` may be NULL. */
 coco_problem_t *coco_suite_get_next_problem(coco_suite_t *suite, coco_observer_t *observer);
 
 /* The caller frees these. They are NULL if the suite, with its options, has no such problem. */

@@ -26,6 +26,8 @@ struct coco_problem_s {
     char *schedule_block;
     volatile int is_computing;
     int is_tainted, has_ended;
+    int outlives_its_logs; /* whether `end_logs` took its observers away */
+    int must_warn;         /* at its next evaluation, that the logs have ended */
 
     /* The description, which lies in `block`. */
     size_t index;
@@ -142,6 +144,11 @@ static void report(coco_problem_t *problem, const double *x, double f)
         problem->best_f = f;
     if (problem->observers)
         send_solution(KIND_EVALUATED, problem, x, f);
+    else if (problem->must_warn)
+        coco_warning("The trial on %s was logged when coco_suite_get_next_problem returned NULL. "
+                     "Evaluations after that are not logged.",
+                     problem->id);
+    problem->must_warn = 0;
     plan(problem);
 }
 
@@ -203,6 +210,8 @@ coco_problem_t *coco_problem_remove_observer(coco_problem_t *problem, coco_obser
         return problem;
     require_open(problem);
     require_current(&observer->remote);
+    if (problem->outlives_its_logs && !problem->observers)
+        return problem;
     request = timed_request(KIND_STOP_OBSERVING, problem, observer->remote.handle);
     free(ask(&problem->remote, request).block);
     problem->observers--;
@@ -219,6 +228,19 @@ void coco_observer_signal_restart(coco_observer_t *observer, coco_problem_t *pro
     request = request_of(KIND_RESTART, problem->evaluations, observer->remote.handle, 0);
     exchange(&problem->remote, request, NULL, NULL);
     problem->due = problem->evaluations + 1;
+}
+
+/* For the last problem of a loop, which COCO leaves usable. Its logs are written now, so that
+ * nothing that the program does after the loop can harm or change them. A problem that has not
+ * been evaluated has nothing to write, and keeps its observers. */
+static void end_logs(coco_problem_t *problem)
+{
+    if (problem->observers && problem->evaluations) {
+        problem->observers = 0;
+        problem->outlives_its_logs = problem->must_warn = 1;
+        problem->due = problem->evaluations + 1;
+        free(ask(&problem->remote, timed_request(KIND_END_LOGS, problem, 0)).block);
+    }
 }
 
 /* Ends an open trial as complete, failed or interrupted, and waits until its logs are written. */

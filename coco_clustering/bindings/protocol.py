@@ -24,7 +24,6 @@ class Kind(IntEnum):
     NEW_OBSERVER = auto()
     FORGET = auto()
     # To a suite.
-    NEXT_PROBLEM = auto()
     PROBLEM_AT = auto()
     PROBLEM_WITH = auto()
     FUNCTION_AT = auto()
@@ -35,6 +34,7 @@ class Kind(IntEnum):
     # To a problem. The first number is always its count of evaluations.
     OBSERVE = auto()
     STOP_OBSERVING = auto()
+    END_LOGS = auto()
     EVALUATED = auto()
     RECOMMEND = auto()
     RESTART = auto()

@@ -1,6 +1,7 @@
 """A problem that a C program evaluates. It reports only the evaluations that a log can need."""
 
 import math
+from contextlib import ExitStack
 from functools import lru_cache
 from itertools import takewhile
 
@@ -59,6 +60,12 @@ class ServedProblem:
         if self._fault:
             raise self._fault
         self.trial.stop_observing(observer)
+
+    def end_logs(self) -> None:
+        """Have every observer write its log. The problem stays usable."""
+        with ExitStack() as each_in_spite_of_the_others:
+            for observer in self.trial.observers:
+                each_in_spite_of_the_others.callback(self.stop_observing, observer)
 
     def evaluated(self, request: Request) -> None:
         """Evaluate the solution again: that logs it, and checks the program's arithmetic."""

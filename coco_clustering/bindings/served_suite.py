@@ -19,12 +19,8 @@ class ServedSuite:
         self._functions = sorted({function for function, _ in self._pairs})
         self._dimensions = sorted({dimension for _, dimension in self._pairs})
         self.size = len(self._pairs) * len(self._instances)
-        # For each problem that the options selected: its position among those.
-        self._positions = {index: position for position, index in enumerate(suite.indices)}
-        self._remaining = iter(self._positions)
-
-    def next_problem(self) -> Problem | None:
-        return self.problem_at(next(self._remaining, self.size))
+        self.selected = suite.indices  # of the problems that the options select
+        self._positions = {index: position for position, index in enumerate(self.selected)}
 
     def problem_at(self, index: int) -> Problem | None:
         if index not in self._positions:

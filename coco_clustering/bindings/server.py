@@ -116,7 +116,7 @@ class Server:
             suite = ServedSuite(Suite(name, instances, options))
         handle = next(self._handles)
         self._suites[handle] = suite
-        return [integers(handle, suite.size)]
+        return [integers(handle, suite.size, len(suite.selected)), integers(*suite.selected)]
 
     def _new_observer(self, directory: str, name: str, options: str) -> list[bytes]:
         try:
@@ -134,8 +134,6 @@ class Server:
     def _ask_suite(self, suite: ServedSuite, request: Request) -> list[bytes]:
         numbers = request.first, request.second, request.third
         match request.kind:
-            case Kind.NEXT_PROBLEM:
-                return self._new_problem(suite.next_problem())
             case Kind.PROBLEM_AT:
                 return self._new_problem(suite.problem_at(request.first))
             case Kind.PROBLEM_WITH:
@@ -166,6 +164,8 @@ class Server:
                 return [problem.observe(self._observers[request.second])]
             case Kind.STOP_OBSERVING:
                 problem.stop_observing(self._observers[request.second])
+            case Kind.END_LOGS:
+                problem.end_logs()
             case Kind.REVEAL_OPTIMUM:
                 return problem.reveal_optimum()
             case Kind.COMPLETE:

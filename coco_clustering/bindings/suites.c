@@ -3,7 +3,15 @@
 struct coco_suite_s {
     Remote remote;
     size_t size;
-    coco_problem_t *current; /* the last that coco_suite_get_next_problem returned */
+
+    /* The indices of the problems that the options select. They lie in `block`. */
+    const uint64_t *selected;
+    size_t number_selected;
+    char *block;
+
+    /* The loop of coco_suite_get_next_problem. */
+    size_t position;         /* of its next problem, in `selected` */
+    coco_problem_t *current; /* the last problem that it returned */
 };
 
 coco_suite_t *coco_suite(const char *name, const char *instances, const char *options)
@@ -22,8 +30,11 @@ coco_suite_t *coco_suite(const char *name, const char *instances, const char *op
     suite = (coco_suite_t *)coco_allocate_memory(sizeof *suite);
     suite->remote = remote;
     suite->size = (size_t)integers[1];
+    suite->number_selected = (size_t)integers[2];
+    suite->selected = (const uint64_t *)next_field(&reply);
+    suite->block = reply.block;
+    suite->position = 0;
     suite->current = NULL;
-    free(reply.block);
     return suite;
 }
 
@@ -32,6 +43,7 @@ void coco_suite_free(coco_suite_t *suite)
     if (suite) {
         coco_problem_free(suite->current);
         forget(&suite->remote);
+        free(suite->block);
         free(suite);
     }
 }
@@ -44,12 +56,17 @@ static int differ_in_more_than_instance(const coco_problem_t *one, const coco_pr
 coco_problem_t *coco_suite_get_next_problem(coco_suite_t *suite, coco_observer_t *observer)
 {
     coco_problem_t *problem;
+    int is_first = suite->position == 0;
+    if (suite->position == suite->number_selected) {
+        suite->position = 0; /* as in COCO, a further call begins another loop */
+        if (suite->current)
+            end_logs(suite->current);
+        return NULL;
+    }
     if (suite->current)
         complete_trial(suite->current);
-    problem = open_problem(&suite->remote, request_of(KIND_NEXT_PROBLEM, 0, 0, 0));
-    if (!problem)
-        return NULL; /* as in COCO, the last problem can be read until the suite is freed */
-    if (!suite->current || differ_in_more_than_instance(problem, suite->current))
+    problem = coco_suite_get_problem(suite, (size_t)suite->selected[suite->position++]);
+    if (is_first || !suite->current || differ_in_more_than_instance(problem, suite->current))
         coco_info("%s, k=%lu, dimension %lu", problem->dataset, (unsigned long)problem->k,
                   (unsigned long)problem->dimension);
     coco_problem_free(suite->current);

@@ -37,6 +37,15 @@ static void take(coco_problem_t *taken)
     printf("%s", taken ? coco_problem_get_id(taken) : "none");
 }
 
+/* Evaluates the initial solution this many times. */
+static void spin(size_t times)
+{
+    double f;
+    coco_problem_get_initial_solution(problem, x);
+    for (; times > 0; times--)
+        coco_evaluate_function(problem, x, &f);
+}
+
 static void exit_at_once(int signal_number) { exit(128 + signal_number); }
 
 static void describe(void)
@@ -66,6 +75,13 @@ static void obey(void)
         printf("%s", coco_observer_get_result_folder(observers[number(1)]));
     } else if (is("next")) {
         take(coco_suite_get_next_problem(suite, observers[number(1)]));
+    } else if (is("loop")) { /* evaluates each problem this often, and holds on to the last */
+        coco_problem_t *next;
+        while ((next = coco_suite_get_next_problem(suite, observers[number(1)])) != NULL) {
+            take(next);
+            printf("\t");
+            spin(number(2));
+        }
     } else if (is("at")) {
         take(coco_suite_get_problem(suite, number(1)));
     } else if (is("with")) {
@@ -99,11 +115,8 @@ static void obey(void)
         printf("%.17g\t%.17g\t", f, coco_problem_get_best_observed_fvalue1(problem));
         print_size(coco_problem_get_evaluations(problem));
         printf("%d", coco_problem_final_target_hit(problem));
-    } else if (is("spin")) { /* evaluates the initial solution this many times */
-        double f;
-        coco_problem_get_initial_solution(problem, x);
-        for (size_t left = number(1); left > 0; left--)
-            coco_evaluate_function(problem, x, &f);
+    } else if (is("spin")) {
+        spin(number(1));
     } else if (is("think")) { /* uses this many milliseconds of CPU time */
         clock_t start = clock();
         while ((double)(clock() - start) / CLOCKS_PER_SEC < (double)number(1) / 1000) {}

@@ -116,9 +116,9 @@ def test_the_order_and_description_of_problems(driver, name):
     arguments = (name, "instances: 3,1,7", "instance_indices: 2")
     suite = cc.Suite(*arguments)
     steps = [("next", 2), ("describe",)] * len(suite)
-    printed, _ = driver.run(("suite", *arguments), *steps, ("next", 2), ("next", 2))
-    assert printed[-2:] == [["none"], ["none"]]
-    for problem, (id,), told in zip(suite, printed[1:-2:2], printed[2:-2:2], strict=True):
+    printed, _ = driver.run(("suite", *arguments), *steps, ("next", 2))
+    assert printed[-1] == ["none"]
+    for problem, (id,), told in zip(suite, printed[1:-1:2], printed[2:-1:2], strict=True):
         assert [id, *told[:3]] == [problem.id, problem.name, problem.dataset, str(problem.index)]
         assert told[3:7] == ["1", "0", "0", "0"]
         vectors = [problem.lower_bounds, problem.upper_bounds, problem.initial_solution]
