@@ -19,6 +19,8 @@ jobs:
       options: --init
     steps:
       - uses: actions/checkout@v4
+      # The checkout belongs to another user than the container's, so git would refuse to read it.
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: bash .ci/run
 
   others:
