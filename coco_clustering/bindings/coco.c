@@ -71,7 +71,9 @@ static void watch_for_exit(void);
 /* f must have the same bits as in Python, so the compiler may not rearrange the arithmetic. */
 #if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) ||    \
     defined(_M_FP_FAST) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
-#error "-ffast-math, -Ofast and their parts change the values of f. Compile coco.c without them."
+#error "-ffast-math, -Ofast and their parts change the values of f. For coco.c alone, add \
+-fno-fast-math after them (MSVC: /fp:precise). In CMake: \
+set_source_files_properties(coco.c PROPERTIES COMPILE_OPTIONS -fno-fast-math)"
 #endif
 #if defined(__FLT_EVAL_METHOD__) && (__FLT_EVAL_METHOD__ == 2 || __FLT_EVAL_METHOD__ < 0)
 #error "x87 arithmetic changes the values of f. Compile coco.c with -msse2 -mfpmath=sse."

@@ -22,6 +22,28 @@
 #define COCO_NORETURN
 #define COCO_UNUSED
 #endif
+#define COCO_LIKELY(condition) (condition)
+#define COCO_UNLIKELY(condition) (condition)
+
+/* What the logs show for these two values. */
+#define NAN_FOR_LOGGING 2e21
+#define INFINITY_FOR_LOGGING 3e21
+
+/* C89's math.h lacks these four. In C++, isnan and isinf are functions, which a macro would hide. */
+#ifndef INFINITY
+#define INFINITY HUGE_VAL
+#endif
+#ifndef NAN
+#define NAN (HUGE_VAL * 0)
+#endif
+#if !defined(isnan) && !defined(__cplusplus)
+COCO_UNUSED static int coco_clustering_isnan(double x) { return x != x; }
+#define isnan(x) coco_clustering_isnan(x)
+#endif
+#if !defined(isinf) && !defined(__cplusplus)
+COCO_UNUSED static int coco_clustering_isinf(double x) { return fabs(x) > DBL_MAX; }
+#define isinf(x) coco_clustering_isinf(x)
+#endif
 
 #ifdef __cplusplus
 extern "C" {

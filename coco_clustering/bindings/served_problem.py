@@ -74,8 +74,9 @@ class ServedProblem:
         if f != request.value and not (math.isnan(f) and math.isnan(request.value)):
             self._fault = ClusteringError(
                 f"On {self._problem.id}, the program computed f = {request.value!r} where Python "
-                f"computes {float(f)!r}. Compile coco.c without options that change rounding, "
-                "such as -ffp-contract=fast, and leave the processor's rounding mode alone."
+                f"computes {float(f)!r}. Options such as -ffp-contract=fast change the rounding. "
+                "For coco.c alone, add -fno-fast-math -ffp-contract=off after the other options, "
+                "and leave the processor's rounding mode alone."
             )
 
     def recommend(self, request: Request) -> None:

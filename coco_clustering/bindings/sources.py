@@ -63,7 +63,7 @@ def _with_parts() -> str:
 
 def _with_private_names(code: str) -> str:
     """Prefix the names that are ours alone: Java's and MATLAB's wrappers include coco.c."""
-    defined = {name for form in _DEFINITIONS for name in re.findall(form, code, re.MULTILINE)}
+    defined = _names_defined_in(code) - _names_defined_in(header())
     private = {name for name in defined if not name.startswith(("_", "COCO_", "inline"))}
 
     def renamed(found: re.Match[str]) -> str:
@@ -71,6 +71,10 @@ def _with_private_names(code: str) -> str:
         return _PRIVATE_PREFIX + word if word in private else word
 
     return _WORD_OR_TEXT.sub(renamed, code)
+
+
+def _names_defined_in(code: str) -> set[str]:
+    return {name for form in _DEFINITIONS for name in re.findall(form, code, re.MULTILINE)}
 
 
 def _constants() -> str:

@@ -35,6 +35,8 @@ def build(pair, tmp_path_factory):
             return Path(os.environ["PREBUILT"], name)
         built = tmp_path_factory.mktemp("built") / name
         sources = [HERE / source, pair / "coco.c"]
+        if source.endswith(".cpp"):  # On macOS, g++ is Clang, which must be told both.
+            flags = (*flags, "-std=c++11", "-x", "c++")
         execute([program(compiler), *STRICT, *flags, f"-I{pair}", *sources, "-lm", "-o", built])
         return built
 

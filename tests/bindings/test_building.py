@@ -27,10 +27,44 @@ def test_no_warnings(pair, compiler, language):
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
-@pytest.mark.parametrize("flag", ["-ffast-math", "-ffinite-math-only"])
-def test_fast_math_is_refused(pair, compiler, flag):
-    done = execute([program(compiler), flag, "-E", pair / "coco.c", "-o", "out"], status=1)
-    assert "Compile coco.c without them" in done.stderr
+@pytest.mark.parametrize("flag", ["-ffast-math", "-Ofast", "-ffinite-math-only"])
+def test_fast_math_is_refused_with_a_remedy(pair, compiler, flag):
+    command = [program(compiler), flag, "-E", pair / "coco.c", "-o", "out"]
+    assert "For coco.c alone, add -fno-fast-math" in execute(command, status=1).stderr
+    execute([*command, "-fno-fast-math"])
+
+
+MACROS = r"""
+#include <stdio.h>
+
+static double values[] = {NAN, INFINITY, -INFINITY, DBL_MAX};
+
+int main(void)
+{
+    int i = 0, j = 0;
+    while (COCO_LIKELY(i < 4) && !COCO_UNLIKELY(i != j))
+        printf("%d%d ", isnan(values[i++]) != 0, isinf(values[j++]) != 0);
+    printf("%g %g %g", values[1], NAN_FOR_LOGGING, INFINITY_FOR_LOGGING);
+    return 0;
+}
+"""
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize(
+    ("language", "included"), [("c89", "coco.h"), ("c89", "coco.c"), ("c++17", "coco.h")]
+)
+def test_it_has_the_macros_of_cocos_header(pair, compiler, language, included):
+    kind = "c++" if "++" in language else "c"
+    Path("main.c").write_text(f'#include "{included}"{MACROS}')
+    flags = [*STRICT, f"-std={language}", "-Wno-overlength-strings", f"-I{pair}"]
+    execute([program(compiler), *flags, "-x", kind, "main.c", "-lm"])
+    assert execute(["./a.out"]).stdout == "10 01 01 00 inf 2e+21 3e+21"
+
+
+def test_the_cpp_program_builds_with_clang_as_on_macos(build):
+    execute([build("threads.cpp", "-pthread", compiler="clang++")])
+    assert [record.evaluations for record in records("exdata/c")] == [2000] * 4
 
 
 def test_another_header_is_refused(pair):
@@ -74,7 +108,8 @@ def test_a_wrapper_that_includes_coco_c_meets_no_name_of_ours_without_coco_in_it
     ours = names_outside_functions("coco.c") - names_outside_functions("system.c")
     assert {"coco_private_Points", "coco_private_LANES", "coco_suite"} <= ours
     others = {name for name in ours if not name.lower().startswith(("coco_", "depreciated_coco_"))}
-    assert others == {"bbob_problem_best_parameter_print", "environ"}  # COCO's and POSIX's
+    cocos = {"bbob_problem_best_parameter_print", "NAN_FOR_LOGGING", "INFINITY_FOR_LOGGING"}
+    assert others == cocos | {"environ"}  # which is POSIX's
 
 
 def run_hosted(pair, *flags):

@@ -99,6 +99,14 @@ def test_optimising_for_this_processor_changes_no_bit(driver_built_with, compile
 
 
 @linux_only
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_the_remedy_for_fast_math_changes_no_bit(driver_built_with, compiler):
+    # Clang 14 warns that the later option overrides the earlier one.
+    flags = ["-Ofast", "-march=native", "-fno-fast-math", "-Wno-error"]
+    assert_same_as_python(driver_built_with(*flags, compiler=compiler), "clustering-rotated")
+
+
+@linux_only
 def test_arithmetic_that_no_pragma_can_prevent_fails_the_trial(driver_built_with):
     if " fma " not in Path("/proc/cpuinfo").read_text():
         pytest.skip("needs a processor with fused multiply-add")
@@ -107,7 +115,7 @@ def test_arithmetic_that_no_pragma_can_prevent_fails_the_trial(driver_built_with
     evaluations = [("evaluate", *x) for x in points]
     suite = ("suite", "clustering-rotated", "", "dimensions: 4")
     _, errors = driver.run(suite, OBSERVER, ("next", 0), *evaluations, status=1)
-    assert "where Python computes" in errors and "-ffp-contract=fast" in errors
+    assert "where Python computes" in errors and "-ffp-contract=off" in errors
     assert [record.status for record in records("exdata/c")] == ["failed"]
 
 
