@@ -235,6 +235,15 @@ static void kill_python(void)
     kill(-python_id, SIGKILL);
 }
 
+static const char *usual_cause_of(int signal_number)
+{
+    if (signal_number == SIGTERM)
+        return " (SIGTERM, as at a job's time limit)";
+    if (signal_number == SIGKILL)
+        return " (SIGKILL, as when the memory runs out)";
+    return "";
+}
+
 /* Hangs up, waits for Python to end, and says how it ended. */
 static void stop_python(char *how)
 {
@@ -249,7 +258,8 @@ static void stop_python(char *how)
     if (ended < 0) /* the program collects its children itself */
         explain(how, "ended");
     else if (WIFSIGNALED(status))
-        explain(how, "was killed by signal %d", WTERMSIG(status));
+        explain(how, "was killed by signal %d%s", WTERMSIG(status),
+                usual_cause_of(WTERMSIG(status)));
     else
         explain(how, "ended with status %d", WEXITSTATUS(status));
 }

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 import traceback
 import warnings
 from contextlib import ExitStack, chdir, suppress
@@ -101,9 +102,12 @@ class Server:
         return self._ask_problem(self._problems[request.handle], request)
 
     def interrupt_open_trials(self) -> None:
-        with ExitStack() as each_in_spite_of_the_others:
-            for problem in self._problems.values():
-                each_in_spite_of_the_others.callback(problem.trial.end, KeyboardInterrupt(_CUT_OFF))
+        for problem in self._problems.values():
+            try:
+                problem.trial.end(KeyboardInterrupt(_CUT_OFF))
+            except Exception as error:  # the program has gone, and cannot show it
+                cause = _message(error)
+                print(f"COCO WARNING: An interrupted trial was not kept. {cause}", file=sys.stderr)
 
     def _new_suite(self, directory: str, name: str, instances: str, options: str) -> list[bytes]:
         with chdir(directory):  # a relative path means what it means to the program

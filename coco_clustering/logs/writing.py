@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from coco_clustering.errors import InputError, warn
-from coco_clustering.files import replace_file
+from coco_clustering.files import naming_in_errors, replace_file
 from coco_clustering.logs import layout, wrong_region
 from coco_clustering.logs.records import Trial
 from coco_clustering.logs.triggers import Triggers
@@ -125,7 +125,7 @@ def _append_all(texts: dict[Path, str]) -> None:
     sizes = {}
     try:
         for path, text in texts.items():
-            with path.open("ab") as file:
+            with naming_in_errors(path), path.open("ab") as file:
                 sizes[path] = file.tell()
                 file.write(text.encode())
     except BaseException:

@@ -61,10 +61,10 @@ class Driver:
         return list(map(_results, done.stdout.splitlines())), errors
 
     @contextmanager
-    def session(self):
+    def session(self, **keywords):
         """The running program, in a process group of its own as if a shell had started it."""
         pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-        with started(self.path, **pipes, start_new_session=True) as process:
+        with started(self.path, **pipes, **keywords, start_new_session=True) as process:
             yield Session(process)
 
 
@@ -121,3 +121,17 @@ def threads(build):
 @pytest.fixture
 def driver_built_with(build):
     return lambda *flags, **keywords: Driver(build("driver.c", *flags, **keywords))
+
+
+@pytest.fixture
+def python_after():
+    """Gives the environment in which a program's Python runs some code before it serves."""
+
+    def python_after(code):
+        serve = "import runpy; runpy.run_module('coco_clustering.bindings', run_name='__main__')"
+        Path("prepared.py").write_text(f"{code}\n{serve}\n")
+        Path("python.sh").write_text(f'#!/bin/sh\nexec "{sys.executable}" prepared.py\n')
+        Path("python.sh").chmod(0o755)
+        return {"COCO_CLUSTERING_PYTHON": "./python.sh"}
+
+    return python_after

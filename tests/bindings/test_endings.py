@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 from helpers import execute, is_gone, posix_only, records, wait_for
 
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc or /dev/full")
+
 SETUP = [("suite", "clustering", "", "dimensions: 4"), ("observer", 0, "bbob", "result_folder: c")]
 IMPROVEMENT = ("evaluate", 40, 50, 70, 120)
 # One finished trial, and an open one whose 34th evaluation is its best, with f = 97028.
@@ -76,7 +78,7 @@ def test_a_program_that_lives_through_ctrl_c_keeps_its_python(driver):
     assert outcomes() == [("complete", 50), ("complete", 35)]
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="looks into /proc")
+@linux_only
 def test_a_signal_handler_may_exit_while_the_program_waits_for_python(driver):
     with driver.session() as session:
         session.do(*TWO_TRIALS, ("handle_ctrl_c", 1))
@@ -108,13 +110,82 @@ def test_a_python_that_dies_is_reported(driver, then):
 
 
 @posix_only
-def test_a_python_that_is_told_to_end_keeps_the_open_trial(driver):
+@pytest.mark.parametrize(
+    ("number", "cause"), [(signal.SIGTERM, "signal 15 (SIGTERM"), (signal.SIGINT, "signal 2 ")]
+)
+def test_a_python_that_is_told_to_end_keeps_the_open_trial_and_says_why(driver, number, cause):
     with driver.session() as session:
         session.do(*TWO_TRIALS, ("decode", 0))
         python = session.python()
-        python.terminate()
+        python.send_signal(number)
         wait_for(lambda: is_gone(python.pid))
+        session.do(("next", 0))
+        status, errors = session.end(python)
+    (line,) = errors.splitlines()
+    assert status == 1 and f"was killed by {cause}" in line
     assert outcomes() == [("complete", 50), ("interrupted", 34)]
+
+
+@linux_only
+def test_sigterm_to_both_processes_loses_no_evaluation_that_was_reported(driver):
+    with driver.session() as session:
+        session.do(*TWO_TRIALS[:-1])
+        python = session.python()
+        python.suspend()
+        session.do(IMPROVEMENT)
+        python.terminate()
+        python.resume()
+        session.process.terminate()
+        assert session.end(python) == (-signal.SIGTERM, "")
+    assert outcomes() == [("complete", 50), ("interrupted", 34)]
+
+
+SIGTERM_WHILE_WRITING = """
+import signal, sys
+
+def watch(event, arguments):
+    if event == "open" and str(arguments[0]).endswith(".tdat"):
+        signal.raise_signal(signal.SIGTERM)
+
+sys.addaudithook(watch)
+"""
+
+
+@posix_only
+def test_sigterm_in_the_middle_of_writing_a_log_does_not_lose_the_trial(driver, python_after):
+    _, errors = driver.run(*TWO_TRIALS, status=1, env=python_after(SIGTERM_WHILE_WRITING))
+    assert "SIGTERM" in errors and outcomes() == [("complete", 50)]
+
+
+def fill_the_disk_for(name):
+    Path("exdata/c", name).symlink_to("/dev/full")
+
+
+@linux_only
+@pytest.mark.parametrize(
+    ("written", "named"),
+    [("timing.csv", "timing.csv"), (".clustering.json.tmp", "clustering.json")],
+)
+def test_a_full_disk_names_the_file(driver, written, named):
+    with driver.session() as session:
+        session.do(*SETUP, ("next", 0), ("spin", 5))
+        python = session.python()
+        fill_the_disk_for(written)
+        session.do(("next", 0))
+        status, errors = session.end(python)
+    path = Path("exdata/c", named).absolute()
+    assert (status, errors) == (1, f"COCO FATAL ERROR: {path}: No space left on device.\n")
+
+
+@linux_only
+def test_a_full_disk_is_named_after_the_program_was_killed(driver):
+    with driver.session() as session:
+        session.do(*SETUP, ("next", 0), ("spin", 5))
+        python = session.python()
+        fill_the_disk_for(".clustering.json.tmp")
+        session.process.kill()
+        (line,) = session.end(python)[1].splitlines()
+    assert "was not kept" in line and line.endswith("clustering.json: No space left on device.")
 
 
 @pytest.mark.parametrize("then", [("next", 0), ("exit", 0)])

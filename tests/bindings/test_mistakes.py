@@ -5,6 +5,7 @@ import shutil
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 from helpers import ROOT, cli, execute, posix_only, program, records
 
@@ -73,6 +74,35 @@ def test_python_starts_whatever_the_host_has_set_or_prints(driver):
     assert printed == [["405"]]
     printed, _ = driver.run(SUITE, env=script(f'echo Welcome; exec "{sys.executable}" "$@"'))
     assert printed == [["405"]]
+
+
+AS_ON_MACOS = """
+import os
+sysconf = os.sysconf
+os.sysconf = lambda name: 2**63 - 1 if name == "SC_OPEN_MAX" else sysconf(name)
+"""
+
+
+@posix_only
+def test_python_starts_where_there_is_no_limit_on_open_files(driver, python_after):
+    printed, _ = driver.run(SUITE, env=python_after(AS_ON_MACOS))
+    assert printed == [["405"]]
+
+
+@posix_only
+def test_python_holds_none_of_the_programs_files(driver):
+    import resource
+
+    high = min(resource.getrlimit(resource.RLIMIT_NOFILE)[0] - 1, 5000)
+    with (
+        open("mine", "w") as file,
+        open(os.dup2(file.fileno(), high), "w"),
+        driver.session(pass_fds=[file.fileno(), high]) as session,
+    ):
+        session.do(SUITE)
+        held = psutil.Process(session.process.pid).open_files()
+        assert [Path(each.path).name for each in held] == ["mine"] * 2
+        assert session.python().open_files() == []
 
 
 def test_text_stays_text(driver):
