@@ -3,14 +3,12 @@
 Every particle is drawn to its own best place and to the best place of the whole swarm.
 """
 
+import logging
+import math
 from numbers import Real
 from typing import Any
 
 import numpy as np
-from niapy.algorithms.basic import ParticleSwarmAlgorithm  # type: ignore[import-untyped]
-from niapy.problems import Problem as NiaProblem  # type: ignore[import-untyped]
-from niapy.task import Task  # type: ignore[import-untyped]
-from niapy.util.repair import limit  # type: ignore[import-untyped]
 
 from coco_clustering.arguments import positive, whole_number
 from coco_clustering.coco.problem import Problem
@@ -19,6 +17,18 @@ from coco_clustering.problems.definition import Floats
 from coco_clustering.solvers.built_in import SWARM
 from coco_clustering.solvers.parameters import Parameters, require_known
 
+# Importing NiaPy calls logging.basicConfig(), after which the user's own call would do nothing.
+# NiaPy's call does nothing instead, if the root logger has a handler at the time.
+_placeholder = logging.NullHandler()
+logging.root.addHandler(_placeholder)
+try:
+    from niapy.algorithms.basic import ParticleSwarmAlgorithm  # type: ignore[import-untyped]
+    from niapy.problems import Problem as NiaProblem  # type: ignore[import-untyped]
+    from niapy.task import Task  # type: ignore[import-untyped]
+    from niapy.util.repair import limit  # type: ignore[import-untyped]
+finally:
+    logging.root.removeHandler(_placeholder)
+
 
 def check(name: str, given: Parameters) -> None:
     require_known(name, given, SWARM)
@@ -26,8 +36,8 @@ def check(name: str, given: Parameters) -> None:
     whole_number(settings["population_size"], "population_size", least=2)
     positive(settings["max_velocity"], "max_velocity, a share of the box's width,")
     for key in ("w", "c1", "c2"):
-        if not isinstance(settings[key], Real):
-            raise InputError(f"{key} must be a number, not {settings[key]!r}.")
+        if not isinstance(settings[key], Real) or not math.isfinite(settings[key]):
+            raise InputError(f"{key} must be a finite number, not {settings[key]!r}.")
 
 
 def particle_swarm(problem: Problem, budget: int, rng: np.random.Generator, **given: Any) -> None:

@@ -1,8 +1,10 @@
 """What every solver that we name must do."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
-from helpers import coco_files, contents, exact_f, records, rows
+from helpers import TINY, coco_files, contents, exact_f, python, records, rows
 from scipy.spatial.distance import cdist
 
 import coco_clustering as cc
@@ -94,6 +96,28 @@ def test_the_swarm_flies_alike_in_a_worker():
     settings = {"suite": WEBER, "datasets": "iris", "trials": 2, "max_evaluations": 300}
     here, away = (cc.run("pso[w=0.6]", jobs=jobs, output=f"{jobs}", **settings) for jobs in (1, 2))
     assert coco_files(here) == coco_files(away)
+
+
+def test_the_swarm_leaves_logging_as_it_was():
+    pytest.importorskip("niapy")
+    done = python(
+        f"""
+        import logging, coco_clustering as cc
+        cc.run("pso", **{TINY})
+        logging.basicConfig(filename="mine.log", level=logging.INFO, format="%(message)s")
+        logging.info("my own line")
+        """
+    )
+    assert Path("mine.log").read_text() == "my own line\n" and "my own" not in done.stderr
+
+
+@pytest.mark.parametrize("key", ["w", "c1", "c2", "max_velocity", "population_size"])
+@pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf])
+def test_the_swarm_refuses_a_parameter_that_is_not_finite(key, value):
+    pytest.importorskip("niapy")
+    with pytest.raises(ValueError, match=f"^{key}.* must be .*, not {value}"):
+        cc.run("pso", params={key: value}, **TINY)
+    assert not contents(".")
 
 
 def test_the_swarm_says_what_it_needs(monkeypatch):
