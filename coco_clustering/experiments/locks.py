@@ -40,14 +40,20 @@ class FolderLock:
 
 
 def _has_locks(path: Path) -> bool:
-    """Lustre can be mounted without flock, and NFS without its lock service."""
+    """Lustre can be mounted without flock, and NFS without its lock service.
+
+    Only an attempt to lock shows that: Linux answers an unlock without asking the NFS server.
+    """
     if sys.platform == "win32":
         return True
     import fcntl
 
     with path.open("a") as file:
         try:
-            fcntl.flock(file, fcntl.LOCK_UN)  # asks the file system, and blocks nobody
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(file, fcntl.LOCK_UN)
+        except (BlockingIOError, PermissionError):  # the two ways to say that another run has it
+            return True
         except OSError:
             return False
     return True
@@ -59,6 +65,9 @@ class _OwnerFile:
     A killed owner leaves the file behind. On the same host, its process is seen to be gone. From
     another host, as after a job was queued again, the file is seen to stay the same for a while.
     That needs no agreement between the hosts' clocks.
+
+    filelock's SoftFileLease is no substitute. It takes a file of this form for a damaged one, and
+    would remove it while a run of version 0.3 is still writing to the folder.
     """
 
     def __init__(self, path: Path) -> None:

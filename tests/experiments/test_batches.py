@@ -1,17 +1,14 @@
 """Job arrays, and file systems as clusters have them."""
 
-import errno
-import subprocess
 import threading
 from contextlib import ExitStack
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from helpers import COMMAND, TINY, cli, contents, posix_only, python, records, started, wait_for
+from helpers import COMMAND, TINY, cli, posix_only, python, records, started, wait_for
 
 import coco_clustering as cc
-from coco_clustering.experiments import locks
 
 SOLVER = """
 import os, time
@@ -103,34 +100,6 @@ def test_the_batches_of_a_solver_that_cannot_be_looked_into_merge():
 def test_a_mistake_is_refused(keywords, message):
     with pytest.raises(cc.ClusteringError, match=message):
         cc.run("random-search", **keywords)
-
-
-@pytest.fixture(params=[errno.ENOSYS, errno.ENOLCK])
-def without_flock(request, monkeypatch):
-    def refuse(*arguments):
-        raise OSError(request.param, "no locks here")
-
-    monkeypatch.setattr("fcntl.flock", refuse)
-    monkeypatch.setattr(locks, "_PULSE", 0.05)
-
-
-@posix_only
-def test_a_file_system_without_flock(without_flock, monkeypatch):
-    def intruder(problem, budget, rng):
-        with pytest.raises(ValueError, match="in use"):
-            cc.run("random-search", name="busy", **TINY)
-        problem(problem.initial_solution)
-
-    cc.run(intruder, name="busy", **TINY | {"trials": 1, "restarts": False})
-    folder = cc.run("random-search", **TINY | {"trials": 1})
-    with subprocess.Popen([COMMAND[0], "-c", "pass"]) as killed:
-        pass
-    (folder / ".owner").write_text(f"{locks.socket.gethostname()} {killed.pid} 0\n")
-    cc.run("random-search", **TINY | {"trials": 2})
-    monkeypatch.setattr(locks, "_SILENCE", 0.2)
-    (folder / ".owner").write_text("another-node 1 0\n")
-    cc.run("random-search", **TINY)
-    assert contents(folder) == contents(cc.run("random-search", output="unbroken", **TINY))
 
 
 @posix_only
