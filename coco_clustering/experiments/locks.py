@@ -66,8 +66,8 @@ class _OwnerFile:
     another host, as after a job was queued again, the file is seen to stay the same for a while.
     That needs no agreement between the hosts' clocks.
 
-    filelock's SoftFileLease is no substitute. It takes a file of this form for a damaged one, and
-    would remove it while a run of version 0.3 is still writing to the folder.
+    filelock's SoftFileLease is no substitute. It takes this file, which released versions write,
+    for a damaged one, and removes it as soon as a living owner's sign of life is a little late.
     """
 
     def __init__(self, path: Path) -> None:
