@@ -36,8 +36,9 @@ def check(name: str, given: Parameters) -> None:
     whole_number(settings["population_size"], "population_size", least=2)
     positive(settings["max_velocity"], "max_velocity, a share of the box's width,")
     for key in ("w", "c1", "c2"):
-        if not isinstance(settings[key], Real) or not math.isfinite(settings[key]):
-            raise InputError(f"{key} must be a finite number, not {settings[key]!r}.")
+        value = settings[key]
+        if not isinstance(value, Real) or not math.isfinite(value):
+            raise InputError(f"{key} must be a finite number, not {value!r}.")
 
 
 def particle_swarm(problem: Problem, budget: int, rng: np.random.Generator, **given: Any) -> None:
