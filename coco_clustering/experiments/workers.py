@@ -1,4 +1,11 @@
-"""Trials in worker processes. Each has one trial at a time, so a crash or a hang fails no other."""
+"""Running trials in worker processes.
+
+A worker has one trial at a time. If it crashes or hangs, only that trial fails, and a new worker
+takes its place.
+
+The parent sends a `Task` through a pipe. The worker imports the solver, sends None to say that
+the trial begins, and sends the `Trial` when it has ended. A worker ends when its pipe is closed.
+"""
 
 import math
 import os
@@ -26,13 +33,13 @@ from coco_clustering.processes import (
 Preparation = Callable[[], None] | None  # what a new worker does first
 
 _ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "BLIS")}
-_FAREWELL = 30.0  # seconds that the workers get for their own tidying up
+_SECONDS_TO_END = 30.0  # that idle workers get to run their exit handlers, before they are killed
 
 
 def all_cores() -> int:
     from loky import cpu_count
 
-    # SLURM need not confine a task to the cores that it was given.
+    # Under SLURM, a job may see all the cores of its machine though it was granted only some.
     granted = os.getenv("SLURM_CPUS_PER_TASK", "")
     cores = int(cpu_count())
     return min(cores, max(1, int(granted))) if granted.isdecimal() else cores
@@ -50,7 +57,9 @@ def in_workers(
     try:
         outcomes: list[tuple[Task, Trial]] = []
         while True:
-            for worker in workers:  # before the outcomes are written, so that no worker waits
+            # Hand out new tasks before yielding the finished trials. The workers then compute
+            # while the caller writes those trials to disk.
+            for worker in workers:
                 task = next(tasks, None) if worker.task is None else None
                 if task is not None:
                     watch = watch or guarding.enter_context(_guarded())
@@ -72,7 +81,7 @@ def in_workers(
 
 
 class Sandbox:
-    """One worker, for a caller that waits for each trial."""
+    """A single worker process. `run` hands it one trial, and returns when that trial has ended."""
 
     def __init__(self) -> None:
         self._worker, self._guarding = _Worker(None), ExitStack()
@@ -97,8 +106,14 @@ class Sandbox:
 
 @contextmanager
 def _guarded() -> Iterator[Callable[[int], None]]:
-    """Gives a function that makes a process, by its id, end when this one does."""
-    if sys.platform == "win32":  # where a guardian cannot finish starting once its parent has gone
+    """Keep workers from living on after this process is killed.
+
+    Call the function that this yields with the id of each new worker. On POSIX, the id goes to a
+    guardian: a small process that kills the workers once this process has gone.
+    """
+    if sys.platform == "win32":
+        # A guardian would fail here if this process were killed while the guardian was starting.
+        # But Windows itself kills the processes of a `Family` when this process ends.
         families = []
         yield lambda pid: families.append(Family(pid))
     else:
@@ -111,14 +126,19 @@ def _guarded() -> Iterator[Callable[[int], None]]:
 
 
 class _Worker:
-    """A place for a process, which is started when there is work and replaced when it is unfit."""
+    """The parent's handle on one worker process.
+
+    The process is started for the first task. If it dies or is killed, the next task starts a new
+    one.
+    """
 
     def __init__(self, prepare: Preparation) -> None:
         self.task: Task | None = None
         self.process: Any = None
         self.pipe: Any = None
         self._prepare, self._timeout, self._unsent = prepare, math.inf, False
-        self._running: Stopwatch | None = None  # from the end of the solver's imports
+        # Times the trial. It starts after the solver is imported, so the timeout leaves that out.
+        self._running: Stopwatch | None = None
 
     def take(self, task: Task, timeout: float | None, watch: Callable[[int], None]) -> None:
         if self.process is None or not self.process.is_alive():
@@ -129,13 +149,18 @@ class _Worker:
         self._running, self._unsent = None, True
 
     def send(self) -> None:
-        """Apart from `take`, since a large task waits until its worker has started."""
+        """Send the task that `take` has assigned.
+
+        Sending a large task blocks until the process has started and reads it. So the caller
+        first calls `take` on every worker, which lets the processes start side by side.
+        """
         if self._unsent and self.task is not None:
             self._unsent = False
-            with suppress(OSError):  # if it has gone, `outcome` says how
+            with suppress(OSError):  # the process has died, which `outcome` will report
                 self.pipe.send(self.task)
 
     def outcome(self) -> tuple[Task, Trial] | None:
+        """The task with its trial, or None while it runs. A crash or a timeout fails the trial."""
         task = self.task
         assert task is not None
         try:
@@ -145,7 +170,8 @@ class _Worker:
                 if trial is not None:
                     self.task = None
                     if trial.record.error and "MemoryError" in trial.record.error:
-                        self.kill()  # what leaked would fail the next trial too
+                        # The process may still hold that memory, and fail its next trial too.
+                        self.kill()
                     return task, trial
                 self._running = Stopwatch()
         except (EOFError, OSError):
@@ -168,11 +194,15 @@ class _Worker:
 
 
 def _dismiss(workers: list[_Worker]) -> None:
-    """All at once: an interpreter takes tenths of a second to end, and there may be a hundred."""
+    """Tell all the workers to end, and only then wait for them.
+
+    A Python process takes some tenths of a second to end. With a hundred workers, waiting for one
+    after the other would be slow.
+    """
     started = [worker for worker in workers if worker.process is not None]
     for worker in started:
         worker.pipe.close()
-    deadline = time.monotonic() + _FAREWELL
+    deadline = time.monotonic() + _SECONDS_TO_END
     while time.monotonic() < deadline and any(worker.process.is_alive() for worker in started):
         time.sleep(0.01)
 
@@ -194,12 +224,15 @@ def _ending(code: int | None) -> str:
 
 
 def _start(target: Callable[[Any, Any], None], argument: object) -> tuple[Any, Any]:
-    """`target(argument, pipe)` in a fresh process, which never runs the user's script again."""
+    """Call `target(argument, pipe)` in a new process. Returns the process and our end of the pipe.
+
+    loky starts it, because multiprocessing's "spawn" would run the user's script again in it.
+    """
     from loky.backend import get_context
 
     ours, theirs = Pipe()
     arguments = target, argument, theirs
-    process = get_context("loky").Process(target=_deaf, args=arguments, env=_ONE_THREAD)
+    process = get_context("loky").Process(target=_ignoring_ctrl_c, args=arguments, env=_ONE_THREAD)
     with theirs, _ctrl_c_held_back():
         process.start()
     return process, ours
@@ -207,7 +240,11 @@ def _start(target: Callable[[Any, Any], None], argument: object) -> tuple[Any, A
 
 @contextmanager
 def _ctrl_c_held_back() -> Iterator[None]:
-    """A child inherits this, and so cannot be interrupted while it starts."""
+    """Block Ctrl-C for a moment. This process still gets the signal afterwards.
+
+    A process that is started meanwhile inherits the block. So Ctrl-C cannot interrupt it during
+    its imports, before `_ignoring_ctrl_c` runs.
+    """
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
@@ -215,8 +252,10 @@ def _ctrl_c_held_back() -> Iterator[None]:
 
     from loky.backend import resource_tracker as lokys_tracker
 
+    # Starting the first worker would also start these two helper processes, and the code that
+    # starts them unblocks Ctrl-C. So start them before the block.
     for tracker in (resource_tracker, lokys_tracker):
-        tracker.ensure_running()  # starting one lets the signal through again
+        tracker.ensure_running()
     before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
         yield
@@ -224,8 +263,9 @@ def _ctrl_c_held_back() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _deaf(target: Callable[[Any, Any], None], argument: object, pipe: Any) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's business
+def _ignoring_ctrl_c(target: Callable[[Any, Any], None], argument: object, pipe: Any) -> None:
+    # The terminal sends Ctrl-C to the workers too. Only the parent acts on it, and kills them.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     target(argument, pipe)
 
 
@@ -235,7 +275,9 @@ def _work(prepare: Preparation, pipe: Any) -> None:
     with suppress(EOFError, OSError):  # the parent has no more work, or has gone
         while True:
             task = pipe.recv()
-            with suppress(Exception):  # the trial meets the same error, and keeps it
+            # Import the solver before the timeout starts to count. If the import fails,
+            # `run_trial` tries it again, and records the error as the trial's failure.
+            with suppress(Exception):
                 task.recipe.solver.load()
             pipe.send(None)
             pipe.send(run_trial(task.recipe, task.spec, task.instance))
