@@ -1,4 +1,4 @@
-"""Checks a proof of a lower bound on f*. It shares no code with the search or the kernel.
+"""Checks a proof of a lower bound on f*. It uses no code of the search or the kernel.
 
 Let f add up the distances to the power p, the exponent, which is 2 or 1. For any multipliers λ,
 one for each point, let φ(c) = Σᵢ min(0, ‖xᵢ − c‖ᵖ − λᵢ). Then f(c₁…cₖ) ≥ Σᵢ λᵢ + Σⱼ φ(cⱼ).
@@ -35,8 +35,14 @@ class Rejected(Exception):
         self.witness = witness
 
 
+def _require_known(exponent: int) -> None:
+    if exponent not in _HALVINGS:
+        raise ValueError("the exponent must be 1 or 2")
+
+
 def exact_cost(points: Array, centres: Array, exponent: int = 2) -> Fraction:
     """f at these centres, in integer arithmetic. Square roots are cut off after 200 bits."""
+    _require_known(exponent)
     mantissas, exponents = np.frexp(np.vstack([centres, points]))
     unit = int(exponents.min()) - 53  # every coordinate is a whole multiple of 2**unit
     scaled = (mantissas * 2**53).astype(np.int64).astype(object) << (exponents - 53 - unit)
@@ -57,6 +63,7 @@ def exact_cost(points: Array, centres: Array, exponent: int = 2) -> Fraction:
 
 def lower_bound(points: Array, k: int, certificate: Any, exponent: int = 2) -> Fraction:
     """The bound that the certificate proves."""
+    _require_known(exponent)
     if "axes" in certificate:
         return _bound_on_axes(points, k, certificate, exponent)
     if "blocks" in certificate:

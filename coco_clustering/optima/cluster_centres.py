@@ -27,7 +27,7 @@ def best_centres(
     points = objective.points - middle
     sizes = np.maximum(np.count_nonzero(members, axis=1), 1)
     means = members.astype(float) @ points / sizes[:, None]
-    if objective.criterion.exponent == 2:
+    if objective.criterion.centre_is_mean:
         return np.asarray(np.clip(middle + means, lows, highs))
     # The iteration would be stuck if it started on a point, so it starts a little towards the mean.
     starts = 0.999 * (starts - middle) + 0.001 * means

@@ -13,7 +13,7 @@ from coco_clustering.optima.allowance import WORK_PER_SECOND, Allowance
 from coco_clustering.optima.cases import Certificate, prove
 from coco_clustering.optima.descent import settled
 from coco_clustering.optima.search import search
-from coco_clustering.problems.criteria import SQUARES, Criterion
+from coco_clustering.problems.criteria import DISTANCES, SQUARES, Criterion
 from coco_clustering.problems.definition import Floats
 from coco_clustering.problems.objective import Objective
 from coco_clustering.problems.specs import Optimum
@@ -49,7 +49,7 @@ def solve(
         with allowance.share(0.35 if len(points) <= MOST_POINTS else 0.6) as part:
             part.least = WORK_PER_SECOND
             centres = search(points, k, known, part, seed, objective.criterion)
-        centres, certificate = _FIRST_STEP[exponent](objective, centres, allowance, 0.0)
+        centres, certificate = _FIRST_STEP[criterion.summed](objective, centres, allowance, 0.0)
     value, bound = float(checker.exact_cost(points, centres, exponent)), 0.0
     if certificate is not None:
         bound = math.nextafter(float(checker.lower_bound(points, k, certificate, exponent)), 0)
@@ -97,8 +97,8 @@ def _certify_on_principal_axes(
     return centres, {"axes": axes.tolist(), "proof": proof}
 
 
-# By exponent. The checker allows for the rounding of a turn only in a sum of distances.
-_FIRST_STEP = {2: _certify, 1: _certify_on_principal_axes}
+# The checker allows for the rounding of a turn only in a sum of distances.
+_FIRST_STEP = {SQUARES: _certify, DISTANCES: _certify_on_principal_axes}
 
 
 def _by_blocks(

@@ -11,6 +11,7 @@ from coco_clustering.optima import checker
 from coco_clustering.optima.allowance import WORK_PER_SECOND, Allowance, Exhausted
 from coco_clustering.optima.clusters import Clusters, Hunter, around, terms
 from coco_clustering.optima.interior import Program, centred
+from coco_clustering.problems.criteria import DISTANCES
 from coco_clustering.problems.definition import Floats, Labels
 from coco_clustering.problems.objective import Objective
 
@@ -50,7 +51,7 @@ class Relaxation:
         # f* falls about as k^(−exponent/d), and σ is what one more centre would gain.
         depth = least.sum() / self._k * self._criterion.exponent / points.shape[1]
         self._guess = np.append(least + depth / np.bincount(labels)[labels], depth)
-        if self._criterion.exponent == 1 and self._k > 1:
+        if self._criterion.summed == DISTANCES and self._k > 1:
             self._guess = _midway(distances, labels, self._guess)
 
     def root(self) -> Case:

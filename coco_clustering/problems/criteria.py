@@ -1,7 +1,13 @@
 """What a problem minimises: a sum or a mean of squared distances, or a sum of distances.
 
-A `Criterion` holds everything that differs between these objectives, so that other code can use
-one without asking which it is. An `Objective` is a criterion applied to a set of points.
+A `Criterion` holds what is true of an objective: its words, its terms, and how to find the best
+centre of a cluster. Most code uses one without asking which it is. An `Objective` is a criterion
+applied to a set of points.
+
+Two kinds of code do have a case for each objective. The kernels and the proof checker are given
+only the exponent, because they are written in C or must import nothing from here. And a method
+that suits one objective, such as a step of the solver `swap`, stays with its user, which picks it
+by `criterion.summed`. "Add an objective" in docs/architecture.md lists these places.
 """
 
 import math
@@ -26,6 +32,7 @@ class Criterion(ABC):
     exponent: ClassVar[int]  # scaling the data by s scales f by s to this power
     terms: ClassVar[str]  # what is added up, in words
     term_formula: ClassVar[str]
+    centre_is_mean: ClassVar[bool]  # whether the best centre of a cluster is its mean
     step_work: ClassVar[int]  # what `step` costs, in passes of the kernel with one centre
 
     @property
@@ -64,6 +71,7 @@ class Squares(Criterion):
     exponent = 2
     terms = "squared distances"
     term_formula = "‖xᵢ − cⱼ‖²"
+    centre_is_mean = True
     step_work = 0
 
     def of_squares(self, squares: Floats) -> Floats:
@@ -80,6 +88,7 @@ class Distances(Criterion):
     exponent = 1
     terms = "distances"
     term_formula = "‖xᵢ − cⱼ‖"
+    centre_is_mean = False
     step_work = 150
 
     def of_squares(self, squares: Floats) -> Floats:

@@ -39,6 +39,8 @@ class NumpyKernel:
     """The objective on one set of points, with the compiled kernel's interface."""
 
     def __init__(self, points: Floats, divisor: float = 1, exponent: int = 2) -> None:
+        if exponent not in (1, 2):
+            raise ValueError("the exponent must be 1 or 2")
         self._points, self._divisor, self._exponent = points, divisor, exponent
 
     def one(self, x: object, length: int, /) -> float | None:

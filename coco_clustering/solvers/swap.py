@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coco_clustering.coco.problem import Problem
+from coco_clustering.problems.criteria import DISTANCES, SQUARES
 from coco_clustering.problems.definition import Floats
 from coco_clustering.solvers.protocol import criterion_of
 
@@ -52,7 +53,7 @@ def _moved(state: _State, exponent: int, rng: np.random.Generator) -> Floats:
 
 
 def _descend(problem: Problem, centres: Floats, rival: float) -> _State:
-    step = _STEPS[criterion_of(problem).exponent]
+    step = _STEPS[criterion_of(problem).summed]
     f, steps = problem(centres.ravel()), 0
     while True:
         after, stepped, curvatures = step(problem, centres, f)
@@ -106,7 +107,7 @@ def _weiszfeld_step(problem: Problem, centres: Floats, f: float) -> _State:
     return _State(best, centres - shift, curvatures)
 
 
-_STEPS = {2: _lloyd_step, 1: _weiszfeld_step}  # by the exponent of the distances in f
+_STEPS = {SQUARES: _lloyd_step, DISTANCES: _weiszfeld_step}
 
 
 def _difference_step(problem: Problem) -> float:

@@ -180,3 +180,11 @@ def test_blocks_hold_each_number_once_and_their_bounds_add_up():
     leaf = {"multipliers": [20, 20], "floors": [-33]}
     proof = {"rows": 2, "columns": 2, "blocks": [leaf, None, leaf, leaf]}
     assert checker.lower_bound(np.repeat([[0.0, 0], [4, 4]], 2, axis=0), 1, proof) == 3 * 7
+
+
+def test_no_other_exponent_is_taken():
+    points = np.array([[0.0], [2.0]])
+    with pytest.raises(ValueError, match="1 or 2"):
+        checker.exact_cost(points, points[:1], exponent=3)
+    with pytest.raises(ValueError, match="1 or 2"):
+        checker.lower_bound(points, 1, {"rows": 1, "columns": 1, "blocks": [None]}, exponent=3)

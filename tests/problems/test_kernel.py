@@ -135,9 +135,11 @@ def test_misfits_are_refused():
             misuse()
 
 
-def test_no_other_exponent_is_taken():
-    with pytest.raises(ValueError, match="1 or 2"):
-        _kernel.Kernel(np.ones((5, 2)), exponent=3)
+@pytest.mark.parametrize("exponent", [0, 3])
+def test_no_other_exponent_is_taken(exponent):
+    for kernel in (_kernel.Kernel, NumpyKernel):
+        with pytest.raises(ValueError, match="1 or 2"):
+            kernel(np.ones((5, 2)), exponent=exponent)
 
 
 def test_large_batches_in_threads():
