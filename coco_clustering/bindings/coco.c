@@ -94,6 +94,9 @@ set_source_files_properties(coco.c PROPERTIES COMPILE_OPTIONS -fno-fast-math)"
 #if !defined(__cplusplus) && !defined(__STDC_VERSION__)
 #define inline __inline /* C89 lacks the keyword */
 #endif
+#if defined(__MINGW32__) && !defined(__cplusplus) && !defined(isfinite)
+#define isfinite(x) __builtin_isfinite(x) /* MinGW hides it under -std=c89 */
+#endif
 
 #include "../problems/arithmetic.h"
 

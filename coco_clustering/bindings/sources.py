@@ -64,7 +64,8 @@ def _with_parts() -> str:
 def _with_private_names(code: str) -> str:
     """Prefix the names that are ours alone: Java's and MATLAB's wrappers include coco.c."""
     defined = _names_defined_in(code) - _names_defined_in(header())
-    private = {name for name in defined if not name.startswith(("_", "COCO_", "inline"))}
+    defined -= {"inline", "isfinite"}  # C's own, which coco.c supplies where C89 lacks them
+    private = {name for name in defined if not name.startswith(("_", "COCO_"))}
 
     def renamed(found: re.Match[str]) -> str:
         word = found[0]
