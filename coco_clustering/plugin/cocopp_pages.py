@@ -1,53 +1,99 @@
-"""Mending a folder that cocopp has written: its words, and what it links to and did not draw."""
+"""The pages and the article of a folder, which show every figure and table that was made.
+
+cocopp's own pages assume that every function has every dimension, and that no option leaves a
+figure out. Ours take their place, under the same file names.
+"""
 
 import re
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import quote, unquote
 
 from coco_clustering.files import replace_file
+from coco_clustering.plugin.cocopp_folder import Folder
 from coco_clustering.plugin.cocopp_wording import Wording
+from coco_clustering.reporting.tables import Table
 from coco_clustering.reporting.templates import templates
 
 COMMANDS = "cocopp_commands.tex"
-_IMAGE = re.compile(r'(?:<a href="[^"]*">)?<IMG SRC="([^"]*)"[^>]*>(?:</a>)?')
-_LINK = re.compile(r'<a href="([^"#]+)(#\d+)?">[^<]*</a><br>')
-_FIGURES = (
-    ("ppfigdim_f*", r"\bbobppfigdimlegend{}"),
-    ("pprldmany-single-functions/pprldmany", r"\bbobecdfcaptionallgroups{}"),
-    ("pprldmany_*", r"\bbobECDFslegend{$n$}"),
-    ("ppfigs_f*", r"\bbobppfigslegend{}"),
-    ("ppscatter_f*", r"\bbobppscatterlegend{}"),
+_FIRST, _SINGLE = "", "pprldmany-single-functions/pprldmany"
+
+
+@dataclass(frozen=True)
+class Kind:
+    """Figures or tables that share a caption."""
+
+    page: str  # without its ending
+    heading: str
+    files: str  # a regular expression for their paths, without an ending
+    caption: str  # its key in cocopp-captions.toml
+    arguments: str = "{}"  # of the caption's macro
+    in_article: bool = True
+
+    @property
+    def macro(self) -> str:
+        return rf"\bbob{self.caption}{self.arguments}"
+
+
+_ALL_PROBLEMS = Kind(
+    _FIRST, "Runtime profile over all problems", "pprldmany_all", "ecdfcaptionallproblems"
+)
+_BY_DIMENSION, _BY_DATASET = "Runtime profiles by dimension", "Runtime profiles per dataset"
+_SCALING, _SELECTED = "Scaling with the dimension", "Runtime profiles for selected targets"
+_TABLES = "ERT tables for selected targets"
+_OF_ONE = (
+    _ALL_PROBLEMS,
+    Kind(_FIRST, _BY_DIMENSION, _SINGLE, "ecdfcaptionallgroups"),
+    Kind(_SINGLE, _BY_DATASET, rf"{_SINGLE}_f\d+", "ecdfcaptionsinglefcts", "{}{}"),
+    Kind("ppfigdim", _SCALING, r"ppfigdim_f\d+", "ppfigdimlegend"),
+    Kind("pprldistr", _SELECTED, r"pp(rl|fv)distr_\d+D_noiselessall", "pprldistrlegend"),
+    Kind("ppconv", "Convergence", r"ppconv_f\d+", "ppconvlegend"),
+    Kind("pplogloss", "ERT loss ratios", r"pplogloss_\d+D_noiselessall", "loglossfigurecaption"),
+    Kind("pplogloss", "Tables of the ERT loss", r"pploglosstable_.*", "loglosstablecaption"),
+    Kind("pptable", _TABLES, r"pptable_.*", "pptablecaption"),
+)
+_OF_SEVERAL = (
+    _ALL_PROBLEMS,
+    Kind("pprldmany", _BY_DIMENSION, r"pprldmany_\d+D_noiselessall", "ECDFslegend", "{$n$}"),
+    Kind(
+        _SINGLE,
+        _BY_DATASET,
+        rf"{_SINGLE}_f\d+_\d+D",
+        "ecdfcaptionsinglefunctionssingledim",
+        in_article=False,  # most dimensions have one problem, so it would repeat their figures
+    ),
+    Kind("ppfigs", _SCALING, r"ppfigs_f\d+", "ppfigslegend"),
+    Kind("ppscatter", "Scatter plots", r"ppscatter_f\d+", "ppscatterlegend"),
+    Kind("pprldistr2", _SELECTED, r"pp(rldistr|logabs)_\d+D_noiselessall", "pprldistrlegendtwo"),
+    Kind("pptables", _TABLES, r"pptables_.*", "pptablesmanylegend"),
 )
 
 
-def mend(folder: Path, wording: Wording, commands: str, our_report: Path) -> Path:
-    """Returns the folder's first page. `our_report` is its folder, as seen from the parent."""
-    first = next(folder.glob("index*.html"))
-    for unused in folder.glob("pprldflex.*"):  # a viewer for a full grid of problems
-        unused.unlink()
-    for path in folder.rglob("*.tex"):
+@dataclass(frozen=True)
+class Figure:
+    file: str  # its path in the folder
+    title: str
+
+
+@dataclass(frozen=True)
+class Section:
+    kind: Kind
+    figures: list[Figure]
+    tables: list[Table]
+
+
+def write(folder: Folder, wording: Wording, commands: str, output: Path, our_report: Path) -> None:
+    """The folder is to be moved into `output`. `our_report` is the folder of our report."""
+    for path in [*folder.path.rglob("*.html"), *folder.path.glob("pprldflex.*")]:
+        path.unlink(missing_ok=True)  # pprldflex is a viewer for a full grid of problems
+    for path in folder.path.rglob("*.tex"):
         replace_file(path, wording.latex(path.read_text("utf-8")))
-    pages = {path: _with_its_images(path, wording) for path in folder.rglob("*.html")}
-    for path, text in pages.items():
-        if path != first and "<IMG" not in text and "<table" not in text:
-            path.unlink()
-
-    for path in (path for path in pages if path.exists()):
-
-        def if_it_leads_somewhere(link: re.Match[str], page: Path = path) -> str:
-            target = page.parent / unquote(link[1])
-            has_anchor = not link[2] or f'NAME="{link[2][1:]}"' in pages.get(target, "")
-            if link[1] != "../index.html" and not target.exists():
-                return ""
-            return link[0] if has_anchor else link[0].replace(link[2], "")
-
-        replace_file(path, _LINK.sub(if_it_leads_somewhere, pages[path]))
-    address = quote(Path("..", our_report, "index.html").as_posix())
-    link = f'<a href="{address}">The report of coco-clustering, with its verdict</a><br>'
-    replace_file(first, first.read_text().replace("</H1>", f"</H1>\n{link}", 1))
-    replace_file(folder / COMMANDS, commands)
-    replace_file(folder / "article.tex", _article(folder, wording))
-    return first
+    _write_pages(folder, wording, output, our_report)
+    replace_file(folder.path / COMMANDS, commands + wording.macros(folder.solvers))
+    article = templates().get_template("cocopp-article.tex")
+    sections = [section for section in _sections(folder, ["pdf"]) if section.kind.in_article]
+    facts = {"suite": wording.suite, "objective": wording.comparison.objectives[0]}
+    replace_file(folder.path / "article.tex", article.render(facts, sections=sections))
 
 
 def prepend(path: Path, commands: str) -> None:
@@ -55,34 +101,51 @@ def prepend(path: Path, commands: str) -> None:
     replace_file(path, commands.encode() + (path.read_bytes() if path.exists() else b""))
 
 
-def _with_its_images(page: Path, wording: Wording) -> str:
-    def if_it_was_drawn(image: re.Match[str]) -> str:
-        svg = page.parent / image[1]
-        if not svg.exists() and svg.with_suffix(".pdf").exists():
-            return f'<a href="{image[1].removesuffix("svg")}pdf">{svg.stem}.pdf</a><br>'
-        return image[0] if svg.exists() else ""
-
-    text = _IMAGE.sub(if_it_was_drawn, page.read_text())
-    if not page.with_name("sorttable.js").exists():
-        text = text.replace('<SCRIPT SRC="sorttable.js"></SCRIPT>', "")
-    return wording.html(re.sub(r"<p><b>[^<]*</b></p><div></div>", "", text))
-
-
-def _article(folder: Path, wording: Wording) -> str:
-    def names(pattern: str) -> list[str]:
-        return sorted(path.relative_to(folder).as_posix() for path in folder.glob(pattern))
-
-    several = not (folder / "index1.html").exists()
-    stem = "pptables" if several else "pptable"
-    return (
-        templates()
-        .get_template("cocopp-article.tex")
-        .render(
-            suite=wording.latex("Dataset0Q"),
-            groups=[(names(f"{pattern}.pdf"), caption) for pattern, caption in _FIGURES],
-            objective=wording.comparison.objectives[0],
-            tables=names(f"{stem}_f*.tex"),
-            stem=stem,
-            table_caption=r"\bbobpptablesmanylegend" if several else r"\bbobpptablecaption",
+def _write_pages(folder: Folder, wording: Wording, output: Path, our_report: Path) -> None:
+    pages: dict[str, list[Section]] = {folder.first_page: []}
+    for section in _sections(folder, ["svg", "png", "pdf", "*"]):
+        name = folder.first_page if section.kind.page == _FIRST else f"{section.kind.page}.html"
+        pages.setdefault(name, []).append(section)
+    labels = {folder.first_page: "Overview"}
+    for name, sections in list(pages.items())[1:]:
+        labels[name] = sections[0].kind.heading
+    pages[folder.first_page] += pages.get("pprldmany.html", [])  # as on cocopp's own first page
+    subject, captions = wording.subject(folder.solvers), wording.captions(folder.solvers)
+    template = templates().get_template("cocopp-page.html")
+    for name, sections in pages.items():
+        text = template.render(
+            page=name,
+            title=f"{labels[name]}: {subject}",
+            subject=subject,
+            up="../" * name.count("/"),
+            labels=labels,
+            is_first=name == folder.first_page,
+            our_report=Path("..", our_report.relative_to(output), "index.html").as_posix(),
+            has_other_index=our_report != output and (output / "index.html").exists(),
+            sections=sections,
+            captions=captions,
         )
-    )
+        replace_file(folder.path / name, text)
+
+
+def _sections(folder: Folder, endings: list[str]) -> Iterator[Section]:
+    """Those that are not empty. A figure is shown with the first of the endings that it has."""
+    figures = {}
+    for path in sorted(folder.figures, key=_numbers_in):
+        files = [file for ending in endings for file in path.parent.glob(f"{path.name}.{ending}")]
+        if files := [file for file in files if file.suffix != ".tex"]:
+            shown = Figure(files[0].relative_to(folder.path).as_posix(), folder.figures[path])
+            figures[path.relative_to(folder.path).as_posix()] = shown
+    for kind in _OF_SEVERAL if folder.is_comparison else _OF_ONE:
+        section = Section(
+            kind,
+            [figure for name, figure in figures.items() if re.fullmatch(kind.files, name)],
+            [table for table in folder.tables if re.fullmatch(kind.files, table.name)],
+        )
+        if section.figures or section.tables:
+            yield section
+
+
+def _numbers_in(path: Path) -> tuple[list[int], bool]:
+    """By dataset and dimension. Of a dimension's two figures, that of the runtimes is first."""
+    return list(map(int, re.findall(r"\d+", path.name))), not path.name.startswith("pprldistr")

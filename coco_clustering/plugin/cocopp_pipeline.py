@@ -1,8 +1,8 @@
 """cocopp's own pipeline on clustering results. Every patch to it is here, and lasts for one call.
 
 cocopp works in a temporary folder on checked copies of the trials, under stand-in names that it
-cannot mangle. Its figures are mended as they are saved, and its pages once it has finished. Its
-tables are replaced by ours.
+cannot mangle. Its figures are mended as they are saved. Its tables and pages are replaced by
+ours.
 """
 
 import copy
@@ -15,9 +15,10 @@ import warnings
 from collections import OrderedDict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stdout
-from itertools import cycle
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from types import ModuleType
 from typing import Any
 from unittest import mock
 
@@ -38,6 +39,8 @@ from cocopp import (
     pproc,
     pptable,
     rungeneric,
+    rungeneric1,
+    rungenericmany,
     testbedsettings,
 )
 from cocopp.comp2 import ppscatter
@@ -51,8 +54,10 @@ from coco_clustering.loading.comparison import Comparison
 from coco_clustering.loading.naming import natural
 from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.logs.writing import numbered
-from coco_clustering.plugin import cocopp_data, cocopp_figures, cocopp_pages, cocopp_tables
+from coco_clustering.plugin import cocopp_data, cocopp_pages, cocopp_tables
+from coco_clustering.plugin.cocopp_folder import Folder
 from coco_clustering.plugin.cocopp_wording import REFERENCE, Wording
+from coco_clustering.plugin.cocopp_writer import Writer
 
 Options = Sequence[tuple[str, str]]
 Background = Mapping[Any, Sequence[SolverTrials]]  # by cocopp's (colour, line style)
@@ -67,7 +72,6 @@ _NEVER_APPLY = {
     "-p": "cocopp reads temporary copies of the trials",
 }
 _NEED_A_REFERENCE = ("--expensive", "--runlength-based", "--budget-based", "--los-only")
-_DIMENSION_COLOURS = list(matplotlib.colors.TABLEAU_COLORS.values())
 
 
 def run(
@@ -93,7 +97,7 @@ def run(
     # As on COCO's newer suites, there is a reference only where a measure needs one.
     reference = _reference_name(comparison, asked[0]) if asked else ""
     by_budgets = bool(reference) and set(asked) != {"--los-only"}
-    wording = Wording(comparison, [s for s in everyone if s.runs], reference, by_budgets)
+    wording = Wording(comparison, everyone, reference, by_budgets)
     with TemporaryDirectory() as scratch, _as_it_was():
         work = Path(scratch, "ppdata")
 
@@ -108,12 +112,15 @@ def run(
         if "--no-svg" in words:  # which cocopp notes, and then does not look at
             formats = genericsettings.figure_file_formats
             genericsettings.figure_file_formats = [each for each in formats if each != "svg"]
+        if "--los-only" in words:  # cocopp has the losses only among one solver's figures
+            words.insert(0, "--include-single")
         genericsettings.background = {style: folders(solvers) for style, solvers in behind.items()}
-        with _patched(comparison, wording), _told(wording, work, output):
+        writer = Writer(wording, _rivals(comparison) if reference else [])
+        with _patched(comparison, wording, writer), _told(wording, work, output):
             if inspect.unwrap(rungeneric.main)([*words, *folders(comparison.solvers)]) == 2:
                 raise ClusteringError("cocopp refused its options; see its message above.")
         commands = wording.latex((work / cocopp_pages.COMMANDS).read_text())
-        return _move(work, output, our_report, wording, commands + cocopp_tables.COMMANDS)
+        return _move(writer.folders, output, our_report, wording, commands + cocopp_tables.COMMANDS)
 
 
 def list_in_index(output: Path) -> None:
@@ -157,6 +164,10 @@ def _applicable(options: Options, reference: str) -> Iterator[str]:
         warn("genericsettings.isNoisy and use_recommendations have no effect on these results.")
 
 
+def _modules() -> list[ModuleType]:
+    return [module for name, module in sys.modules.items() if name.startswith("cocopp.")]
+
+
 @contextmanager
 def _as_it_was() -> Iterator[None]:
     """cocopp keeps its options and its state in its modules, where they would outlast the call.
@@ -164,9 +175,8 @@ def _as_it_was() -> Iterator[None]:
     It also switches matplotlib's backend, draws into any open figure, closes it, and draws from
     NumPy's global generator.
     """
-    modules = [module for name, module in sys.modules.items() if name.startswith("cocopp.")]
     with ExitStack() as stack:
-        for module in modules:
+        for module in _modules():
             stack.callback(vars(module).update, dict(vars(module)))
         stack.callback(np.random.set_state, np.random.get_state())
         stack.enter_context(matplotlib.rc_context())
@@ -180,17 +190,16 @@ def _as_it_was() -> Iterator[None]:
 
 
 @contextmanager
-def _patched(comparison: Comparison, wording: Wording) -> Iterator[None]:
+def _patched(comparison: Comparison, wording: Wording, writer: Writer) -> Iterator[None]:
     problems, reference = comparison.problems, wording.reference
     keys = "reference_algorithm_filename", "reference_algorithm_displayname"
     names = dict.fromkeys(keys, reference and REFERENCE)
     cocopp_data.use_testbed(problems, is_prepared=True, **names)
     titles = testbedsettings.current_testbed.short_names
-    cocopp_data.ClusteringTestbed.particulars["short_names"] = {f: f"Dataset{f}Q" for f in titles}
-    rivals = _rivals(comparison) if reference else []
     best = None
     if reference:
-        best = dict(bestalg.generate(cocopp_data.data_sets(rivals).dictByAlgName(), "virtual best"))
+        rivals = cocopp_data.data_sets(writer.rivals).dictByAlgName()
+        best = dict(bestalg.generate(rivals, "virtual best"))
     sub_folder, line_styles = findfiles.get_output_directory_sub_folder, config.config_line_styles
 
     def styles_by_true_names() -> None:
@@ -198,16 +207,9 @@ def _patched(comparison: Comparison, wording: Wording) -> Iterator[None]:
         with mock.patch.object(genericsettings, "_current_args", _as_sweep(true_names)):
             line_styles()
 
-    def save(path: str, **keywords: Any) -> None:
-        figure = pyplot.gcf()
-        kept = cocopp_figures.mend(figure, Path(path).stem, wording, marks)
-        keywords |= {"bbox_inches": "tight", "bbox_extra_artists": kept}
-        figure.savefig(path, **keywords)
-
-    looks = cycle(genericsettings.dim_related_markers), cycle(_DIMENSION_COLOURS)
-    marks = dict(
-        zip(sorted({spec.dimension for spec in problems}), zip(*looks, strict=True), strict=False)
-    )
+    markers, colours = zip(*writer.marks.values(), strict=True)
+    # Many modules have imported this function by its name.
+    savers = [m for m in _modules() if getattr(m, "save_figure", None) is ppfig.save_figure]
     patches = [
         (genericsettings, "balance_instances", False),
         (genericsettings, "use_recommendations", [False]),
@@ -218,9 +220,10 @@ def _patched(comparison: Comparison, wording: Wording) -> Iterator[None]:
             "runlength_based_targets",
             genericsettings.runlength_based_targets and bool(reference),
         ),
+        (genericsettings, "len_of_names_in_pprldmany_legend", 99),  # a stand-in must stay whole
         (genericsettings, "scaling_plots_with_axis_labels", True),
-        (genericsettings, "dim_related_markers", [marker for marker, _ in marks.values()]),
-        (genericsettings, "dim_related_colors", [colour for _, colour in marks.values()]),
+        (genericsettings, "dim_related_markers", markers),
+        (genericsettings, "dim_related_colors", colours),
         (config, "config_line_styles", styles_by_true_names),
         (
             findfiles,
@@ -228,7 +231,7 @@ def _patched(comparison: Comparison, wording: Wording) -> Iterator[None]:
             lambda given: sub_folder(wording.for_folders(given)),
         ),
         (ppfig, "save_index_html_file", lambda name: None),
-        (ppfigparam, "read_fun_infos", lambda: {f: f"{f} Dataset{f}Q" for f in titles}),
+        (ppfigparam, "read_fun_infos", lambda: titles),
         # There are no groups of functions, no noisy ones, and no algorithms of 2009.
         (pproc.DataSetList, "dictByFuncGroup", lambda self: {}),
         (pproc.DataSetList, "getFuncGroups", lambda self: {}),
@@ -236,13 +239,18 @@ def _patched(comparison: Comparison, wording: Wording) -> Iterator[None]:
         (pprldistr, "plot_previous_algorithms", lambda *given: None),
         (pprldistr, "plotRLB_previous_algorithms", lambda *given: None),
         (bestalg, "load_reference_algorithm", lambda *given, **more: best),
-        # Its captions are replaced by ours, and would only raise.
+        # Its captions would only raise. They are replaced by ours.
         (captions, "get_reference_algorithm_text", lambda *given: ""),
         (captions, "get_best_ert_text", lambda: ""),
         (ppscatter, "prepare_figure_caption", lambda: ""),
-        (htmldesc, "getValue", lambda key: f"Caption{key}"),
-        (pyplot, "savefig", save),
-        *_our_tables(cocopp_tables.Tables(comparison, rivals, reference), wording),
+        (htmldesc, "getValue", lambda key: ""),
+        # So are its tables.
+        (pptable, "main", lambda *given: None),
+        (pptables, "main", lambda *given: None),
+        (pplogloss, "generateTable", lambda *given: None),
+        (rungeneric1, "main", partial(writer.folder_of_one, rungeneric1.main)),
+        (rungenericmany, "main", partial(writer.folder_of_several, rungenericmany.main)),
+        *((module, "save_figure", writer.save_figure) for module in savers),
     ]
     with ExitStack() as stack:
         for owner, name, value in patches:
@@ -269,40 +277,6 @@ def _as_sweep(names: Sequence[str]) -> list[str]:
     return [f"{order.index(name)}.0 {family}" for name, family in zip(names, families, strict=True)]
 
 
-def _our_tables(tables: cocopp_tables.Tables, wording: Wording) -> list[tuple[Any, str, Any]]:
-    """The patches that put `tables` in the place of cocopp's three kinds of table."""
-
-    def write(folder: str, stem: str, stand_ins: Sequence[str], targets: Any) -> None:
-        tables.write_erts(
-            Path(folder),
-            stem,
-            [wording.solver(name) for name in stand_ins],
-            lambda spec: targets((spec.dataset.function, spec.dimension)),
-            getattr(targets, "run_lengths", None),
-        )
-
-    def of_one(data_sets: Any, dimensions: Any, folder: str, commands: str) -> None:
-        targets = testbedsettings.current_testbed.pptable_targetsOfInterest
-        write(folder, "pptable", [data_sets[0].algId], targets)
-
-    def of_several(by_solver: Any, solvers: Sequence[str], folder: str, *others: Any) -> None:
-        # cocopp calls this for each dimension, and our tests are corrected over all of them.
-        if not any(Path(folder).glob("pptables_f*.tex")):
-            targets = testbedsettings.current_testbed.pptablemany_targetsOfInterest
-            write(folder, "pptables", solvers, targets)
-
-    def of_losses(data_sets: Any, crafting_effort: float, folder: str, info: str) -> None:
-        if wording.reference:
-            solver = wording.solver(data_sets[0].algId)
-            tables.write_losses(Path(folder), info, solver, data_sets[0].dim)
-
-    return [
-        (pptable, "main", of_one),
-        (pptables, "main", of_several),
-        (pplogloss, "generateTable", of_losses),
-    ]
-
-
 @contextmanager
 def _told(wording: Wording, work: Path, output: Path) -> Iterator[None]:
     """cocopp's progress, with the true names and places. Its warnings are about instances."""
@@ -326,15 +300,22 @@ def _told(wording: Wording, work: Path, output: Path) -> Iterator[None]:
             warn(wording.plain(str(warning.message)))
 
 
-def _move(work: Path, output: Path, our_report: Path, wording: Wording, commands: str) -> Path:
+def _move(
+    folders: Sequence[Folder], output: Path, our_report: Path, wording: Wording, commands: str
+) -> Path:
     output.mkdir(parents=True, exist_ok=True)
-    made = sorted(
-        (path for path in work.iterdir() if path.is_dir()), key=lambda p: p.stat().st_mtime
-    )
-    for folder in made:
-        place = output / next(n for n in numbered(folder.name) if not (output / n).exists())
-        commands = commands.replace(f"{{{folder.name}/}}", f"{{{place.name}/}}")
-        page = cocopp_pages.mend(folder, wording, commands, our_report.relative_to(output))
-        shutil.move(folder, place)
-    cocopp_pages.prepend(output / cocopp_pages.COMMANDS, commands)
-    return place / page.name
+    # Under --los-only, cocopp has nothing to say about three solvers together.
+    for folder in [each for each in folders if each.figures or each.tables] or folders:
+        name = folder.path.name
+        place = output / next(n for n in numbered(name) if not (output / n).exists())
+        commands = commands.replace(f"{{{name}/}}", f"{{{place.name}/}}")
+        own = ""
+        if not folder.is_comparison:  # under --include-single, cocopp's name the last solver
+            (stand_in,) = (wording.stand_ins[solver] for solver in folder.solvers if solver.runs)
+            own = wording.latex(f"\\providecommand{{\\algname}}{{{stand_in}{{}}}}\n")
+            own += f"\\providecommand{{\\algfolder}}{{{place.name}/}}\n"
+        cocopp_pages.write(folder, wording, own + commands, output, our_report)
+        shutil.move(folder.path, place)
+    captions_of_all = wording.macros(list(wording.stand_ins))
+    cocopp_pages.prepend(output / cocopp_pages.COMMANDS, commands + captions_of_all)
+    return place / folder.first_page

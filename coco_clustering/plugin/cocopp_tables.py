@@ -5,13 +5,13 @@ are built as text in one long function, which a patch could not mend safely.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count
-from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
+from cocopp import genericsettings, testbedsettings
 
 from coco_clustering.analysis.runtimes import Runtimes
 from coco_clustering.analysis.significance import winners
@@ -20,13 +20,14 @@ from coco_clustering.files import replace_file
 from coco_clustering.loading.comparison import Comparison
 from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.loading.targets import STANDARD
+from coco_clustering.plugin.cocopp_folder import Folder
 from coco_clustering.problems.definition import Floats
 from coco_clustering.problems.selection import listed
 from coco_clustering.problems.specs import ProblemSpec
 from coco_clustering.reporting.latex_tables import as_latex
 from coco_clustering.reporting.runtime_tables import ert_cell, own_budgets
 from coco_clustering.reporting.tables import Name, Table
-from coco_clustering.reporting.templates import latex, templates
+from coco_clustering.reporting.templates import latex
 from coco_clustering.wording import number, per_dimension
 
 WIDTH = 6.6  # inches, as in cocopp-article.tex
@@ -49,14 +50,36 @@ class Tables:
     ) -> None:
         self._comparison, self._rivals, self._reference = comparison, rivals, reference
 
-    def write_erts(
+    def write(self, folder: Folder) -> None:
+        """Those that cocopp's options ask for."""
+        testbed = testbedsettings.current_testbed
+        solvers = [solver for solver in self._comparison.solvers if solver in folder.solvers]
+        if genericsettings.isTab:
+            stem, targets = "pptable", testbed.pptable_targetsOfInterest
+            if folder.is_comparison:
+                stem, targets = "pptables", testbed.pptablemany_targetsOfInterest
+            for table in self._erts(
+                stem,
+                solvers,
+                lambda spec: targets((spec.dataset.function, spec.dimension)),
+                getattr(targets, "run_lengths", None),
+            ):
+                replace_file(folder.path / f"{table.name}.tex", _as_row(table))
+                folder.tables.append(table)
+        if genericsettings.isLogLoss and self._reference and not folder.is_comparison:
+            (solver,) = (solver for solver in solvers if solver.runs)
+            for dimension in testbed.rldDimsOfInterest:
+                table = self._losses(solver, dimension)
+                replace_file(folder.path / f"{table.name}.tex", as_latex(table, WIDTH))
+                folder.tables.append(table)
+
+    def _erts(
         self,
-        folder: Path,
         stem: str,
         solvers: Sequence[SolverTrials],
         targets_on: Callable[[ProblemSpec], Sequence[float]],
         budgets: Sequence[float] | None,
-    ) -> None:
+    ) -> Iterator[Table]:
         """A table for each problem. `budgets` are those that the targets come from, if any."""
         problems, names = self._comparison.problems, Name.all(solvers)
         targets = {spec: tuple(map(float, targets_on(spec))) for spec in problems}
@@ -79,11 +102,9 @@ class Tables:
                 shown.append([names[solver.name], *cells])
             title = f"{spec.title} ({spec.dimension}-D); {about}"
             name = f"{stem}_f{spec.dataset.function:03d}_{spec.dimension:02d}D"
-            table = Table(name, title, shown, pd.DataFrame())
-            replace_file(folder / f"{name}.tex", _as_row(table))
-            _insert(folder / f"{stem}.html", f"<!--{stem}Html_{spec.dimension}-->", table)
+            yield Table(name, title, shown, pd.DataFrame())
 
-    def write_losses(self, folder: Path, info: str, solver: SolverTrials, dimension: int) -> None:
+    def _losses(self, solver: SolverTrials, dimension: int) -> Table:
         """The ERT loss on each problem of one dimension, at the budgets 2·n, 10·n, 100·n…"""
         specs = [spec for spec in self._comparison.problems if spec.dimension == dimension]
         erts = {spec: Runtimes.of(spec, solver.runs_on(spec), STANDARD).ert for spec in specs}
@@ -99,11 +120,9 @@ class Tables:
             losses = (_loss(erts[spec], best, budget * dimension) for budget in budgets)
             cells = ("–" if solver.failed(spec) else number(loss) for loss in losses)
             shown.append([spec.title, *cells])
-        name = f"pploglosstable_{dimension:02d}D_{info}"
+        name = f"pploglosstable_{dimension:02d}D_noiselessall"
         title = f"ERT loss at each budget, on {listed(specs)} ({dimension}-D)"
-        table = Table(name, title, shown, pd.DataFrame())
-        replace_file(folder / f"{name}.tex", as_latex(table, WIDTH))
-        _insert(folder / "pplogloss.html", "<!--tables-->", table)
+        return Table(name, title, shown, pd.DataFrame())
 
     def _best_erts(self, spec: ProblemSpec, targets: tuple[float, ...]) -> Floats:
         erts = [Runtimes.of(spec, rival.runs_on(spec), targets).ert for rival in self._rivals]
@@ -145,12 +164,3 @@ def _loss(erts: Floats, best: Floats, budget: float) -> float:
 def _as_row(table: Table) -> str:
     title = rf"\small\textbf{{{latex(table.title)}}}\par\smallskip"
     return f"{title}\n{as_latex(table, WIDTH)}\\\\\n"
-
-
-def _insert(page: Path, mark: str, table: Table) -> None:
-    """Before the mark. In ASCII, as cocopp's pages declare an encoding that is not theirs."""
-    if not page.exists():  # cocopp makes the page of the losses only with its scaling figures
-        return
-    element = templates().get_template("cocopp-table.html").render(table=table)
-    element = element.encode("ascii", "xmlcharrefreplace").decode()
-    replace_file(page, page.read_text().replace(mark, element + mark))

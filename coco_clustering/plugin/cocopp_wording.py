@@ -1,24 +1,27 @@
-"""The true names and terms, in place of the stand-ins and of bbob's."""
+"""The solvers' true names in place of their stand-ins, and our captions in place of bbob's."""
 
-import html
 import re
 import tomllib
 from collections import Counter
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from coco_clustering.files import shipped
 from coco_clustering.loading.comparison import Comparison
 from coco_clustering.loading.solver_trials import SolverTrials
+from coco_clustering.problems.selection import listed
 from coco_clustering.problems.specs import ProblemSpec
 from coco_clustering.reporting.labels import latex_text
 from coco_clustering.reporting.tables import Name
 from coco_clustering.reporting.templates import latex as name_as_latex
 from coco_clustering.reporting.templates import templates
+from coco_clustering.wording import counted, joined
 
 REFERENCE = "Solver0Q"
-_STAND_IN = re.compile(r"(?:Solver|Dataset)\d+Q")  # Dataset0Q is the suite
-_MACRO = re.compile(
-    r"(?ms)^\\providecommand\{\\bbob(\w+)\}(\[\d\]).*?(?=^\\providecommand|^% define|\Z)"
+_ARGUMENT = "Argument1Q"  # of a LaTeX macro
+_STAND_IN = re.compile(r"Solver\d+Q")
+_THEIR_CAPTION = re.compile(
+    r"(?ms)^\\providecommand\{\\bbob\w+\}\[\d\].*?(?=^\\providecommand|^% define|\Z)"
 )
 
 
@@ -33,29 +36,59 @@ class Wording:
         self, comparison: Comparison, solvers: Sequence[SolverTrials], reference: str, budgets: bool
     ) -> None:
         """`reference` names the virtual best if it is used; with `budgets` it sets the targets."""
-        self.comparison, self.reference, self._budgets = comparison, reference, budgets
+        self.comparison, self.reference, self.has_budgets = comparison, reference, budgets
+        self.suite = comparison.suite_names[0]
         self.stand_ins = {solver: f"Solver{i:03d}Q" for i, solver in enumerate(solvers)}
-        self.first_two = [*self.stand_ins.values(), ""][:2]
-        self.logged_suite = comparison.problems[0].dataset.coco_name
+        drawn = [stand_in for solver, stand_in in self.stand_ins.items() if solver.runs]
+        self.first_two = [*drawn, "another solver"][:2]
         self._names: dict[str, str] = {
             stand_in: Name.all([solver])[solver.name] for solver, stand_in in self.stand_ins.items()
         }
-        self._names |= {
-            f"Dataset{s.dataset.function}Q": s.dataset.title for s in comparison.problems
-        }
-        self._names["Dataset0Q"] = comparison.suite_names[0]
         self._names[REFERENCE] = reference
         source = shipped("postprocessing") / "cocopp-captions.toml"
-        self._captions = tomllib.loads(source.read_text(encoding="utf-8"))
+        self._texts = tomllib.loads(source.read_text(encoding="utf-8"))
 
-    def _caption(self, key: str, latex: bool) -> str:
-        facts = {"reference": self.reference, "budgets": self._budgets, "latex": latex}
-        facts |= {"first": self.first_two[0], "second": self.first_two[1]}
-        for part in ("targets", "ert_table", key):
-            facts[part] = " ".join(
-                templates(False).from_string(self._captions[part]).render(facts).split()
-            )
-        return str(facts[key])
+    def _captions(self, solvers: Sequence[SolverTrials], argument: str) -> dict[str, str]:
+        """By key, with stand-ins for the names. They are true of a folder about these solvers."""
+        problems = self.comparison.problems
+        facts: dict[str, Any] = {
+            "reference": self.reference and REFERENCE,
+            "budgets": self.has_budgets,
+            "argument": argument,
+            "first": self.first_two[0],
+            "second": self.first_two[1],
+            "has_other_dimensions": len({spec.dimension for spec in problems}) > 2,
+            "failed": [],
+            "absent": [],
+        }
+        for solver in solvers:
+            name, failed = self.stand_ins[solver], len(solver.failures)
+            if failed:
+                trials = counted(failed + len(solver.all_runs), "trial")
+                facts["failed"].append((name, f"{failed:,}", trials))
+            if absent := [spec for spec in problems if not solver.runs_on(spec)]:
+                facts["absent"].append((name, listed(absent) if solver.runs else "any problem"))
+        for key, text in (self._texts["parts"] | self._texts["captions"]).items():
+            facts[key] = " ".join(templates(False).from_string(text).render(facts).split())
+        return {key: facts[key] for key in self._texts["captions"]}
+
+    def captions(self, solvers: Sequence[SolverTrials]) -> dict[str, str]:
+        """By key, as plain text for a page."""
+        return {key: self._for_page(text) for key, text in self._captions(solvers, "").items()}
+
+    def macros(self, solvers: Sequence[SolverTrials]) -> str:
+        """Every caption as a LaTeX macro, with as many arguments as cocopp's has."""
+        lines = []
+        for key, text in self._captions(solvers, _ARGUMENT).items():
+            arguments = 2 if key == "ecdfcaptionsinglefcts" else 1
+            body = self._named(latex_text(text).replace(_ARGUMENT, "#1"), name_as_latex)
+            lines.append(f"\\providecommand{{\\bbob{key}}}[{arguments}]{{{body}}}\n")
+        return "".join(lines)
+
+    def subject(self, solvers: Sequence[SolverTrials]) -> str:
+        """The heading of a folder's pages, as plain text."""
+        names = self._for_page(joined([self.stand_ins[solver] for solver in solvers]))
+        return f"Results of {names} on the {self.suite} Benchmark Suite"
 
     def solver(self, given: str) -> SolverTrials:
         """By its stand-in name, or by the path that cocopp got."""
@@ -81,32 +114,12 @@ class Wording:
 
         return self._named(text, escape)
 
-    def html(self, text: str) -> str:
-        """In ASCII, since cocopp's pages declare another encoding than they are written in."""
-
-        def caption(found: re.Match[str]) -> str:
-            return html.escape(
-                self._caption(found[1].removesuffix("fixed").removesuffix("rlbased"), False)
-            )
-
-        text = re.sub(r"Caption##bbob(\w+)##", caption, text)
-        text = text.replace(" divided by the best ERT of the reference algorithm", "")
-        text = text.replace("per function<", "per dataset<").replace(
-            "All functions", "All problems"
-        )
-        text = re.sub(r" (summary and function groups|per function group)", " by dimension", text)
-        text = text.replace(f"<TT>{self.logged_suite}</TT>", "Dataset0Q").replace(
-            "f-distr", "gap distr"
-        )
-        named = self._named(text, lambda n: html.escape(n.plain if isinstance(n, Name) else n))
-        return named.encode("ascii", "xmlcharrefreplace").decode()
+    def _for_page(self, text: str) -> str:
+        return self._named(text, lambda name: name.plain if isinstance(name, Name) else name)
 
     def latex(self, text: str) -> str:
-        def caption(found: re.Match[str]) -> str:
-            body = latex_text(self._caption(found[1], True)).replace("ARG", "#")
-            return f"\\providecommand{{\\bbob{found[1]}}}{found[2]}{{{body}}}\n"
-
-        text = _MACRO.sub(caption, text)
+        """A file of cocopp's, without its captions."""
+        text = _THEIR_CAPTION.sub("", text)
         # \StrLeft would cut names at 7 letters.
         text = re.sub(r"\\StrLeft\{(.*?)\}\{\\n\w+\}", r"\1", text)
         text = re.sub(r"(?<=\}:)\S*(?=Solver\d+Q)", " ", text)  # a temporary folder

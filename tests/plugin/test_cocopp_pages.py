@@ -5,21 +5,33 @@ import json
 import math
 import re
 import shutil
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
-from helpers import TINY, browser, cli, compiled, contents, crawl, python, read_csv
+from helpers import TINY, browser, cli, compiled, contents, crawl, execute, python, read_csv
 
 import coco_clustering as cc
 
-UNTRUE = r"(?i)sphere|(bbob|best).2009|separable|absolute|f_?\{?opt|(Solver|Dataset)\d+Q|Caption#"
-UNTRUE += r"|\bf\d\b|all datasets|uparrow|A star marks"
+UNTRUE = r"(?i)sphere|(bbob|best).2009|separable|absolute|f_?\{?opt|Solver\d+Q|##"
+UNTRUE += r"|\bf\d\b|all datasets|uparrow|A star marks|Solver\d\d\d|Argument1"
+
+
+PER_DATASET = "pprldmany-single-functions/pprldmany.html"
 
 
 def assert_true_and_whole(output):
     with browser() as chromium:
         texts, broken = crawl(chromium, Path(output, "index.html"))
     assert broken == [] and set(texts) == {path.resolve() for path in Path(output).rglob("*.html")}
+    for page in Path(output).glob("*/**/*.html"):
+        text = page.read_text("utf-8")
+        assert re.search("<title>.*Results of .*</title>", text) and re.search(r"<h1>\w", text)
+        assert "<img" in text or "<table" in text or ".pdf" in text or page.name.startswith("index")
+        assert len(captions_on(page)) == text.count("<h2>") and all(captions_on(page))
+        assert not re.search(r"[a-z]\.[A-Z]\w* ", " ".join(captions_on(page)))  # a lost space
     # An SVG of cocopp's has its words as comments beside their outlines.
     files = contents(output, "*.tex", "*.svg").values()
     words = [*texts.values(), *(re.sub(r"<[^!][^>]*>", "", text.decode()) for text in files)]
@@ -57,14 +69,38 @@ def test_two_solvers_without_the_plugin_or_the_network():
                 finite += ert != "∞"
     assert len(tables) == 4 and finite > 30
     text, smallest = compiled(theirs / "article.tex")
-    assert smallest >= 7 and "Ruspini, k=2 (4-D)" in text
+    assert smallest >= 7 and "Ruspini, k=2 (4-D)" in text and "4 problems in 3 dimensions" in text
+    assert "A solver gets no ERT on a problem where its trials failed." in text
+    assert "A solver marked [incomplete] does not compete." in text and "surviving" not in words
+    assert images_on(theirs / PER_DATASET) == [
+        f"pprldmany_{problem}D" for problem in ("f001_08", "f001_16", "f002_04", "f002_08")
+    ]
+    assert figures_in_each_line(theirs / "article.pdf") == [1, 2, 1, 2, 2, 2, 2]
+
+
+def images_on(page):
+    return re.findall(r'<img src="(?:[^"]*/)?(\w+)\.svg"', page.read_text("utf-8"))
+
+
+def captions_on(page):
+    found = re.findall(r'<p class="caption">(.*?)</p>', page.read_text("utf-8"))
+    return list(map(html.unescape, found))
+
+
+def figures_in_each_line(pdf):
+    from pdfminer.high_level import extract_pages
+    from pdfminer.layout import LTFigure
+
+    pages = extract_pages(pdf)
+    tops = [(p.pageid, -round(item.y1)) for p in pages for item in p if isinstance(item, LTFigure)]
+    return [tops.count(top) for top in sorted(set(tops))]
 
 
 def tables_on(page):
     """By title: the rows, as lists of texts."""
     found = {}
     for title, table in re.findall(
-        r"(?s)<p><b>([^<]*)</b></p>\s*<style>(.*?)</table>", page.read_text()
+        r"(?s)<p><b>([^<]*)</b></p>\s*<table(.*?)</table>", page.read_text("utf-8")
     ):
         rows = (
             re.findall(r"(?s)<t[dh](?: [^>]*)?>(.*?)</t[dh]>", row)
@@ -205,6 +241,7 @@ def test_options_and_settings_count_and_each_call_adds_a_folder(results, archive
         folders = {list(map(str, results.values()))}
         with pytest.warns(cc.ClusteringWarning, match="--noisy has no effect"):
             cocopp.main(["--noisy", "--rld-only", "--no-rld-single-fcts", *folders])
+        cocopp.main(["--tab-only", "-o", "tables", *folders])
         """,
         env=archive_cache,
     )
@@ -213,6 +250,8 @@ def test_options_and_settings_count_and_each_call_adds_a_folder(results, archive
     (many,) = Path("ppdata").glob("clustering_nelde_rando_kmean_*")
     ecdf = (many / "pprldmany_04D_noiselessall.svg").read_text()
     assert "#123456" in ecdf and "#abcdef" in ecdf and not list(many.glob("ppfigs_*"))
+    (tables,) = map(tables_on, Path("tables").glob("*/pptables.html"))
+    assert [len(rows) for rows in tables.values()] == [4, 4]  # none for the background
     assert sorted(path.suffix for path in Path("of-mine").glob("*/ppfigdim_*")) == [".pdf", ".svg"]
     assert "on the mine Benchmark Suite" in assert_true_and_whole("of-mine")
 
@@ -235,3 +274,216 @@ def test_each_argument_is_one_algorithm_and_an_archives_names_work(archive_cache
         env=archive_cache
         | dict.fromkeys(("XDG_CACHE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"), str(cache)),
     )
+
+
+# Runs cocopp.main, and records what each figure has in it as it is saved.
+SPY = """
+import json, pathlib, sys
+import cocopp, matplotlib.figure, coco_clustering as cc
+cc.register()
+seen, save = {}, matplotlib.figure.Figure.savefig
+
+def spy(figure, file, **keywords):
+    axes, path = figure.axes[0], pathlib.Path(file)
+    legend = axes.get_legend()
+    texts = [*figure.texts, *axes.texts, axes.xaxis.label, axes.yaxis.label]
+    renderer = figure.canvas.get_renderer()
+    boxes = {text.get_text(): text.get_window_extent(renderer) for text in texts}
+    for text in legend.get_texts() if legend else []:
+        boxes[text.get_text()] = legend.get_window_extent(renderer)
+    page = figure.bbox.padded(1)
+    seen[path.stem] = {
+        "inches": figure.get_size_inches().tolist(),
+        "texts": [" ".join(text.split()) for text in boxes],
+        "over the axes": [text for text, box in boxes.items() if box.overlaps(axes.bbox)],
+        "cut off": [text for text, box in boxes.items() if page.count_contains(box.corners()) < 4],
+        "xlim": axes.get_xlim(),
+        "ylim": axes.get_ylim(),
+        "lines": [
+            {"width": line.get_linewidth(), "colour": str(line.get_color()),
+             "marker": line.get_marker(), "points": line.get_xydata().tolist()}
+            for line in axes.lines if line.get_transform() is axes.transData
+        ],
+    }
+    save(figure, file, **keywords)
+
+matplotlib.figure.Figure.savefig = spy
+calls = []
+for arguments in sys.argv[1:]:
+    cocopp.main(f"--no-interactive {arguments}")
+    calls.append(dict(seen))
+    seen.clear()
+print(json.dumps(calls))
+"""
+
+
+def figures_of(*calls, **keywords):
+    """For each call of cocopp.main, what its figures have in them, by their names."""
+    printed = execute([sys.executable, "-c", SPY, *calls], **keywords).stdout
+    return json.loads(printed.splitlines()[-1])
+
+
+def curves(figure):
+    """A runtime profile's, by colour, as functions of the evaluations per dimension."""
+    found = {}
+    for line in figure["lines"]:
+        if line["marker"] == "" and len(line["points"]) > 2:
+            x, y = np.transpose(line["points"])
+            found[line["colour"]] = lambda at, x=x, y=y: y[x <= at].max(initial=0)
+    return found
+
+
+@pytest.fixture(scope="module")
+def weber(tmp_path_factory, archive_cache):
+    """Three calls into one folder. Two datasets share 12-D, and kmeans++ needs less than n."""
+    root = tmp_path_factory.mktemp("weber")
+    fast, cma, pso = (f"clustering-weber/{name}" for name in ("kmeans++", "cma", "pso"))
+    calls = f"--expensive --conv {fast}", f"--expensive {fast} {cma} {pso}", f"--los-only {cma}"
+    one, three, losses = figures_of(*calls, env=archive_cache, cwd=root)
+    output = root / "ppdata"
+    patterns = "kmeans*", "clustering-weber*", "cma*"
+    of_one, of_three, of_losses = (next(output.glob(pattern)) for pattern in patterns)
+    return SimpleNamespace(
+        output=output,
+        figures={"one": one, "three": three, "losses": losses},
+        folders={"one": of_one, "three": of_three, "losses": of_losses},
+    )
+
+
+def test_every_problem_is_on_the_pages_that_promise_each(weber):
+    assert_true_and_whole(weber.output)
+    problems = [(1, 12), (2, 12), (3, 39), (4, 54), (5, 27), (6, 18), (7, 15)]
+    one, three = weber.folders["one"], weber.folders["three"]
+    assert images_on(three / PER_DATASET) == [f"pprldmany_f{f:03d}_{n}D" for f, n in problems]
+    for page in (one / PER_DATASET, one / "ppfigdim.html", three / "ppfigs.html"):
+        assert images_on(page) == [f"{page.stem}_f{f:03d}" for f, _ in problems]
+    assert len(tables_on(one / "pptable.html")) == len(tables_on(three / "pptables.html")) == 7
+
+
+def test_every_runtime_is_in_view(weber):
+    figures = weber.figures["one"] | weber.figures["three"]
+    least = {}
+    for name, figure in figures.items():
+        kind = name.partition("_")[0]
+        if kind in ("ppfigdim", "ppfigs", "pplogloss"):
+            lines = [line for line in figure["lines"] if line["marker"] != "None"]
+            values = [y for line in lines for _, y in line["points"] if y < math.inf]
+            assert figure["ylim"][0] < min(values) and max(values) < figure["ylim"][1], name
+        elif kind in ("pprldmany", "pprldistr"):
+            values = [x for line in figure["lines"] for x, _ in line["points"] if x > 0]
+            assert figure["xlim"][0] < min(values), name
+        else:
+            continue
+        least[kind] = min(*values, least.get(kind, 1))
+    assert len(least) == 5 and max(least.values()) < 0.1
+
+
+def test_figures_are_of_one_size_and_no_text_is_cut_off_or_over_a_result(weber):
+    for figures in weber.figures.values():
+        for name, figure in figures.items():
+            assert figure["cut off"] == [], name
+            assert [text for text in figure["over the axes"] if not text.isdigit()] == [], name
+            if name != "pprldmany":
+                assert figure["inches"] == pytest.approx([6.4, 4.8]), name
+    assert "pprldistr_12D_noiselessall" in images_on(weber.folders["one"] / "pprldistr.html")
+    labels = {"Wine, k=3 (39-D)", "Iris k=3; Iris (UCI) k=3 (12-D)"}
+    assert labels <= set(weber.figures["one"]["pprldmany"]["texts"])
+
+
+def test_the_virtual_best_is_labelled_and_its_targets_are_explained(weber):
+    for call, kind in (("one", "ppfigdim"), ("three", "ppfigs")):
+        for function in range(1, 8):
+            assert "virtual best v1" in weber.figures[call][f"{kind}_f{function:03d}"]["texts"]
+        (caption,) = captions_on(weber.folders[call] / f"{kind}.html")
+        assert "diamond is the virtual best v1" in caption and "thick" not in caption
+        assert "Targets stop at a gap of 1e-8" in caption
+
+
+def test_under_run_length_targets_the_profile_of_all_problems_lies_among_their_own(weber):
+    figures = weber.figures["three"]
+    each = [curves(figures[name]) for name in figures if name.startswith("pprldmany_f")]
+    pooled = curves(figures["pprldmany_all"])
+    assert len(pooled) == 4 and len(each) == 7
+    for colour, curve in pooled.items():
+        for budget in (0.1, 1, 10, 100):
+            shares = [problem[colour](budget) for problem in each]
+            assert min(shares) - 0.01 <= curve(budget) <= max(shares) + 0.01
+
+
+def test_los_only_shows_the_losses(weber):
+    folder = weber.folders["losses"]
+    assert images_on(folder / "pplogloss.html") == [
+        f"pplogloss_{n}D_noiselessall" for n in (12, 18)
+    ]
+    assert len(tables_on(folder / "pplogloss.html")) == 2
+    text, smallest = compiled(folder / "article.tex")
+    assert smallest >= 7 and "ERT loss at each budget, on Cancer k=2" in text
+    assert figures_in_each_line(folder / "article.pdf") == [2]
+
+
+def test_an_earlier_calls_link_says_that_it_leads_to_the_latest_report(weber):
+    page = " ".join((weber.folders["one"] / "index1.html").read_text("utf-8").split())
+    assert '<a href="../index.html">The latest report' in page and "not about these pages" in page
+    assert {row["solver"] for row in read_csv(weber.output / "ert.csv")} == {"cma (baseline)"}
+
+
+def test_on_a_users_suite_the_profile_of_all_problems_is_that_of_our_report(archive_cache):
+    mine = cc.new_suite({"line": [0, 1, 10, 11, 30, 33, 70]}, "mine", k="2-4")
+    for solver in ("nelder-mead", "random-search"):
+        cc.run(solver, suite=mine, trials=5, budget_multiplier=50, jobs=1)
+    calls = "exdata/nelder-mead exdata/random-search", "--rld-only -o alone exdata/nelder-mead"
+    two, one = figures_of(*calls, env=archive_cache)
+    (folder,), (alone,) = Path("ppdata").glob("clustering_*"), Path("alone").glob("nelder*")
+    assert images_on(folder / PER_DATASET) == [f"pprldmany_f001_0{k}D" for k in (2, 3, 4)]
+    assert two["ppscatter_f001"]["over the axes"] == []
+    assert "nelder-mead" in one["pprldmany_all"]["texts"]
+    assert len(images_on(alone / "pprldistr.html")) == 4
+    ours = cc.load_results("exdata").ecdf()
+    drawn = curves(two["pprldmany_all"]).values()
+    for solver, curve in zip(("nelder-mead", "random-search"), drawn, strict=True):
+        rows = ours[(ours["solver"] == solver) & (ours["evaluations_per_dimension"] <= 100)]
+        theirs = [curve(budget * (1 + 1e-9)) for budget in rows["evaluations_per_dimension"]]
+        assert len(rows) > 10 and theirs == pytest.approx(list(rows["fraction"]), abs=0.01)
+
+
+def failing_on(ks, instances):
+    def solver(problem, budget, rng):
+        for _ in range(budget // 2):
+            problem(rng.uniform(problem.lower_bounds, problem.upper_bounds))
+        if problem.dimension // 2 in ks or problem.id_instance in instances:
+            raise RuntimeError("It fails.")
+
+    return solver
+
+
+def test_every_caption_says_that_only_the_surviving_trials_count(archive_cache):
+    settings = TINY | {"k": "2-3"}
+    for name, ks, instances in [("a", [3], [1]), ("b", [2], []), ("dead", [2, 3], [])]:
+        with pytest.warns(cc.ClusteringWarning, match="failed"):
+            cc.run(failing_on(ks, instances), name=name, **settings)
+    calls = (
+        "--include-single exdata/a exdata/b exdata/dead",
+        "-o losses --los-only exdata/a exdata/b",
+    )
+    figures, _ = figures_of(*calls, env=archive_cache)
+    assert_true_and_whole("ppdata")
+    (both,), (alone,) = Path("ppdata").glob("*_a-inc_b-inc_*"), Path("ppdata").glob("a-inc*")
+    for folder in (both, alone):
+        pages = [page for page in folder.rglob("*.html") if images_on(page)]
+        assert len(pages) >= 4
+        macros = (folder / "cocopp_commands.tex").read_text("utf-8")
+        in_latex = re.findall(r"(?m)^.providecommand..bbob(?!\w*table).*", macros)
+        for caption in [*in_latex, *(each for page in pages for each in captions_on(page))]:
+            caption = re.sub("[{}]", "", caption)
+            assert "Only the surviving trials count" in caption
+            assert "4 of the 6 trials of a [incomplete]" in caption
+            assert "a [incomplete] has no complete trial on Ruspini k=3" in caption
+            assert "dead [incomplete] has no complete trial on any problem" in caption
+            assert ("trials of b [incomplete]" in caption) == (folder == both)
+        assert "Only the surviving trials count" in compiled(folder / "article.tex")[0]
+    assert any("0 to 2 surviving trials" in t for t in figures["pprldmany_f002_04D"]["texts"])
+    for _, *rows in tables_on(both / "pptables.html").values():
+        assert [row[0] for row in rows] == [f"{name} [incomplete]" for name in ("a", "b", "dead")]
+    assert not list(both.glob("ppscatter*"))  # a and b survived on no problem together
+    assert r"{\algname}{a " in (alone / "cocopp_commands.tex").read_text("utf-8").split("\n")[0]
+    assert len(list(Path("losses").glob("*/pplogloss.html"))) == 2

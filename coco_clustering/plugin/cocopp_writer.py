@@ -1,0 +1,64 @@
+"""What is done while cocopp fills a folder: each figure is mended, and what it lacks is added."""
+
+from collections.abc import Callable, Sequence
+from itertools import cycle
+from pathlib import Path
+from typing import Any
+
+from cocopp import genericsettings
+from matplotlib import pyplot
+from matplotlib.colors import TABLEAU_COLORS
+
+from coco_clustering.loading.solver_trials import SolverTrials
+from coco_clustering.plugin import cocopp_figures, cocopp_pooling
+from coco_clustering.plugin.cocopp_folder import Folder
+from coco_clustering.plugin.cocopp_tables import Tables
+from coco_clustering.plugin.cocopp_wording import Wording
+
+
+class Writer:
+    """Its methods stand in for cocopp's functions. `rivals` make up the virtual best, if any."""
+
+    def __init__(self, wording: Wording, rivals: Sequence[SolverTrials]) -> None:
+        self._wording, self.rivals = wording, rivals
+        self.folders: list[Folder] = []
+        dimensions = sorted({spec.dimension for spec in wording.comparison.problems})
+        looks = zip(cycle(genericsettings.dim_related_markers), cycle(TABLEAU_COLORS.values()))
+        self.marks = dict(zip(dimensions, looks, strict=False))  # a marker and a colour for each
+
+    def folder_of_one(self, theirs: Callable[..., Any], path: str, output: str, argv: Any) -> Any:
+        return self._fill(lambda: theirs(path, output, argv), [path], Path(output), False)
+
+    def folder_of_several(self, theirs: Callable[..., Any], paths: list[str], output: str) -> Any:
+        behind = [path for each in genericsettings.background.values() for path in each]
+        return self._fill(lambda: theirs(paths, output), [*paths, *behind], Path(output), True)
+
+    def _fill(
+        self, theirs: Callable[[], Any], paths: list[str], output: Path, is_comparison: bool
+    ) -> Any:
+        wording = self._wording
+        given = {wording.solver(path): path for path in paths}
+        solvers = [solver for solver in wording.stand_ins if solver in given or not solver.runs]
+        folder, before = Folder(solvers, is_comparison), _folders_in(output)
+        self.folders.append(folder)
+        loaded = theirs()
+        (folder.path,) = _folders_in(output) - before
+        if genericsettings.isRLDistr:
+            by_solver = {wording.solver(name): data for (name, _), data in loaded.items()}
+            cocopp_pooling.draw({given[s]: by_solver[s] for s in given}, folder.path)
+        Tables(wording.comparison, self.rivals, wording.reference).write(folder)
+        return loaded
+
+    def save_figure(self, filename: str, *others: Any, **layout: Any) -> None:
+        figure, folder, path = pyplot.gcf(), self.folders[-1], Path(filename)
+        if not cocopp_figures.problems_in(path.name, folder, self._wording):
+            return  # failed trials have left it empty
+        figure.set_size_inches(genericsettings.figsize)
+        title = cocopp_figures.mend(figure, path.name, folder, self._wording, self.marks)
+        folder.figures[path] = title
+        for ending in genericsettings.figure_file_formats:
+            figure.savefig(f"{filename}.{ending}", dpi=300)
+
+
+def _folders_in(output: Path) -> set[Path]:
+    return {path for path in output.iterdir() if path.is_dir()}
