@@ -7,12 +7,13 @@ from cocoex.exceptions import NoSuchSuiteException
 from coco_clustering.arguments import numbers, parse_ranges
 from coco_clustering.coco.options import Options, parse
 from coco_clustering.errors import InputError, warn
-from coco_clustering.problems.selection import listed
+from coco_clustering.problems.selection import listed, select
 from coco_clustering.problems.specs import ProblemSpec
 
 DEFAULT_INSTANCES = "1-15"
 _BBOB_DIMENSIONS = {2, 3, 5, 10, 20, 40}
-_FILTERS = ("function_indices", "dimensions", "dimension_indices", "instance_indices")
+_COCOS = ("function_indices", "dimensions", "dimension_indices", "instance_indices")
+_FILTERS = (*_COCOS, "datasets", "k")
 
 
 class NoSuchSuite(InputError, NoSuchSuiteException):  # type: ignore[misc]
@@ -59,6 +60,7 @@ def filtered(
         available = sorted({problems[i].dimension for i in candidates})
         raise NoSuchSuite(f"No problem has dimensions {sorted(wanted)}. Choose from {available}.")
     has_gaps = len(chosen) < len(wanted) * len({problems[i].dataset.function for i in candidates})
+    chosen = _by_name(problems, chosen, given)
     if absent := sorted(wanted - set(offered)):
         oddities.append(f"This suite has no dimensions {absent}")
     elif has_gaps and len(wanted) < len(offered) and _looks_like_bbobs(given, wanted, offered):
@@ -79,8 +81,24 @@ def filtered(
     return chosen, instances
 
 
+def _by_name(
+    problems: Sequence[ProblemSpec], chosen: list[int], given: dict[str, str]
+) -> list[int]:
+    """Those of the positions that COCO's filters have chosen, and `datasets` and `k` select too."""
+    named = select(problems, given.get("datasets"), given.get("k"))
+    both = [position for position in chosen if problems[position] in named]
+    if not both:
+        raise NoSuchSuite(
+            f"No problem passes all the options. datasets and k select {listed(named)}; the "
+            f"other options select {listed(problems[position] for position in chosen)}."
+        )
+    return both
+
+
 def _looks_like_bbobs(given: dict[str, str], wanted: set[int], offered: list[int]) -> bool:
     """bbob's dimensions and no other, or the positions of its first five or all six."""
+    if "datasets" in given or "k" in given:  # which bbob does not have
+        return False
     if "dimensions" in given:
         return wanted <= _BBOB_DIMENSIONS
     return sorted(wanted) in (offered[:5], offered[:6])

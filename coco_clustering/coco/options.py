@@ -8,7 +8,7 @@ from coco_clustering.errors import InputError, unknown, warn
 
 Options = str | bytes | Mapping[str, object] | None
 
-_QUOTED_OR_KEY = re.compile(r'"[^"]*"|(?:^|(?<=[\s,]))([A-Za-z_]\w+)\s*:')
+_QUOTED_OR_KEY = re.compile(r'"[^"]*"|(?:^|(?<=[\s,]))([A-Za-z_]\w*)\s*:')
 
 
 def as_text(options: Options) -> str:
@@ -43,7 +43,9 @@ def _split(text: str, known: Collection[str]) -> list[tuple[str, str]]:
     for match in _QUOTED_OR_KEY.finditer(text):
         # In "algorithm_name: scipy:Powell", the word straight after a key is its value.
         follows_key = bool(keys) and not text[keys[-1].end() : match.start()].strip()
-        if match[1] and (match[1] in known or not follows_key):
+        # In "algorithm_info: my ES, c: 0.5", a single letter is part of the value.
+        looks_like_a_key = len(match[1] or "") > 1 and not follows_key
+        if match[1] in known or looks_like_a_key:
             keys.append(match)
     starts = [*(match.start() for match in keys), len(text)]
     if stray := text[: starts[0]].strip():

@@ -10,6 +10,7 @@ import cocoex
 from cocoex.exceptions import NoSuchProblemException
 
 from coco_clustering import defaults
+from coco_clustering.arguments import whole_number
 from coco_clustering.coco import filters
 from coco_clustering.coco.likeness import PassesFor
 from coco_clustering.coco.open_trial import OpenTrial
@@ -29,12 +30,14 @@ class Suite(PassesFor):
     Args:
         suite_name: A shipped suite, such as "clustering", or the path of a suite file.
         suite_instance: cocoex's, as a string or a dict: `instances` or `year`.
-        suite_options: Likewise: `dimensions`, `function_indices`, `dimension_indices` and
-            `instance_indices`.
+        suite_options: Likewise: `datasets` and `k`, and COCO's `dimensions`, `function_indices`,
+            `dimension_indices` and `instance_indices`. A problem must pass them all.
 
     Example:
         >>> [p.k for p in Suite("clustering", "instances: 1", "dimensions: 12")]
         [3, 6, 4]
+        >>> len(Suite("clustering", "instances: 1", "datasets: iris,ruspini k: 2-4"))
+        6
     """
 
     _genuine = cocoex.Suite
@@ -169,6 +172,30 @@ class Suite(PassesFor):
     def __getstate__(self) -> dict[str, Any]:
         # An open trial belongs to the process that began it.
         return {**vars(self), "current_problem": None}
+
+
+def get_problem(
+    dataset: str, k: int, suite: StrPath = defaults.SUITE, instance: int = 1
+) -> Problem:
+    """A fresh problem, by its dataset's name and its k.
+
+    Args:
+        dataset: The dataset's name.
+        k: The number of centres.
+        suite: A shipped suite's name, or the path of a suite file.
+        instance: The instance, which fixes the starting point.
+
+    Example:
+        >>> get_problem("iris", k=3).dimension
+        12
+    """
+    if not isinstance(dataset, str):
+        raise InputError(f'Give the dataset by its name, such as "iris", not {dataset!r}.')
+    instances = {"instances": whole_number(instance, "The instance")}
+    found = Suite(suite, instances, {"datasets": dataset, "k": whole_number(k, "k")})
+    if len(found) > 1:
+        raise InputError(f"{dataset!r} names several datasets. For several problems, use a Suite.")
+    return found[0]
 
 
 def unfiltered(suite: Suite) -> tuple[list[ProblemSpec], list[int]]:

@@ -208,3 +208,9 @@ def test_threads_on_different_problems_that_print(threads):
     assert nameless_records("exdata/c") == nameless_records("exdata/default")
     data = {name: text for name, text in coco_files("exdata/c").items() if name.endswith("dat")}
     assert len(data) == 16 and data.items() <= coco_files("exdata/default").items()
+
+
+def test_datasets_and_k_select_in_c_too(driver):
+    options = "datasets: iris,ruspini k: 3 function_indices: 1"
+    printed, _ = driver.run(("suite", "clustering", "instances: 4", options), ("next",))
+    assert printed[-1] == ["clustering_f001_i04_d12"]

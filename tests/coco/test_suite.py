@@ -1,4 +1,5 @@
 import warnings
+from pathlib import Path
 
 import cocoex
 import pytest
@@ -167,3 +168,51 @@ def test_what_cocoex_forgives_is_a_warning(instance, options, message):
     with pytest.warns(cc.ClusteringWarning, match=message):
         selected = triples(instance, options)
     assert selected == triples("instances: 1", "function_indices: 2-3")
+
+
+@pytest.mark.parametrize(
+    ("options", "chosen"),
+    [
+        ("datasets: iris,ruspini k: 2-3", "ruspini2 ruspini3 iris2 iris3"),
+        ("k:10, datasets: german_towns, iris", "german_towns10 iris10"),
+        ({"datasets": ["iris"], "k": range(9, 11)}, "iris9 iris10"),
+        ("k: 9- function_indices: 2", "ruspini9 ruspini10"),
+        ("dimensions: 20 k: 5", "iris5"),
+    ],
+)
+def test_problems_by_name(options, chosen):
+    suite = cc.Suite("clustering", "instances: 1", options)
+    assert [f"{problem.dataset}{problem.k}" for problem in suite] == chosen.split()
+    everything = cc.Suite("clustering", "instances: 1").ids()
+    assert [everything[index] for index in suite.indices] == suite.ids()
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: cc.Suite("clustering", "", "datasets: irs"), "Did you mean 'iris'"),
+        (lambda: cc.Suite("clustering", "", "k: 11"), "Unknown k 11"),
+        (lambda: cc.Suite("clustering", "", "k: 2 dimensions: 40"), "passes all the options"),
+        (lambda: cc.get_problem("Ruspini", k=2), "Did you mean 'ruspini'"),
+        (lambda: cc.get_problem("iris,ruspini", k=2), "several datasets"),
+        (lambda: cc.get_problem("wine", 4, "clustering-weber"), "Unknown k 4. Choose from 3"),
+        (lambda: cc.get_problem("iris", 2, instance=0), "at least 1"),
+    ],
+)
+def test_a_wrong_name_says_what_there_is(make, message):
+    with pytest.raises(cc.ClusteringError, match=message):
+        make()
+
+
+def test_get_problem_is_the_suites_problem():
+    found = cc.get_problem("iris", k=3, suite="clustering-rotated", instance=7)
+    same = cc.Suite("clustering-rotated").get_problem_by_function_dimension_instance(1, 12, 7)
+    assert found.id == same.id and found(found.initial_solution) == same(same.initial_solution)
+    assert cc.get_problem("iris", k=3).evaluations == 0
+
+
+def test_k_is_a_key_only_among_a_suites_options():
+    observer = cc.Observer("clustering", "algorithm_info: my ES, c: 0.5, k: 3")
+    with cc.get_problem("iris", 2).observe_with(observer) as problem:
+        problem(problem.initial_solution)
+    assert "% my ES, c: 0.5, k: 3\n" in Path(observer.result_folder, "bbobexp_f1.info").read_text()

@@ -136,3 +136,14 @@ def test_enable_and_disable(archive_cache):
     there("-m", "coco_clustering", "plugin", "disable")
     assert loaded() == plain and [path.name for path in packages.rglob("*.*")] == ["borrowed.pth"]
     there("experiment.py", status=1)
+
+
+def test_datasets_and_k_select_in_a_cocoex_script():
+    python(
+        """
+        import cocoex, coco_clustering as cc
+        cc.register()
+        suite = cocoex.Suite("clustering", "instances: 4", "datasets: iris k: 3")
+        assert suite.ids() == ["clustering_f001_i04_d12"]
+        """
+    )
