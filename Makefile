@@ -9,7 +9,7 @@ QUICK_TESTS := tests/problems tests/coco tests/analysis/test_significance.py \
     tests/authoring/test_text_tables.py tests/experiments/test_trial.py \
     tests/loading/test_inputs.py tests/optima/test_checker.py tests/solvers/test_contract.py
 
-.PHONY: demo test test-quick calibration lint sanitize verify bench bench-quick soak portability optima baselines
+.PHONY: demo test test-quick audit calibration lint sanitize verify bench bench-quick soak portability optima baselines
 
 demo: $(VENV)/installed
 	$(BIN)/coco-clustering run examples/my_solver.py:hill_climb -b 100 \
@@ -23,6 +23,11 @@ test: $(VENV)/installed-dev
 
 test-quick: $(VENV)/installed-dev
 	$(BIN)/pytest -n 2 --dist loadfile -q $(QUICK_TESTS)
+
+# About twenty small reports, which between them have every pair of features.
+audit: $(VENV)/installed-dev
+	$(BIN)/python -m compileall -q coco_clustering
+	$(BIN)/pytest -n 2 -q -m "" tests/audit/test_audit.py -k "agrees or pair"
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
@@ -59,6 +64,7 @@ bench-quick: $(VENV)/installed
 	$(BIN)/python -m compileall -q coco_clustering
 	QUICK=$(filter bench-quick,$(MAKECMDGOALS)) $(BIN)/python benchmarks/evaluation.py
 	$(BIN)/python benchmarks/growth.py
+	QUICK=$(filter bench-quick,$(MAKECMDGOALS)) $(BIN)/python benchmarks/scoring.py
 	$(BIN)/python benchmarks/report.py
 
 calibration: $(VENV)/installed

@@ -10,8 +10,9 @@ if TYPE_CHECKING:
     from coco_clustering.authoring.new_suite import new_suite
     from coco_clustering.coco.observer import Observer
     from coco_clustering.coco.problem import Problem
-    from coco_clustering.coco.suite import Suite
+    from coco_clustering.coco.suite import Suite, get_problem
     from coco_clustering.experiments.runner import run
+    from coco_clustering.experiments.scoring import score
     from coco_clustering.plugin.registration import register
     from coco_clustering.problems.catalogue import optimum
     from coco_clustering.reporting.report import report
@@ -26,12 +27,14 @@ __all__ = [
     "Problem",
     "Results",
     "Suite",
+    "get_problem",
     "load_results",
     "new_suite",
     "optimum",
     "register",
     "report",
     "run",
+    "score",
 ]
 
 # Imported on first use, so that a worker or `--help` pays only for what it needs.
@@ -40,12 +43,14 @@ _HOMES = {
     "Problem": "coco.problem",
     "Results": "reporting.results",
     "Suite": "coco.suite",
+    "get_problem": "coco.suite",
     "load_results": "reporting.results",
     "new_suite": "authoring.new_suite",
     "optimum": "problems.catalogue",
     "register": "plugin.registration",
     "report": "reporting.report",
     "run": "experiments.runner",
+    "score": "experiments.scoring",
 }
 
 if not TYPE_CHECKING:

@@ -5,13 +5,12 @@ from my_solver import hill_climb
 
 import coco_clustering as cc
 
-SETTINGS = {"datasets": "ruspini", "k": "2-4", "budget_multiplier": 50, "jobs": 1}
+SETTINGS = {"datasets": "ruspini", "k": "2-4", "budget_multiplier": 50}
 
 
 def area(attempt):
     params = {"step": attempt.suggest_float("step", 0.001, 1, log=True)}
-    folder = cc.run(hill_climb, params=params, instances="101-105", output="tuning", **SETTINGS)
-    return cc.load_results(folder).ranking()["area"].iloc[0]
+    return cc.score(hill_climb, params=params, instances="101-105", **SETTINGS)
 
 
 study = optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(seed=1))

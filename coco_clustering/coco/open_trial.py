@@ -18,7 +18,7 @@ from cocoex.exceptions import InvalidProblemException
 from coco_clustering.errors import BudgetExhausted, OneProcessError, warn
 from coco_clustering.logs import wrong_region
 from coco_clustering.logs.records import Status, Trial, TrialRecord
-from coco_clustering.logs.rows import TrialLog
+from coco_clustering.logs.rows import Log, TrialLog
 from coco_clustering.logs.triggers import Triggers
 from coco_clustering.problems.definition import Floats
 from coco_clustering.problems.objective import Tally
@@ -56,7 +56,7 @@ class Sink(Protocol):
 class _Observation:
     observer: object  # as the user knows it
     sink: Sink
-    log: TrialLog
+    log: Log
     start: int  # the evaluations before it began
     clock: float  # the CPU time then
 
@@ -117,9 +117,10 @@ class OpenTrial:
     def observers(self) -> list[Any]:
         return [observation.observer for observation in self._observations]
 
-    def observe(self, observer: object, sink: Sink) -> None:
+    def observe(self, observer: object, sink: Sink, log: Log | None = None) -> None:
+        """Unless another `log` is given, it gets the rows of COCO's files."""
         spec = self.spec
-        log = TrialLog(spec.dimension, spec.f_star, spec.gap, sink.triggers)
+        log = log or TrialLog(spec.dimension, spec.f_star, spec.gap, sink.triggers)
         with self._lock:
             self._take_over()
             observation = _Observation(observer, sink, log, self.evaluations, self.clock())

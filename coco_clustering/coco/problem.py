@@ -62,10 +62,18 @@ class Problem(PassesFor):
         Problem.__init__(self, *state)
 
     def __copy__(self) -> "Problem":
-        """A copy has a count of its own."""
+        """A copy has a count of its own. But there is only one of a problem that is logged.
+
+        A library that copies its solver, as pymoo does, thus goes on evaluating the same trial.
+        """
         import copy
 
+        if self.is_observed:
+            return self
         return Problem(self._suite, copy.copy(self._trial), self._index)
+
+    def __deepcopy__(self, memo: object) -> "Problem":
+        return self.__copy__()  # all else that a problem holds is frozen
 
     def __call__(self, x: ArrayLike) -> float:
         """f(x), counted as one evaluation."""

@@ -16,6 +16,7 @@ from coco_clustering.coco.problem import Problem
 from coco_clustering.errors import BudgetExhausted, ClusteringError
 from coco_clustering.experiments.settings import Recipe
 from coco_clustering.logs.records import Trial, TrialRecord
+from coco_clustering.logs.rows import Log
 from coco_clustering.logs.triggers import Triggers
 from coco_clustering.problems.specs import ProblemSpec, SuiteSpec
 from coco_clustering.solvers.protocol import Function
@@ -38,31 +39,52 @@ class _Collector:
 
 
 def run_trial(recipe: Recipe, spec: ProblemSpec, instance: int) -> Trial:
+    with own_turn():
+        trial, _ = play(recipe, spec, instance)
+    return replace(trial, record=_under(recipe, spec, trial.record))
+
+
+@contextmanager
+def own_turn() -> Iterator[None]:
+    """Trials are played inside this. It leaves the global generators as they were."""
+    with _one_at_a_time:
+        numpy_state, python_state = np.random.get_state(), random.getstate()
+        try:
+            yield
+        finally:
+            np.random.set_state(numpy_state)
+            random.setstate(python_state)
+
+
+def play(
+    recipe: Recipe, spec: ProblemSpec, instance: int, log: Log | None = None
+) -> tuple[Trial, BaseException | None]:
+    """The trial, and the error that failed it, if one did. By default it logs COCO's rows."""
     settings, collector = recipe.settings, _Collector()
     seeds = np.random.SeedSequence([settings.seed, spec.dataset.function, spec.k, instance])
     trial = OpenTrial(spec, instance, settings.budget(spec), settings.stop_at_target)
     problem = Problem(SuiteSpec(spec.dataset.coco_name, (spec,)), trial)
     error: BaseException | None = None
-    with _one_at_a_time:
-        try:
-            solver = partial(recipe.solver.load(), **recipe.parameters)
-            with _seeded_globals(seeds.spawn(1)[0]), _libraries(len(sys.modules)).limit(limits=1):
-                trial.observe(collector, collector)  # which starts the clock
-                _solve(solver, problem, trial, np.random.default_rng(seeds), settings.restarts)
-        except (BudgetExhausted, Unstoppable):
-            pass
-        except (Exception, SystemExit) as raised:
-            # With the budget spent the log is whole, whatever a library has made of our signal.
-            error = _with_our_reason(raised) if trial.remaining else None
-        except BaseException:
-            trial.end(None)  # to a collector that nobody reads
-            raise
-        if error is None and not trial.evaluations:
-            error = ClusteringError("The solver returned without evaluating the problem.")
-        if not trial.observers:
-            trial.observe(collector, collector)
-        trial.end(error)
-    return replace(collector.trial, record=_under(recipe, spec, collector.trial.record))
+    try:
+        solver = partial(recipe.solver.load(), **recipe.parameters)
+        _seed_globals(seeds.spawn(1)[0])
+        with _libraries(len(sys.modules)).limit(limits=1):
+            trial.observe(collector, collector, log)  # which starts the clock
+            _solve(solver, problem, trial, np.random.default_rng(seeds), settings.restarts)
+    except (BudgetExhausted, Unstoppable):
+        pass
+    except (Exception, SystemExit) as raised:
+        # With the budget spent the log is whole, whatever a library has made of our signal.
+        error = _with_our_reason(raised) if trial.remaining else None
+    except BaseException:
+        trial.end(None)  # to a collector that nobody reads
+        raise
+    if error is None and not trial.evaluations:
+        error = ClusteringError("The solver returned without evaluating the problem.")
+    if not trial.observers:
+        trial.observe(collector, collector, log)
+    trial.end(error)
+    return collector.trial, error
 
 
 def lost_trial(recipe: Recipe, spec: ProblemSpec, instance: int, cause: str) -> Trial:
@@ -108,16 +130,10 @@ def _under(recipe: Recipe, spec: ProblemSpec, record: TrialRecord) -> TrialRecor
     )
 
 
-@contextmanager
-def _seeded_globals(seeds: np.random.SeedSequence) -> Iterator[None]:
-    numpy_state, python_state = np.random.get_state(), random.getstate()
-    np.random.seed(seeds.generate_state(4))
-    random.seed(seeds.generate_state(8)[4:].astype("<u4").tobytes())
-    try:
-        yield
-    finally:
-        np.random.set_state(numpy_state)
-        random.setstate(python_state)
+def _seed_globals(seeds: np.random.SeedSequence) -> None:
+    state = seeds.generate_state(8)
+    np.random.seed(state[:4])
+    random.seed(state[4:].astype("<u4").tobytes())
 
 
 @lru_cache(maxsize=1)

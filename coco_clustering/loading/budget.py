@@ -23,6 +23,11 @@ class Budget:
     is_rough: bool = False  # whether the multiplier was inferred from the lengths of trials
 
     @classmethod
+    def recorded(cls, multiplier: float | None, total: int | None) -> "Budget":
+        """From the two settings of `run`, of which one is None."""
+        return cls(multiplier or math.inf, total or math.inf)
+
+    @classmethod
     def smallest(cls, budgets: Iterable["Budget"]) -> "Budget":
         """The budget that keeps within all of these."""
         budgets = [cls(), *budgets]

@@ -90,10 +90,7 @@ class Run:
         return bool(counts[before] == evaluations or gaps[before] == gaps[before + 1])
 
     def signed_runtimes(self, targets: Sequence[float]) -> Floats:
-        """For each target, the first row at or below it; if there is none, minus the length."""
-        counts, gaps = self.progress
-        first = (-gaps).searchsorted(-np.array(targets))
-        return np.append(counts, -self.evaluations)[first]
+        return signed_runtimes(*self.progress, self.evaluations, targets)
 
     def cut(self, budget: int) -> "Run":
         """As if the trial had ended after `budget` evaluations, so far as its rows tell."""
@@ -125,6 +122,12 @@ class Run:
             gap_after_cut=None if self.knows_gap_after(budget) else next_gap,
             improved_after_cut=self.improved_after_cut or improved,
         )
+
+
+def signed_runtimes(counts: Floats, gaps: Floats, length: int, targets: Sequence[float]) -> Floats:
+    """For each target, the first count whose gap is at or below it; or else minus the length."""
+    first = (-gaps).searchsorted(-np.array(targets))
+    return np.append(counts, -length)[first]
 
 
 def last_shared_count(runs: Sequence[Run], budget: float) -> float:

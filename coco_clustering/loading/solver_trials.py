@@ -1,7 +1,6 @@
 """One solver's trials, from one result folder or several."""
 
 import json
-import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -159,7 +158,7 @@ def recorded_budget(source: Source) -> Budget:
     record = source.manifest.experiment
     if record is None:
         return Budget()
-    return Budget(record.budget_multiplier or math.inf, record.max_evaluations or math.inf)
+    return Budget.recorded(record.budget_multiplier, record.max_evaluations)
 
 
 def _log(run: Run) -> tuple[str, str]:

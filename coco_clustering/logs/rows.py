@@ -5,6 +5,8 @@ import sys
 from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
+
 from coco_clustering.logs.triggers import TargetTest, Triggers
 from coco_clustering.problems.definition import Floats
 
@@ -111,3 +113,38 @@ class TrialLog:
             row += self._x_format % tuple(map(_finite, x.tolist()))
         self._rows[kind].append(row + "\n")
         self._last_row[kind] = n
+
+
+class Improvements:
+    """In place of a `TrialLog` whose rows nobody would read. It keeps only each new best f."""
+
+    due = sys.maxsize
+    best_x = None
+
+    def __init__(self) -> None:
+        self.best_f = math.inf
+        self._counts: list[int] = []
+        self._values: list[float] = []
+
+    def evaluate(self, n: int, x: Floats, f: float) -> None:
+        if f < self.best_f:
+            self.best_f = f
+            self._counts.append(n)
+            self._values.append(f)
+
+    def restart(self, n: int) -> None:
+        """It changes no runtime."""
+
+    def recommend(self, n: int, x: Floats, f: float) -> None:
+        """It is no evaluation, and so reaches no target."""
+
+    def finish(self, n: int) -> dict[str, str]:
+        return {}
+
+    def progress(self, gap: Callable[[float], float]) -> tuple[Floats, Floats]:
+        """The evaluations that improved, and the gap after each, to the digits that a row has."""
+        gaps = [float(f"{gap(f):.9e}") for f in self._values]
+        return np.array(self._counts, float), np.array(gaps)
+
+
+Log = TrialLog | Improvements
