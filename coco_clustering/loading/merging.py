@@ -16,10 +16,12 @@ from coco_clustering.problems.specs import FINAL_TARGET, Key, ProblemSpec
 _NUMBER = re.compile(r"[-_ ]?\d+")
 _BATCH = re.compile(r"(^batch[-_ ]?\d+|(^|[-_ ])batch\d+of\d+)(-\d{4})?$", re.IGNORECASE)
 _COCOS_BATCH = re.compile(r"batch\d+of\d+$", re.IGNORECASE)
-# The ratio of trials' lengths from which budgets are taken to differ: if all the shorter ones that
-# missed ended at about one length, and if not, as when a solver stops by itself.
-_OTHER_BUDGET, _OTHER_BUDGET_IF_UNEVEN = 1.25, 2
-_MOST_COMPARED = 20
+# Two observers are taken to have had different budgets if the trials of one ran this many times as
+# long as the missed trials of the other.
+_OTHER_BUDGET = 1.25
+# If those missed trials vary in length, the solver may have stopped by itself. It then takes more.
+_OTHER_BUDGET_IF_UNEVEN = 2
+_MOST_COMPARED = 20  # folders; each is compared with each
 
 
 def solvers_in(
@@ -42,10 +44,9 @@ def solvers_in(
                 groups += _split(alike)
         kin.append([SolverTrials.of(_name(group), group) for group in groups])
     named = naming.distinct(kin, baselines)
-    solvers = [replace(solver, name=named[solver]) for relatives in kin for solver in relatives]
-    order = iter(solvers)
-    doubtful = [[next(order) for _ in relatives] for relatives in kin]
-    return solvers, [s for s in doubtful if len(s) > 1]
+    kin = [[replace(solver, name=named[solver]) for solver in relatives] for relatives in kin]
+    solvers = [solver for relatives in kin for solver in relatives]
+    return solvers, [relatives for relatives in kin if len(relatives) > 1]
 
 
 def _family(source: Source) -> tuple[str, ...]:
@@ -71,7 +72,11 @@ def _by_solver(sources: list[Source]) -> list[list[Source]]:
 
 
 def _split(alike: list[Source]) -> list[list[Source]]:
-    """Folders of one family and configuration: together, or else each with its copies."""
+    """Folders with one name and one set of settings, in a group for each solver.
+
+    If they are not all one solver, each folder is its own. Only a copy of an observer's folder,
+    which holds the very same trials, stays with the original.
+    """
     if _are_one(alike):
         return [alike]
     groups: list[list[Source]] = []
@@ -90,7 +95,8 @@ def _split(alike: list[Source]) -> list[list[Source]]:
 def _are_one(sources: list[Source]) -> bool:
     record = sources[0].manifest.experiment
     if record is not None:
-        # If a part of the solver could not be looked into, only shared work shows that it is one.
+        # If a part of the solver could not be looked into, equal fingerprints prove nothing. The
+        # folders are then one solver only if they divide the instances among them, as batches do.
         is_known = UNKNOWN not in record.old_fingerprint.values()
         return _copies_agree(sources) and (is_known or _divide_the_work(sources))
     names = [source.folder_names[1] for source in sources]
@@ -98,7 +104,8 @@ def _are_one(sources: list[Source]) -> bool:
     if not is_named and unequal_lengths(sources):
         return False
     if not is_named and len({_stem(name) for name in names}) > 1:
-        # Such as pc1 and pc2, which only the folder that was given for them can name.
+        # The folders have different names, such as pc1 and pc2. They can be one solver only if the
+        # user named the folder that holds them all, whose name is then the solver's.
         parents = {source.place.parent for source in sources}
         if len(parents) > 1 or not all(source.is_inside for source in sources):
             return False
@@ -107,7 +114,10 @@ def _are_one(sources: list[Source]) -> bool:
 
 
 def _divide_the_work(sources: list[Source]) -> bool:
-    """Batches divide the instances among them, copies aside. Rival solvers repeat them."""
+    """Whether no instance was run in two of the folders, as with batches and unlike rival solvers.
+
+    A trial that was copied from one folder to another does not count as run twice.
+    """
     owners: dict[tuple[Key, int], set[frozenset[str]]] = defaultdict(set)
     for source in sources:
         identities = defaultdict(set)
@@ -120,7 +130,10 @@ def _divide_the_work(sources: list[Source]) -> bool:
 
 
 def _copies_agree(sources: list[Source]) -> bool:
-    """One seed gives one trial, so two outcomes show a difference that the records do not."""
+    """Whether trials with the same seed and instance have the same outcome in every folder.
+
+    One solver always repeats such a trial. Two outcomes mean two solvers, whatever is recorded.
+    """
     first: dict[tuple[Key, str], TrialRecord] = {}
     records = (trial.record for source in sources for trial in source.trials)
     complete = (record for record in records if record.status == "complete")
@@ -130,7 +143,7 @@ def _copies_agree(sources: list[Source]) -> bool:
 def unequal_lengths(sources: Sequence[Source]) -> tuple[Source, Source] | None:
     """Two observers' folders, if the first seems to have had a smaller budget than the second."""
     observed = [source for source in sources if source.manifest.experiment is None]
-    if len(observed) > _MOST_COMPARED:  # a job array; its extremes tell as much
+    if len(observed) > _MOST_COMPARED:  # of so many, compare the shortest and the longest
         observed.sort(key=lambda source: max(t.record.evaluations for t in source.trials))
         observed = observed[: _MOST_COMPARED // 2] + observed[-_MOST_COMPARED // 2 :]
     return next((pair for pair in permutations(observed, 2) if _had_less(*pair)), None)
@@ -143,7 +156,12 @@ def are_merged_by_guess(sources: Sequence[Source]) -> bool:
 
 
 def _had_less(one: Source, other: Source) -> bool:
-    """An observer knows no budget. But `one` gave up sooner, wherever both tell of theirs."""
+    """Whether `one` seems to have had a smaller budget, which an observer does not record.
+
+    A problem is evidence if `one` has a trial there that missed the final target, and `other` has
+    a trial that missed it too or that ran longer. On every such problem, the longest trial of
+    `other` must be much longer than the longest miss of `one`.
+    """
     ratios, is_even = [], True
     for spec in one.suite.problems:
         misses, _ = _lengths(one, spec)
@@ -155,7 +173,7 @@ def _had_less(one: Source, other: Source) -> bool:
 
 
 def _lengths(source: Source, spec: ProblemSpec) -> tuple[list[int], list[int]]:
-    """Of the trials that missed the final target, and of all that are complete."""
+    """The evaluations of the trials that missed the final target, and of all complete trials."""
     records = [t.record for t in source.trials if t.record.key == spec.key and not t.record.error]
     missed = (r for r in records if r.best_f is None or spec.gap(r.best_f) > FINAL_TARGET)
     return [r.evaluations for r in missed], [r.evaluations for r in records]
