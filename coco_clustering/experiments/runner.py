@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack, closing, nullcontext
 from dataclasses import dataclass
-from itertools import product
 from pathlib import Path
 
 from coco_clustering import defaults
@@ -19,13 +18,15 @@ from coco_clustering.experiments.schedule import Schedule
 from coco_clustering.experiments.settings import Experiment, Recipe, Settings
 from coco_clustering.experiments.store import Store
 from coco_clustering.files import StrPath, file_name
-from coco_clustering.logs.experiment import Batch, with_parameters
+from coco_clustering.logs.parameter_text import shown, with_parameters
+from coco_clustering.logs.plans import Plan
 from coco_clustering.problems.catalogue import load_suite
 from coco_clustering.problems.selection import select
 from coco_clustering.problems.specs import ProblemSpec
 from coco_clustering.solvers import lean_pycma, parameters
 from coco_clustering.solvers.loading import load_solver
 from coco_clustering.solvers.protocol import Function
+from coco_clustering.wording import ranges
 
 _MOST_AT_ONCE = 50  # result folders; each holds a file open for its lock, and macOS allows 256
 
@@ -127,8 +128,8 @@ class Scope:
 
     def share(
         self, problems: list[ProblemSpec]
-    ) -> tuple[dict[ProblemSpec, list[int]], Batch | None, str]:
-        """The instances to run on each problem, the batch that they are, and its sub-folder."""
+    ) -> tuple[dict[ProblemSpec, list[int]], tuple[int, Plan] | None, str]:
+        """The instances on each problem; for a batch, its number and plan; and its sub-folder."""
         instances = self.checked_instances()
         if self.batch is None:
             return dict.fromkeys(problems, instances), None, ""
@@ -138,14 +139,14 @@ class Scope:
         number = whole_number(self.batch[0], "A batch's number")
         if number > batches:
             raise InputError(f"There is no batch {number} of {batches}. Count from 1 to {batches}.")
-        # The trials are dealt out like cards, so that each batch gets its share of the long ones.
         in_order = sorted(problems, key=lambda spec: (spec.dataset.function, spec.k))
-        trials = list(product(in_order, instances))
+        specs = {spec.key: spec for spec in in_order}
+        array = Plan(batches, tuple(specs), ranges(instances))
         own: dict[ProblemSpec, list[int]] = {}
-        for spec, instance in trials[number - 1 :: batches]:
-            own.setdefault(spec, []).append(instance)
-        batch = Batch(number, min(batches, len(trials)), len(trials))
-        return own, batch, f"batch{number:0{len(str(batches))}}of{batches}"
+        for key, instance, owner in array.dealt():
+            if owner == number:
+                own.setdefault(specs[key], []).append(instance)
+        return own, (number, array), f"batch{number:0{len(str(batches))}}of{batches}"
 
 
 def plan(
@@ -175,9 +176,7 @@ def plan(
     swept, experiments = parameters.swept(wanted), []
     for combination in parameters.combinations(wanted):
         solver.check(combination)
-        # A name that the user chose needs only what tells the folders of its sweep apart.
-        told = {key: v for key, v in combination.items() if name is None or key in swept}
-        label = with_parameters(solver.name if name is None else name, parameters.shown(told))
+        label = _label(solver.name, name, shown(combination), swept)
         if not label.strip() or not label.isprintable():
             raise InputError(f"The name {label!r} must be printable text on one line.")
         recipe = Recipe(label, solver, combination, settings)
@@ -186,6 +185,18 @@ def plan(
             Experiment(recipe, suite, instances, folder, version, batch, scope.keep_source)
         )
     return experiments, bool(swept)
+
+
+def _label(own_name: str, given_name: str | None, texts: dict[str, str], swept: list[str]) -> str:
+    """A name that the user gave gets only what tells the folders of its sweep apart."""
+    if given_name is None:
+        return with_parameters(own_name, texts)
+    told = {key: text for key, text in texts.items() if key in swept}
+    # A command that repeats a run gives a list as a sweep of one, and the name has it already.
+    repeated = [
+        key for key, text in told.items() if f"{key}={text}" in given_name and text[0] == "["
+    ]
+    return with_parameters(given_name, {key: told[key] for key in told if key not in repeated})
 
 
 def carry_out(

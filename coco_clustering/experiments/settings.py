@@ -7,7 +7,7 @@ from pathlib import Path
 from coco_clustering import defaults
 from coco_clustering.arguments import evaluations, positive, whole_number
 from coco_clustering.errors import InputError
-from coco_clustering.logs.experiment import Batch
+from coco_clustering.logs.plans import Plan
 from coco_clustering.problems.specs import ProblemSpec, SuiteSpec
 from coco_clustering.solvers.parameters import Parameters
 from coco_clustering.solvers.protocol import Solver
@@ -94,7 +94,7 @@ class Experiment:
     instances: dict[ProblemSpec, list[int]]  # on each problem
     folder: Path
     version: str | None = None  # the user's word for which solver this is
-    batch: Batch | None = None
+    batch: tuple[int, Plan] | None = None  # its number, and the plan of its job array
     keep_source: bool = False
 
     @property

@@ -13,6 +13,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from dataclasses import asdict, replace
+from pathlib import Path
 from typing import Self
 
 from coco_clustering.errors import InputError, warn
@@ -21,12 +22,12 @@ from coco_clustering.experiments.locks import LOCK, OWNER, FolderLock
 from coco_clustering.experiments.settings import Experiment
 from coco_clustering.files import replace_file, replacing
 from coco_clustering.logs import layout, writing, wrong_region
-from coco_clustering.logs.experiment import SOURCE, ExperimentRecord
+from coco_clustering.logs.experiment import SOURCE, Batch, ExperimentRecord
+from coco_clustering.logs.parameter_text import shown
 from coco_clustering.logs.reading import ResultFolder, read_block, read_trial
 from coco_clustering.logs.records import Trial
 from coco_clustering.logs.rows import KINDS
 from coco_clustering.problems.specs import Key, ProblemSpec
-from coco_clustering.solvers.parameters import shown
 from coco_clustering.solvers.protocol import KeptSource
 from coco_clustering.wording import counted, ranges
 
@@ -50,9 +51,8 @@ class Store:
         recipe, solver = self.experiment.recipe, self.experiment.recipe.solver
         record = ExperimentRecord(
             **asdict(recipe.settings),
-            old_fingerprint=self._identity.old_fingerprint,
+            fingerprints=self._identity.fingerprints,
             parameters=shown(recipe.parameters),
-            fingerprint=self._identity.fingerprint,
             defaults={k: v for k, v in solver.defaults().items() if k not in recipe.parameters},
             solver_text=solver.text,
             is_callable=solver.is_callable,
@@ -60,8 +60,12 @@ class Store:
             can_restart=solver.can_restart,
             kept_solver=self._source.solver_text if self._source else None,
             remark=solver.remark,
-            batch=self.experiment.batch,
         )
+        if self.experiment.batch is not None:
+            number, plan = self.experiment.batch
+            trials = sum(1 for _ in plan.dealt())
+            batch = Batch(number, min(plan.batches, trials), trials)
+            record = replace(record, batch=batch, plans=(plan,))
         command = record.invocation(record.called, solver.is_callable, {"name": recipe.name})
         return replace(record, command=command)
 
@@ -87,25 +91,28 @@ class Store:
         if old.manifest.experiment is None:
             raise InputError(f"{folder} was written by an Observer, not by `run`. {_ELSEWHERE}")
         # Where every trial failed there is nothing to mix with: the mended solver may go on.
-        signs = ("*.info", "data_f*/[!.]*", f"{layout.PENDING}/[!.]*")
-        if not any(any(self.folder.glob(sign)) for sign in signs):
+        if not _has_complete_trials(self.folder):
             return None
         if differences := self._differences(old, old.manifest.experiment):
             raise InputError(f"{folder} holds results with {differences}. {_ELSEWHERE}")
         return old
 
     def _check_other_batches(self) -> None:
-        """They are shares of one run, so they have one seed and one budget."""
+        """They are shares of one run, so they have one solver, one seed and one budget."""
         for path in sorted(self.folder.parent.glob(f"batch*of*/{layout.MANIFEST}")):
-            if path.parent == self.folder or not any(path.parent.glob("*.info")):
+            if path.parent == self.folder or not _has_complete_trials(path.parent):
                 continue
             theirs = layout.Manifest.read(path.parent).experiment
-            if theirs is not None and (found := self._other_settings(theirs)):
+            if theirs is None:
+                continue
+            found = self._other_settings(theirs)
+            if not self._record.is_vouched_for_by(theirs):
+                found += filter(None, [identity.difference(theirs, self._record)])
+            if found:
                 raise InputError(
                     f"{self.experiment.folder.parent / path.parent.name} is a batch of a run with "
                     f"{'; '.join(found)}. {_ELSEWHERE}"
                 )
-            return  # the others were compared with this one when they began
 
     def _other_settings(self, before: ExperimentRecord) -> list[str]:
         theirs, ours = (
@@ -208,10 +215,14 @@ class Store:
                 "this run might not have given the same. For trials from one set of versions, "
                 "choose another --output."
             )
-        record = replace(before, kept_solver=before.kept_solver or now.kept_solver, batch=now.batch)
-        if before.fingerprint is None and before.version == now.version:
-            # A folder of version 0.2 or before has passed its check, and gains what it lacked.
-            record = replace(now, old_fingerprint=before.old_fingerprint)
+        record = before
+        if before.version == now.version:
+            # A folder of an earlier version has passed its check, and gains what it lacked.
+            record = now if before.defaults is None else before
+            record = replace(record, fingerprints=now.fingerprints | before.fingerprints)
+        earlier = [plan for plan in before.plans if not any(p.replaces(plan) for p in now.plans)]
+        record = replace(record, batch=now.batch, plans=(*earlier, *now.plans))
+        record = replace(record, kept_solver=before.kept_solver or now.kept_solver)
         replace(old.continued_by(new), experiment=record).write(self.folder)
 
     def _write_plan(self, mine: dict[ProblemSpec, list[int]]) -> None:
@@ -302,6 +313,11 @@ class Store:
             replace_file(path, "\n".join(blocks))
         else:
             path.unlink(missing_ok=True)
+
+
+def _has_complete_trials(folder: Path) -> bool:
+    signs = ("*.info", "data_f*/[!.]*", f"{layout.PENDING}/[!.]*")
+    return any(any(folder.glob(sign)) for sign in signs)
 
 
 def _shown(value: object) -> str:

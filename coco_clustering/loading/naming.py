@@ -6,9 +6,10 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from itertools import chain, count
 
 from coco_clustering.loading.solver_trials import SolverTrials, recorded_budget
-from coco_clustering.logs.experiment import with_parameters
+from coco_clustering.logs.parameter_text import with_parameters
 
 Description = Callable[[SolverTrials], list[str]]
 
@@ -33,7 +34,12 @@ def distinct(
         if not any(re.search(r"[^\W\d]", names[solver]) for solver in relatives):
             _tell_apart(names, relatives, (_settings, _variables))
     for namesakes in _grouped((name, solver) for solver, name in names.items()).values():
-        _tell_apart(names, namesakes, (_settings, _variables, _budget, _path_parts, _place))
+        _tell_apart(names, namesakes, (_settings, _variables, _budget, _path_parts, _place, _batch))
+    taken: set[str] = set()
+    for solver, name in names.items():  # if nothing tells two apart, a number does
+        numbered = (f"{name} ({number})" for number in count(2))
+        names[solver] = next(each for each in chain([name], numbered) if each not in taken)
+        taken.add(names[solver])
     return names
 
 
@@ -113,6 +119,12 @@ def _path_parts(solver: SolverTrials) -> list[str]:
 
 def _place(solver: SolverTrials) -> list[str]:
     return solver.places[:1]
+
+
+def _batch(solver: SolverTrials) -> list[str]:
+    """For solvers whose batches lie in one folder. The first stands for all of its own."""
+    first, *others = (source.place.name for source in solver.sources)
+    return [f"{first} and {len(others)} more" if others else first]
 
 
 def swept_parameters(solvers: Sequence[SolverTrials]) -> dict[str, dict[str, object]]:

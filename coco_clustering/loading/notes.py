@@ -9,12 +9,11 @@ from itertools import groupby
 
 from coco_clustering.loading.budget import NEARLY
 from coco_clustering.loading.comparison import Comparison
-from coco_clustering.loading.finding import Source
 from coco_clustering.loading.merging import are_merged_by_guess, unequal_lengths
+from coco_clustering.loading.missing import absent_batches_of_0_3, missing, plans_of
 from coco_clustering.loading.naming import parameters
 from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.logs import wrong_region
-from coco_clustering.logs.experiment import Batch
 from coco_clustering.logs.triggers import Triggers
 from coco_clustering.problems.selection import listed
 from coco_clustering.problems.specs import FINAL_TARGET, ProblemSpec
@@ -41,8 +40,8 @@ def notes(comparison: Comparison) -> list[Note]:
     found = [Note(Weight.LACKING, line) for line in comparison.left_out]
     for as_loaded, solver in zip(comparison.loaded, comparison.solvers, strict=True):
         found += [*_on_trials(comparison, solver), *_on_absences(comparison, as_loaded)]
-        found += [*_on_merging(as_loaded), *_on_batches(as_loaded)]
-    found += _on_doubts(comparison)
+        found += [*_on_merging(as_loaded), *_on_missing(comparison, as_loaded)]
+    found += [*_on_mixed_batches(comparison), *_on_doubts(comparison)]
     found += [*_on_suites(comparison), *_on_set_ups(comparison)]
     for spec, *_ in comparison.by_dataset:
         if len(comparison.classes_of(spec)) > 1:
@@ -60,46 +59,52 @@ def notes(comparison: Comparison) -> list[Note]:
 def notes_on_each(comparison: Comparison) -> list[Note]:
     """For a use that needs no common problems."""
     alone = (replace(comparison, loaded=(solver,)) for solver in comparison.loaded if solver.runs)
-    found = [*(note for part in alone for note in notes(part)), *_on_doubts(comparison)]
+    found = [*(note for part in alone for note in notes(part))]
+    found += [*_on_mixed_batches(comparison), *_on_doubts(comparison)]
     return sorted(dict.fromkeys(found), key=lambda note: note.weight)
 
 
-def missing(solver: SolverTrials) -> list[tuple[str, int, int]]:
-    """The dataset, k and instance of each trial that a run planned and did not end."""
-    found = []
-    for source in solver.sources:
-        ended = {(trial.record.key, trial.record.instance) for trial in source.trials}
-        for key, instances in source.planned.items():
-            found += [(*key, instance) for instance in instances if (key, instance) not in ended]
-    return found
+def _on_missing(comparison: Comparison, solver: SolverTrials) -> Iterator[Note]:
+    keys = comparison.keys
+    lacking = [t for t in missing(solver) if keys is None or (t.dataset, t.k) in keys]
+    trials = _trials([(t.dataset, t.k, t.instance) for t in lacking], solver)
+    which = f"{len(lacking)} planned trial(s) are missing, on {trials}"
+    numbers = defaultdict(list)  # by the size of their job array
+    for number, size in [*(t.batch for t in lacking if t.batch), *absent_batches_of_0_3(solver)]:
+        numbers[size].append(number)
+    if numbers:
+        each = "; ".join(
+            f"of its {size} batches, these are missing or have not ended: {ranges(numbers[size])}"
+            for size in numbers
+        )
+        text = f"{solver.name} lacks trials: {each}. "
+        if len(plans_of(solver.sources)) > 1:
+            text += "Its batches were not all given the same command. Run each command on all."
+        else:
+            text += "Run them again with the same command."
+        yield Note(Weight.LACKING, f"{text} {which}." if lacking else text)
+    elif lacking:
+        text = (
+            f"The run of {solver.name} has not ended: {which}. The same command again completes it."
+        )
+        yield Note(Weight.LACKING, text)
 
 
-def _on_batches(solver: SolverTrials) -> Iterator[Note]:
-    """The batches of a job array that are not there, have not ended, or are of a smaller plan."""
-    arrays: dict[tuple[str, int], list[tuple[Batch, Source]]] = defaultdict(list)
-    for source in solver.sources:
-        record = source.manifest.experiment
-        if record is not None and record.batch is not None:
-            arrays[source.suite.name, record.seed].append((record.batch, source))
-    for batches in arrays.values():
-        latest = max((batch for batch, _ in batches), key=lambda batch: batch.trials)
-        if len({source.folder_names[1].partition("of")[2] for _, source in batches}) > 1:
+def _on_mixed_batches(comparison: Comparison) -> Iterator[Note]:
+    """A batch refuses to join those of another solver, but cannot see one that began with it."""
+    by_home = defaultdict(list)
+    for solver in comparison.loaded:
+        for home in dict.fromkeys(s.home for s in solver.sources if s.home != s.place):
+            by_home[home].append(solver.name)
+    for home, names in by_home.items():
+        if len(names) > 1:
             text = (
-                f"{solver.name} has batches of job arrays of different sizes, so it cannot be told "
-                "whether any is missing. Check its instances in the table of what was run."
+                f"The batches in {home} were not made by one solver with one set of settings, so "
+                f"they are shown apart: {joined(names)}. Perhaps the solver was edited while they "
+                "were queued. Delete the batches of the version that you do not want, and run them "
+                "again."
             )
-            yield Note(Weight.DOUBTFUL, text)
-            continue
-        ended = {
-            b.number for b, source in batches if b.trials == latest.trials and not source.planned
-        }
-        lacking = set(range(1, latest.batches + 1)) - ended
-        if lacking:
-            text = (
-                f"{solver.name} lacks trials: of its {latest.batches} batches, these are missing "
-                f"or have not ended: {ranges(lacking)}. Run them again with the same command."
-            )
-            yield Note(Weight.LACKING, text)
+            yield Note(Weight.MEANINGLESS, text)
 
 
 def _on_set_ups(comparison: Comparison) -> Iterator[Note]:
@@ -134,7 +139,9 @@ def _on_doubts(comparison: Comparison) -> Iterator[Note]:
                 settings = first.manifest.info, first.observer_settings, str(parameters(solver))
                 alike[settings].append(solver.name)
         for apart in alike.values():
-            if len(apart) > 1 and not _are_numbered_rivals(comparison, apart):
+            homes = {comparison.solver(name).sources[0].home for name in apart}
+            # Batches that have one home get a note of their own.
+            if len(homes) > 1 and not _are_numbered_rivals(comparison, apart):
                 text = (
                     f"{', '.join(apart)} may not be one solver at one budget, and are shown apart. "
                     "To merge them, give them one label, with --label OLD=NEW or relabel()."
@@ -229,13 +236,6 @@ def _reasons(solver: SolverTrials) -> str:
 
 def _on_absences(comparison: Comparison, as_loaded: SolverTrials) -> Iterator[Note]:
     name, common = as_loaded.name, {spec.key for spec in comparison.problems}
-    wanted = [t for t in missing(as_loaded) if comparison.keys is None or t[:2] in comparison.keys]
-    if wanted:
-        text = (
-            f"The run of {name} has not ended: {len(wanted)} planned trial(s) are missing, on "
-            f"{_trials(wanted, as_loaded)}. The same command again completes it."
-        )
-        yield Note(Weight.LACKING, text)
     if interrupted := len(as_loaded.unfinished) - len(as_loaded.failures):
         yield Note(Weight.LACKING, f"{interrupted} interrupted trial(s) of {name} are not counted.")
     left_out = [s for s in comparison.selected if s.key in as_loaded.specs and s.key not in common]

@@ -10,8 +10,9 @@ from coco_clustering.files import shipped_suites
 from coco_clustering.loading.budget import Budget
 from coco_clustering.loading.finding import Source
 from coco_clustering.loading.solver_trials import SolverTrials, configuration
-from coco_clustering.logs.experiment import ExperimentRecord, with_parameters
+from coco_clustering.logs.experiment import ExperimentRecord
 from coco_clustering.logs.layout import SUITE_COPY
+from coco_clustering.logs.parameter_text import with_parameters
 from coco_clustering.problems.catalogue import load_suite
 from coco_clustering.problems.specs import Key, SuiteSpec
 from coco_clustering.wording import ranges

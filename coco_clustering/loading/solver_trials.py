@@ -197,12 +197,12 @@ def configuration(source: Source) -> str:
 
 
 def have_one_solver(one: Source, other: Source) -> bool:
-    """Whether their fingerprints are equal. An observer's folder has none."""
+    """By their fingerprints, or on the user's word. An observer's folder has no fingerprint."""
     first, second = one.manifest.experiment, other.manifest.experiment
     if first is None or second is None:
         return first is second
     mine, theirs = first.comparable(second)
-    return mine == theirs
+    return mine == theirs or first.is_vouched_for_by(second) or second.is_vouched_for_by(first)
 
 
 def require_same_problems(described: Iterable[tuple[str, ProblemSpec]]) -> None:

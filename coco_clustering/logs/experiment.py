@@ -1,11 +1,25 @@
 """The record of an experiment: what `run` was asked to do. It is part of `clustering.json`."""
 
+import json
 import shlex
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, NamedTuple
 
+from coco_clustering.files import digest
+from coco_clustering.logs.parameter_text import as_argument, as_python
+from coco_clustering.logs.plans import Plan
+
 # Named checksums of a solver's parts. They stay the same for as long as it is the same solver.
 Fingerprint = dict[str, str]
+
+# What a fingerprint can see has grown, and an unchanged solver then gets other checksums. So a
+# folder holds a fingerprint of each revision that its version knew, and two folders are compared by
+# the newest revision that both have.
+#   1  Up to version 0.2. Docstrings count.
+#   2  Version 0.3. It adds where a library's function is from, and installed packages' files.
+#   3  It adds folders without __init__.py, sub-modules, and the environment in nested functions.
+REVISIONS = (1, 2, 3)
+NEWEST = REVISIONS[-1]
 
 GIVEN_VERSION = "given version"  # the only part, if the user declared a version
 BUILT_IN = "built-in"  # the only part of a built-in solver: its name and revision
@@ -15,7 +29,7 @@ SOURCE = "source"  # the sub-folder to which --keep-source copies the solver's f
 
 
 class Batch(NamedTuple):
-    """One share of an experiment's trials."""
+    """One share of an experiment's trials. Version 0.3 recorded no more of its plan than this."""
 
     number: int  # from 1
     batches: int  # that have any trial
@@ -29,13 +43,10 @@ class ExperimentRecord:
     seed: int
     restarts: bool
     stop_at_target: bool
-    # The fingerprint as versions up to 0.2 took it. Every folder has it, so all can be compared.
-    old_fingerprint: Fingerprint
+    fingerprints: dict[int, Fingerprint]  # by revision; every folder has the first
     parameters: dict[str, str] = field(default_factory=dict)  # as given, each written as text
 
-    # Versions up to 0.2 did not record what follows. None of it tells two solvers apart, but for
-    # the fingerprint, and that only if both folders have one.
-    fingerprint: Fingerprint | None = None
+    # Versions up to 0.2 did not record what follows. None of it tells two solvers apart.
     defaults: dict[str, str] | None = None  # of the parameters that were not given
     solver_text: str | None = None  # as on the command line; or a callable's module and name
     is_callable: bool = False  # whether it was handed to `run` as an object
@@ -45,13 +56,17 @@ class ExperimentRecord:
     kept_solver: str | None = None  # after --keep-source: `solver_text` for the copy in the folder
     remark: str = ""  # about a built-in solver, for whoever compares others with it
     batch: Batch | None = None
+    plans: tuple[Plan, ...] = ()  # of the job arrays that it is a batch of; version 0.3 has none
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "ExperimentRecord":
         """Raises TypeError or KeyError if an entry is missing."""
         known = {each.name for each in fields(cls)}
         values = {key: value for key, value in stored.items() if key in known}
-        values["old_fingerprint"] = stored["solver"]
+        by_revision = {1: stored["solver"], 2: stored.get("fingerprint")}
+        by_revision |= {int(n): parts for n, parts in stored.get("later_fingerprints", {}).items()}
+        values["fingerprints"] = {n: parts for n, parts in by_revision.items() if parts is not None}
+        values["plans"] = tuple(map(Plan.from_json, stored.get("plans", ())))
         if values.get("batch"):
             values["batch"] = Batch(*values["batch"])
         if "solver_text" not in stored and BUILT_IN in stored["solver"]:  # of version 0.2 or before
@@ -61,8 +76,14 @@ class ExperimentRecord:
 
     def to_json(self) -> dict[str, Any]:
         stored = asdict(self)
-        stored["solver"] = stored.pop("old_fingerprint")
-        return stored
+        later = stored.pop("fingerprints")
+        stored["solver"], stored["fingerprint"] = later.pop(1), later.pop(2, None)
+        return stored | {"later_fingerprints": {str(n): parts for n, parts in later.items()}}
+
+    @property
+    def old_fingerprint(self) -> Fingerprint:
+        """That of the first revision, by which any two folders can be compared."""
+        return self.fingerprints[1]
 
     @property
     def settings(self) -> dict[str, object]:
@@ -100,10 +121,18 @@ class ExperimentRecord:
         return "solver" if self.made_as else self.solver_text.rpartition(":")[2]
 
     def comparable(self, other: "ExperimentRecord") -> tuple[Fingerprint, Fingerprint]:
-        """The fingerprints of both, by the newest method that both have."""
-        if self.fingerprint is None or other.fingerprint is None:
-            return self.old_fingerprint, other.old_fingerprint
-        return self.fingerprint, other.fingerprint
+        """The fingerprints of both, of the newest revision that both have."""
+        revision = max(self.fingerprints.keys() & other.fingerprints.keys())
+        return self.fingerprints[revision], other.fingerprints[revision]
+
+    @property
+    def version_to_vouch(self) -> str:
+        """The version that was declared; or else a checksum, which a user can declare later."""
+        return self.version or digest(json.dumps(self.old_fingerprint, sort_keys=True))[:8]
+
+    def is_vouched_for_by(self, other: "ExperimentRecord") -> bool:
+        """Whether the user has said, with a version, that the other's solver is this one."""
+        return other.version == self.version_to_vouch
 
     def invocation(self, solver: str, is_callable: bool, choices: dict[str, str]) -> str:
         """The command, or the Python call, that runs `solver` with these settings.
@@ -123,9 +152,9 @@ class ExperimentRecord:
         if is_callable:
             words = [f"{key}={value!r}" for key, value in arguments.items()]
             if self.parameters:
-                words.insert(0, f"params=dict({_as_keywords(self.parameters)})")
+                words.insert(0, f"params={as_python(self.parameters)}")
             return f"coco_clustering.run({', '.join([solver, *words])})"
-        words = ["coco-clustering", "run", with_parameters(solver, self.parameters)]
+        words = ["coco-clustering", "run", as_argument(solver, self.parameters)]
         for key, value in arguments.items():
             flag = key.replace("_", "-")
             if value is False:
@@ -136,21 +165,6 @@ class ExperimentRecord:
 
 
 SWAP_REMARK = "is made for this problem: it knows that x is k centres"
-
-
-def with_parameters(name: str, parameters: dict[str, str]) -> str:
-    """Such as cma[popsize=8]: a solver's default name, and its form on the command line."""
-    inside = ",".join(f"{key}={value}" for key, value in parameters.items())
-    return f"{name}[{inside}]" if inside else name
-
-
-def _as_keywords(parameters: dict[str, str]) -> str:
-    """In brackets a bare word is text; in Python it needs its quotes."""
-    words = []
-    for key, text in parameters.items():
-        is_bare_word = text.isidentifier() and text not in ("True", "False", "None")
-        words.append(f"{key}={text!r}" if is_bare_word else f"{key}={text}")
-    return ", ".join(words).replace("='inf'", "=float('inf')")
 
 
 def _plain_number(value: object) -> str:

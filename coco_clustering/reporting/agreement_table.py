@@ -10,7 +10,7 @@ from coco_clustering.analysis.final_values import mean_and_std
 from coco_clustering.analysis.study import Study
 from coco_clustering.loading.repeating import budget_options, suite_argument
 from coco_clustering.loading.solver_trials import SolverTrials
-from coco_clustering.logs.experiment import with_parameters
+from coco_clustering.logs.parameter_text import as_argument
 from coco_clustering.problems.specs import ProblemSpec
 from coco_clustering.reporting.runtime_tables import own_budgets
 from coco_clustering.reporting.tables import Names, Table
@@ -68,7 +68,7 @@ def how_to_even_the_budgets(study: Study) -> str:
     if not built_in:
         return f"{advice} To compare at one budget, run each solver with that budget."
     records = (solver.sources[0].manifest.experiment for solver in built_in)
-    solvers = [with_parameters(r.called, r.parameters) for r in records if r is not None]
+    solvers = [as_argument(r.called, r.parameters) for r in records if r is not None]
     suite = suite_argument(built_in[0].sources[0])
     words = ["coco-clustering", "run", *solvers, "--suite", suite]
     words += [*budget_options(comparison.budget), "--output", "same-budget"]

@@ -12,7 +12,7 @@ from coco_clustering.analysis.study import Study
 from coco_clustering.errors import InputError
 from coco_clustering.loading.comparison import Comparison
 from coco_clustering.loading.finding import Source
-from coco_clustering.loading.notes import missing
+from coco_clustering.loading.missing import missing
 from coco_clustering.loading.repeating import how_to_repeat
 from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.logs.experiment import ExperimentRecord

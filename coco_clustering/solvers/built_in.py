@@ -9,7 +9,8 @@ from typing import Any
 
 from coco_clustering.errors import InputError, unknown
 from coco_clustering.logs import experiment
-from coco_clustering.solvers.parameters import Parameters, shown
+from coco_clustering.logs.parameter_text import shown
+from coco_clustering.solvers.parameters import Parameters
 from coco_clustering.solvers.protocol import Function, Solver
 
 # SciPy's own differences take an absolute step of 1e-8, which rounding swamps on German towns.
@@ -96,7 +97,7 @@ class BuiltIn(Solver):
         library = self.library or ("scipy" if self.module == "scipy_methods" else None)
         return found | {"other options": f"{library}'s own"} if library else found
 
-    def fingerprint(self, as_in_0_2: bool = False) -> experiment.Fingerprint:
+    def fingerprint(self, revision: int = experiment.NEWEST) -> experiment.Fingerprint:
         return {experiment.BUILT_IN: f"{self.name}, revision {self.revision}"}
 
     def libraries(self) -> set[str]:

@@ -13,9 +13,9 @@ from typing import IO
 import numpy as np
 
 from coco_clustering.coco.problem import Problem
-from coco_clustering.errors import InputError
+from coco_clustering.errors import InputError, warn
 from coco_clustering.files import digest
-from coco_clustering.logs.experiment import SOURCE, Fingerprint
+from coco_clustering.logs.experiment import NEWEST, SOURCE, Fingerprint
 from coco_clustering.processes import GRACE, Family, Stopwatch, kill_descendants
 from coco_clustering.solvers.line_protocol import ProtocolError, answer, opening
 from coco_clustering.solvers.protocol import Function, KeptSource, Solver
@@ -45,21 +45,30 @@ class ExternalSolver(Solver):
         self._parts |= {file: digest(Path(file).read_bytes()) for file in files}
         self._parts[words[0]] = digest(Path(program).read_bytes())
 
-    def fingerprint(self, as_in_0_2: bool = False) -> Fingerprint:
+    def fingerprint(self, revision: int = NEWEST) -> Fingerprint:
         return self._parts
 
-    def kept_source(self) -> KeptSource:
-        """The files that the command names, but for an installed program such as an interpreter."""
+    def kept_source(self) -> KeptSource | None:
+        """The files that the command names, but for a program that may be an installed one.
+
+        That is a program on the PATH, or one that is given by a full path to another folder.
+        """
         files: dict[str, bytes] = {}
         words: list[str] = []
         for word in self._words:
             path = Path(word).resolve()
-            if os.path.isfile(word) and (words or path.is_relative_to(self._folder.resolve())):
+            is_near = not Path(word).is_absolute() or path.is_relative_to(self._folder.resolve())
+            if os.path.isfile(word) and (words or is_near):
                 word = f"{SOURCE}/{path.name}"
                 if files.setdefault(word, path.read_bytes()) != path.read_bytes():
                     raise InputError(f"--keep-source cannot keep two files named {path.name}.")
             words.append(word)
-        return KeptSource(files, f"exec:{shlex.join(words)}", words[0])
+        if not files or Path(words[0]).is_absolute():
+            warn(
+                f"--keep-source does not keep the program {words[0]}, which may be an installed "
+                "one. If it is your solver, give it by a relative path, such as ./solver."
+            )
+        return KeptSource(files, f"exec:{shlex.join(words)}", words[0]) if files else None
 
     def load(self) -> Function:
         return self._solve

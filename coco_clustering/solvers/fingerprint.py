@@ -6,7 +6,7 @@ can say so. Comments, docstrings and line numbers do not count.
 
 The user's own functions, classes and objects are taken apart by `solver_parts.py`. A library's
 function is known by its name, and a library's object by its pickle. Result folders hold these
-checksums, so the way in which they are made must not change.
+checksums, so any change to how they are made needs a new revision (see `logs/experiment.py`).
 """
 
 import inspect
@@ -22,7 +22,7 @@ import cloudpickle
 import numpy as np
 
 from coco_clustering.files import digest
-from coco_clustering.logs.experiment import STATE, UNKNOWN, Fingerprint
+from coco_clustering.logs.experiment import NEWEST, STATE, UNKNOWN, Fingerprint
 from coco_clustering.solvers.solver_parts import (
     PLAIN,
     Excerpt,
@@ -54,12 +54,10 @@ class _Place:
 
 
 class Inspection:
-    """With `as_in_0_2`, docstrings count, and the module of a library's function does not."""
-
-    def __init__(self, solver: object, as_in_0_2: bool = False) -> None:
+    def __init__(self, solver: object, revision: int = NEWEST) -> None:
         self.modules: set[str] = set()  # those that the solver refers to
         self.holders: dict[str, object] = {}  # for each part, the object in which it could change
-        self._as_in_0_2 = as_in_0_2
+        self._revision = revision
         self._states: dict[str, list[str]] = {}  # for a part, the pickles' checksums in it
         leaves = self._leaves(solver, _Place())
         self.fingerprint: Fingerprint = {path or "solver": digest(text) for path, text in leaves}
@@ -78,7 +76,7 @@ class Inspection:
         if id(value) in place.seen:
             return [(place.path, _name(value))]
         if len(place.above) <= _DEEPEST:
-            parts = parts_of(value, with_docstrings=self._as_in_0_2)
+            parts = parts_of(value, self._revision)
             if parts is not None:
                 return self._leaves_of_parts(value, parts, place)
             if isinstance(value, _COLLECTIONS):
@@ -122,7 +120,7 @@ class Inspection:
         self.modules.add(module)
         if not _is_settled_by_its_name(value) and not place.path.endswith("_abc_impl"):
             self._states.setdefault(place.part, []).append(_checksum_of_pickle(value))
-        if self._as_in_0_2 or is_users(module):
+        if self._revision == 1 or is_users(module):
             return _name(value)
         return f"{module}.{_name(value)}"
 

@@ -1,6 +1,5 @@
-"""A solver's parameters: reading `name[key=value]`, sweeping lists, and naming a combination."""
+"""A solver's parameters: reading `name[key=value]`, sweeping lists, and checking them."""
 
-import ast
 import math
 import re
 from collections.abc import Collection, Mapping
@@ -9,36 +8,26 @@ from itertools import product
 import numpy as np
 
 from coco_clustering.errors import InputError, unknown
+from coco_clustering.logs import parameter_text
 
 Parameters = dict[str, object]
 
 MOST_COMBINATIONS = 1000
-_WORDS = {"true": True, "false": False, "none": None, "inf": math.inf}
 _EXAMPLE = "Write them like cma[popsize=8,sigma=[0.1,0.3],start=middle]."
 
 
 def split(text: str) -> tuple[str, Parameters]:
     """A solver without its brackets, and what they hold. A command keeps its brackets."""
-    match = re.fullmatch(r"((?:.*\.py:)?[^[]*)\[(.*)\]\s*", text, re.DOTALL)
+    match = re.fullmatch(r"((?:.*?\.py:(?=[\w.]+\s*\[))?[^[]*)\[(.*)\]\s*", text, re.DOTALL)
     if match is None or text.startswith("exec:"):
         return text, {}
     try:
-        call = ast.parse(f"f({match[2]})", mode="eval").body
-        if not isinstance(call, ast.Call) or call.args or not isinstance(call.func, ast.Name):
-            raise ValueError
-        pairs = [(str(k.arg), ast.literal_eval(_Words().visit(k.value))) for k in call.keywords]
-    except (SyntaxError, ValueError, TypeError):
+        pairs = parameter_text.read(match[2])
+    except ValueError:
         raise InputError(f"Cannot read the parameters in {text!r}. {_EXAMPLE}") from None
     if len(dict(pairs)) < len(pairs):
         raise InputError(f"A parameter is given twice in {text!r}. A list makes a sweep.")
     return match[1].strip(), dict(pairs)
-
-
-class _Words(ast.NodeTransformer):
-    """A bare word is text, so that it needs no quotes inside a shell's quotes."""
-
-    def visit_Name(self, node: ast.Name) -> ast.Constant:
-        return ast.Constant(_WORDS.get(node.id.lower(), node.id))
 
 
 def combinations(given: Mapping[str, object]) -> list[Parameters]:
@@ -91,12 +80,3 @@ def require_kinds(solver: str, given: Parameters, defaults: Mapping[str, object]
             raise InputError(f"{key} of {solver} takes True or False, not the text {value!r}.")
         if isinstance(default, int | float) and isinstance(value, str):
             raise InputError(f"{key} of {solver} takes a number, not the text {value!r}.")
-
-
-def shown(given: Parameters) -> dict[str, str]:
-    """Each value as it would be written in brackets."""
-
-    def is_word(value: object) -> bool:
-        return isinstance(value, str) and value.isidentifier() and value.lower() not in _WORDS
-
-    return {key: str(value) if is_word(value) else repr(value) for key, value in given.items()}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from coco_clustering.coco.problem import Problem
-from coco_clustering.logs.experiment import Fingerprint
+from coco_clustering.logs.experiment import NEWEST, Fingerprint
 from coco_clustering.problems.criteria import Criterion
 from coco_clustering.solvers.parameters import Parameters, require_known
 
@@ -39,10 +39,10 @@ class Solver(ABC):
     def load(self) -> Function: ...
 
     @abstractmethod
-    def fingerprint(self, as_in_0_2: bool = False) -> Fingerprint:
+    def fingerprint(self, revision: int = NEWEST) -> Fingerprint:
         """Named parts that stay the same for as long as it is the same solver."""
 
-    def holders(self) -> dict[str, object]:
+    def holders(self, revision: int) -> dict[str, object]:
         """For each part that running it in this process could change, the object that holds it."""
         return {}
 
@@ -63,7 +63,7 @@ class Solver(ABC):
         return None
 
     def kept_source(self) -> KeptSource | None:
-        """None if it has no files of the user's."""
+        """None if it has no files that can be kept."""
         return None
 
 

@@ -17,7 +17,7 @@ from itertools import pairwise
 from numbers import Number
 from pathlib import PurePath
 from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -40,7 +40,7 @@ class Excerpt(dict[str, object]):
         self.owner = owner
 
 
-def parts_of(value: object, with_docstrings: bool) -> Parts | None:
+def parts_of(value: object, revision: int) -> Parts | None:
     """The named parts of a value, or None if it is not to be taken apart."""
     if isinstance(value, partial):
         return [("function", value.func), ("arguments", value.args), *value.keywords.items()]
@@ -49,7 +49,7 @@ def parts_of(value: object, with_docstrings: bool) -> Parts | None:
     if isinstance(value, Mapping):
         return _mapping_parts(value)
     if isinstance(value, FunctionType):
-        return _function_parts(value, with_docstrings) if is_users(value.__module__) else None
+        return _function_parts(value, revision) if is_users(value.__module__) else None
     if isinstance(value, type):
         return _class_parts(value) if is_users(value.__module__) else None
     if isinstance(value, list | tuple | ModuleType):
@@ -92,30 +92,44 @@ def _instance_parts(value: object) -> Parts:
     return parts
 
 
-def _function_parts(function: FunctionType, with_docstrings: bool) -> Parts:
+def _function_parts(function: FunctionType, revision: int) -> Parts:
     """Its code and defaults, and everything outside it that the code refers to."""
     code = function.__code__
     named = {name for _, name in _names_in(code)}
     parts: Parts = [
-        ("code", _source(function, with_docstrings)),
+        ("code", _source(function, with_docstrings=revision == 1)),
         ("defaults", (function.__defaults__, function.__kwdefaults__)),
-        *imported_sources(modules_imported_by(function), with_docstrings).items(),
+        *imported_sources(modules_imported_by(function), revision).items(),
     ]
     attributes = [name for name in vars(function) if not name.startswith("_")]
     if attributes:
         parts.append((f"{STATE}attributes", Excerpt(function, attributes)))
     if named & {"environ", "getenv"}:
-        texts = [each for each in code.co_consts if isinstance(each, str) and each.isidentifier()]
+        constants = _constants_in(code) if revision >= 3 else code.co_consts
+        texts = [each for each in constants if isinstance(each, str) and each.isidentifier()]
         variables = {text: os.environ[text] for text in texts if text in os.environ}
         parts.append((f"{STATE}environment", variables))
     for name, value in sorted(_outer_variables(function).items()):
         # Of the user's module or a script's arguments, only what the code names is a setting.
-        is_own_module = isinstance(value, ModuleType) and is_users(value.__name__)
-        used = sorted(named & set(vars(value))) if is_own_module or isinstance(value, _BAGS) else []
+        has_settings = _is_own_module(value) or isinstance(value, _BAGS)
+        used = sorted(named & set(vars(value))) if has_settings else []
         parts.append((name, Excerpt(value, used) if used else value))
+        if revision >= 3:  # in utils.ops.step(), the module ops is no more than a name so far
+            inner = [getattr(value, each) for each in used]
+            modules = [each.__name__ for each in inner if _is_own_module(each)]
+            parts += imported_sources(modules, revision).items()
         if used and isinstance(value, _BAGS) and _is_passed_on(code, name):
             parts.append((f"{STATE}{name}", value))
     return parts
+
+
+def _is_own_module(value: object) -> TypeGuard[ModuleType]:
+    return isinstance(value, ModuleType) and is_users(value.__name__)
+
+
+def _constants_in(code: CodeType) -> list[object]:
+    """Those of its nested functions and comprehensions too."""
+    return [*code.co_consts, *(each for inner in _nested(code) for each in _constants_in(inner))]
 
 
 def _outer_variables(function: FunctionType) -> dict[str, object]:

@@ -11,6 +11,9 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from coco_clustering.files import digest
+from coco_clustering.logs.experiment import NEWEST
+
+Files = dict[str, Path]  # by their paths below the folder from which they are imported
 
 _MOST_FILES = 300  # an installed package with more is a library, wherever it came from
 
@@ -50,52 +53,68 @@ def without_layout(source: str | bytes, with_docstrings: bool) -> str:
     return ast.unparse(tree)
 
 
-def files_of(top: str) -> list[Path]:
-    """The Python files of a top-level module or package; none if it cannot be found."""
+def files_of(top: str, revision: int = NEWEST) -> Files:
+    """The Python files of a top-level module or package; none if it cannot be found.
+
+    Python imports a folder without `__init__.py` too. Revisions before the third did not see one.
+    """
     try:
         spec = find_spec(top)
     except (ImportError, ValueError):
-        return []
+        return {}
     file = Path((spec and spec.origin) or "")
-    if file.suffix != ".py":
-        return []
-    return sorted(file.parent.rglob("*.py")) if file.stem == "__init__" else [file]
+    if file.suffix == ".py" and file.stem != "__init__":
+        return {f"{top}.py": file}
+    folders = [file.parent] if file.suffix == ".py" else []
+    if spec is not None and spec.origin is None and revision >= 3:
+        folders = list(map(Path, spec.submodule_search_locations or ()))
+    return {
+        f"{top}/{each.relative_to(folder).as_posix()}": each
+        for folder in folders
+        for each in sorted(folder.rglob("*.py"))
+    }
 
 
-def own_modules(names: Iterable[str]) -> dict[str, list[Path]]:
+def _are_installed(files: Files) -> bool:
+    return bool(files) and all(map(_is_installed, files.values()))
+
+
+def own_modules(names: Iterable[str], revision: int = NEWEST) -> dict[str, Files]:
     """The files of each of these modules that is the user's, and of those that they import."""
-    found: dict[str, list[Path]] = {}
+    found: dict[str, Files] = {}
     waiting = list(names)
     while waiting:
         top = waiting.pop().partition(".")[0]
-        files = files_of(top) if top not in found and is_users(top) else []
-        if files and not _is_installed(files[0]):
+        files = files_of(top, revision) if top not in found and is_users(top) else {}
+        if files and not _are_installed(files):
             with suppress(OSError, SyntaxError, ValueError):  # which is the solver's to report
-                waiting += [name for file in files for name in imports_of(file.read_bytes())]
+                waiting += [n for file in files.values() for n in imports_of(file.read_bytes())]
                 found[top] = files
     return found
 
 
-def imported_sources(names: Iterable[str], with_docstrings: bool) -> dict[str, str]:
+def imported_sources(names: Iterable[str], revision: int) -> dict[str, str]:
     """Parts of a fingerprint: a checksum for each of the `own_modules`."""
-    modules = own_modules(names).items()
-    return {f"module {top}": _checksum(files, with_docstrings) for top, files in modules}
+    modules = own_modules(names, revision).items()
+    return {f"module {top}": _checksum(files, revision) for top, files in modules}
 
 
-def installed_sources(names: Iterable[str], home: str | None) -> dict[str, str]:
+def installed_sources(names: Iterable[str], home: str | None, revision: int) -> dict[str, str]:
     """Parts of a fingerprint, for installed packages that can change under one version number.
 
     Those are the solver's `home` module, and any package that did not come from an index.
     """
+    if revision == 1:
+        return {}
     home_top, found = (home or "").partition(".")[0], {}
     for top in sorted({home_top, *(name.partition(".")[0] for name in names)}):
         if top in (*sys.stdlib_module_names, "coco_clustering", "__main__", ""):
             continue
         if top == home_top or not _is_from_an_index(top):
-            files = files_of(top)
-            if 0 < len(files) <= _MOST_FILES and _is_installed(files[0]):
+            files = files_of(top, revision)
+            if len(files) <= _MOST_FILES and _are_installed(files):
                 with suppress(OSError, SyntaxError, ValueError):
-                    found[f"module {top}"] = _checksum(files, with_docstrings=False)
+                    found[f"module {top}"] = _checksum(files, revision)
     return found
 
 
@@ -108,8 +127,9 @@ def _is_from_an_index(top: str) -> bool:
     )
 
 
-def _checksum(files: list[Path], with_docstrings: bool) -> str:
-    return digest(repr([without_layout(file.read_bytes(), with_docstrings) for file in files]))
+def _checksum(files: Files, revision: int) -> str:
+    sources = (file.read_bytes() for file in files.values())
+    return digest(repr([without_layout(each, with_docstrings=revision == 1) for each in sources]))
 
 
 def import_from(folder: Path) -> None:
@@ -121,7 +141,7 @@ def import_from(folder: Path) -> None:
     is_checkout = (folder / "coco_clustering").is_dir()
     sys.path[:] = [*others, str(folder)] if is_checkout else [str(folder), *others]
     beside = {path.stem for path in folder.glob("*.py")}
-    beside |= {path.parent.name for path in folder.glob("*/__init__.py")}
+    beside |= {path.parent.name for path in folder.glob("*/*.py")}
     for name, module in list(sys.modules.items()):
         top = name.partition(".")[0]
         if top in beside and top != "__main__" and is_users(top):
@@ -144,6 +164,6 @@ def _distributions(top: str) -> dict[str, metadata.Distribution]:
     try:
         return {top: metadata.distribution(top)}
     except metadata.PackageNotFoundError:  # it has another name, which takes long to find
-        is_own = is_users(top) and not any(map(_is_installed, files_of(top)[:1]))
+        is_own = is_users(top) and not _are_installed(files_of(top))
         names = [] if is_own else metadata.packages_distributions().get(top, [])
         return {name: metadata.distribution(name) for name in names}

@@ -15,11 +15,13 @@ import cloudpickle
 
 from coco_clustering.errors import InputError, unknown
 from coco_clustering.files import digest
-from coco_clustering.logs.experiment import SOURCE, Fingerprint
+from coco_clustering.logs.experiment import NEWEST, SOURCE, Fingerprint
+from coco_clustering.logs.parameter_text import shown
 from coco_clustering.solvers.fingerprint import Inspection
-from coco_clustering.solvers.parameters import Parameters, require_kinds, require_known, shown
+from coco_clustering.solvers.parameters import Parameters, require_kinds, require_known
 from coco_clustering.solvers.protocol import Function, KeptSource, Solver
 from coco_clustering.solvers.user_modules import (
+    Files,
     files_of,
     import_from,
     imported_sources,
@@ -74,11 +76,9 @@ class PythonSolver(Solver):
         )
         return function  # type: ignore[no-any-return]
 
-    def fingerprint(self, as_in_0_2: bool = False) -> Fingerprint:
-        found = Inspection(self._function, as_in_0_2)
-        if as_in_0_2:
-            return found.fingerprint
-        return found.fingerprint | installed_sources(found.modules, self._module)
+    def fingerprint(self, revision: int = NEWEST) -> Fingerprint:
+        found = Inspection(self._function, revision)
+        return found.fingerprint | installed_sources(found.modules, self._module, revision)
 
     def defaults(self) -> dict[str, str]:
         function = self.load()
@@ -101,10 +101,10 @@ class PythonSolver(Solver):
         if top == "__main__":  # to load that file again would run the whole script
             script = Path(sys.modules[top].__file__ or "")
             return KeptSource(_with_own_modules(script.name, script.read_bytes()), None)
-        files = _by_kept_path(files_of(top), top)
+        files = _by_kept_path(files_of(top))
         imported = [name for content in files.values() for name in imports_of(content)]
-        for name, more in own_modules(imported).items():
-            files |= _by_kept_path(more, name)
+        for more in own_modules(imported).values():
+            files |= _by_kept_path(more)
         named: object = module
         for part in self.name.split("."):
             named = getattr(named, part, None)
@@ -115,8 +115,8 @@ class PythonSolver(Solver):
         files[f"{SOURCE}/run_{top}.py"] = f"from {self._module} import {first}\n".encode()
         return KeptSource(files, f"{SOURCE}/run_{top}.py:{self.name}")
 
-    def holders(self) -> dict[str, object]:
-        return Inspection(self._function).holders
+    def holders(self, revision: int) -> dict[str, object]:
+        return Inspection(self._function, revision).holders
 
     def libraries(self) -> set[str]:
         return Inspection(self._function).modules
@@ -174,11 +174,10 @@ class FileSolver(Solver):
                 raise InputError(f"Cannot load {self._path}: {error!r}.") from None
         return _member(sys.modules[name], self.name)
 
-    def fingerprint(self, as_in_0_2: bool = False) -> Fingerprint:
+    def fingerprint(self, revision: int = NEWEST) -> Fingerprint:
         function, imported = self.load(), imports_of(self._source)
-        parts = PythonSolver(function).fingerprint(as_in_0_2)
-        parts |= imported_sources(imported, with_docstrings=as_in_0_2)
-        return parts if as_in_0_2 else parts | installed_sources(imported, None)
+        parts = PythonSolver(function).fingerprint(revision) | imported_sources(imported, revision)
+        return parts | installed_sources(imported, None, revision)
 
     def defaults(self) -> dict[str, str]:
         return _defaults(self.load())
@@ -242,17 +241,13 @@ def _brief(text: str) -> str:
 
 def _with_own_modules(name: str, source: bytes) -> dict[str, bytes]:
     files = {f"{SOURCE}/{name}": source}
-    for top, more in own_modules(imports_of(source)).items():
-        files |= _by_kept_path(more, top)
+    for more in own_modules(imports_of(source)).values():
+        files |= _by_kept_path(more)
     return files
 
 
-def _by_kept_path(files: list[Path], top: str) -> dict[str, bytes]:
-    """The content of a module's file, or of a package's files."""
-    if len(files) == 1 and files[0].name == f"{top}.py":
-        return {f"{SOURCE}/{top}.py": files[0].read_bytes()}
-    package = min((file.parent for file in files), key=lambda p: len(p.parts), default=Path())
-    return {f"{SOURCE}/{top}/{f.relative_to(package).as_posix()}": f.read_bytes() for f in files}
+def _by_kept_path(files: Files) -> dict[str, bytes]:
+    return {f"{SOURCE}/{name}": file.read_bytes() for name, file in files.items()}
 
 
 def _member(module: ModuleType, name: str) -> Function:

@@ -1,12 +1,14 @@
 """Job arrays, and file systems as clusters have them."""
 
+import re
+import shutil
 import threading
 from contextlib import ExitStack
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from helpers import COMMAND, TINY, cli, posix_only, python, records, started, wait_for
+from helpers import COMMAND, TINY, cli, posix_only, python, read_csv, records, started, wait_for
 
 import coco_clustering as cc
 
@@ -114,3 +116,90 @@ def test_a_large_sweep_needs_few_open_files():
         """
     )
     assert len(list(Path("exdata").glob("*/*.info"))) == 80
+
+
+def write_solver(x):
+    Path("mine.py").write_text(
+        f"def solve(problem, budget, rng):\n    problem([{x}] * problem.dimension)\n"
+    )
+
+
+def batch(number, batches, solver="random-search", **changes):
+    return cc.run(solver, batch=(number, batches), **TINY | changes)
+
+
+def lacking():
+    return [note for note in cc.load_results("exdata").notes if "missing" in note]
+
+
+def test_a_batch_of_an_edited_solver_is_refused_unless_the_user_vouches():
+    write_solver(50)
+    batch(1, 2, "mine.py:solve")
+    write_solver(60)
+    with pytest.raises(cc.ClusteringError, match=r"batch1of2 .* \(changed: code") as refusal:
+        batch(2, 2, "mine.py:solve")
+    batch(2, 2, "mine.py:solve", version=re.search(r"version='(\w+)'", str(refusal.value))[1])
+    assert cc.load_results("exdata").solvers == ["solve"] and not lacking()
+
+
+def test_batches_that_began_at_once_are_shown_apart():
+    for number, x in enumerate([50, 60, 50], start=1):
+        write_solver(x)
+        folder = batch(number, 3, "mine.py:solve", output=f"node{number}")
+        shutil.copytree(folder, Path("exdata/solve", folder.name))
+    results = cc.load_results("exdata")
+    assert results.solvers == ["solve (batch1of3 and 1 more)", "solve (batch2of3)"]
+    assert "were not made by one solver" in results.notes[0]
+    assert not any("To merge them" in note for note in results.notes)
+
+
+def test_the_batches_of_a_solver_that_changes_itself_are_one_solver():
+    calls = []
+
+    def counting(problem, budget, rng):
+        calls.append(problem(problem.initial_solution))
+
+    for number in (1, 2):
+        batch(number, 2, counting)
+    assert cc.load_results("exdata").solvers == ["counting"]
+
+
+def test_batches_with_different_k():
+    batch(1, 2, k="2-3", trials=4)
+    batch(2, 2, k="3-4", trials=4)
+    (note,) = lacking()
+    assert "not all given the same command" in note
+    assert "Ruspini k=2 (instances 2,4); Ruspini k=4 (instances 1,3)" in note
+
+
+def test_other_instances_in_only_some_batches():
+    for number in (1, 2, 3):
+        batch(number, 3)
+    for number in (1, 2):
+        batch(number, 3, instances="4-6")
+    (note,) = lacking()
+    assert "have not ended: 3." in note and "Ruspini k=2 (instance 6)" in note
+    with pytest.warns(cc.ClusteringWarning):
+        cc.report("exdata")
+    assert read_csv("ppdata/tables/provenance.csv")[0]["Missing"] == "1"
+    batch(3, 3, instances="4-6")
+    assert not lacking()
+
+
+@pytest.mark.parametrize(("batches", "trials"), [(3, 7), (2, 6), (3, 2)])
+def test_a_killed_batch_is_made_good_by_another_job_array(batches, trials):
+    def solve(problem, budget, rng):
+        if Path("kill").exists() and problem.k == 2:
+            raise KeyboardInterrupt
+        problem(problem.initial_solution + rng.random(problem.dimension))
+
+    settings = {"solver": solve, "k": "2-3"}
+    batch(1, 3, trials=6, **settings)
+    Path("kill").touch()
+    with pytest.raises(KeyboardInterrupt):
+        batch(2, 3, trials=6, **settings)
+    Path("kill").unlink()
+    assert "have not ended: 2-3." in lacking()[0]
+    for number in range(1, batches + 1):
+        batch(number, batches, trials=trials, **settings)
+    assert not lacking()

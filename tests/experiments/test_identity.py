@@ -166,3 +166,37 @@ def test_another_version_of_a_library_is_a_warning():
     path.write_text(path.read_text().replace(f'"numpy": "{np.__version__}"', '"numpy": "0.9"'))
     with pytest.warns(cc.ClusteringWarning, match=rf"numpy 0.9 \(now {np.__version__}\)"):
         cc.run("random-search", **TINY | {"trials": 4})
+
+
+IMPORTS = {
+    "at the top": "import utils.ops\ndef solve(p, budget, rng):\n    p(utils.ops.step())\n",
+    "inside": "def solve(p, budget, rng):\n    from utils import ops\n    p(ops.step())\n",
+}
+
+
+@pytest.mark.parametrize("solver", ["mine.py:solve", "mine:solve"])
+@pytest.mark.parametrize("where", IMPORTS)
+def test_an_edit_in_a_folder_without_init(solver, where):
+    Path("utils").mkdir()
+    Path("utils/ops.py").write_text("def step():\n    return [50] * 4\n")
+    Path("mine.py").write_text(IMPORTS[where])
+    command = ["run", solver, "--datasets", "ruspini", "--k", 2, "-b", 1, "--batch", "1/15"]
+    cli(*command, "--keep-source")
+    assert Path("exdata/solve/batch01of15/source/utils/ops.py").exists()
+    Path("utils/ops.py").write_text("def step():\n    return [100] * 4\n")
+    assert "changed: module utils" in cli(*command, status=2).stderr
+
+
+def test_the_environment_in_a_nested_function(monkeypatch):
+    def solve(problem, budget, rng):
+        def sigma():
+            return float(os.environ["SIGMA"])
+
+        problem(problem.initial_solution + sigma())
+
+    for _ in range(2):
+        monkeypatch.setenv("SIGMA", "1")
+        cc.run(solve, **TINY)
+    monkeypatch.setenv("SIGMA", "2")
+    with pytest.raises(ValueError, match="changed: state of environment"):
+        cc.run(solve, **TINY)

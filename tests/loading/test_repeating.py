@@ -8,13 +8,20 @@ import shutil
 import sys
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
-from helpers import ROOT, TINY, cli, coco_files, python, read_csv
+from helpers import ROOT, TINY, cli, coco_files, posix_only, python, read_csv
+from hypothesis import given
+from hypothesis import strategies as st
 
 import coco_clustering as cc
+from coco_clustering.experiments.runner import Scope, plan
+from coco_clustering.experiments.settings import Settings
 from coco_clustering.loading.load import load
 from coco_clustering.loading.repeating import how_to_repeat
+from coco_clustering.logs.experiment import ExperimentRecord
+from coco_clustering.logs.parameter_text import shown
 from coco_clustering.reporting.set_up import facts
 
 SOLVER = """
@@ -154,3 +161,63 @@ def test_a_released_folder_of_a_built_in_solver_has_a_command():
         "coco-clustering run swap --datasets iris,ruspini,german_towns --k 2-10 --instances 1-15 "
         "--suite clustering --output repeated --budget-multiplier 10000 --seed 1"
     )
+
+
+@posix_only
+def test_a_program_in_another_folder_is_kept_or_is_said_not_to_be(monkeypatch):
+    for folder in ("build", "work"):
+        Path(folder).mkdir()
+    program = Path("build/sol").resolve()
+    program.write_text("#!/bin/sh\nhead -4 >/dev/null; echo eval 1 2 3 4; read f; echo done\n")
+    program.chmod(0o755)
+    monkeypatch.chdir("work")
+    settings = TINY | {"trials": 1, "restarts": False, "keep_source": True}
+    assert (
+        cc.run("exec:../build/sol", **settings) / "source/sol"
+    ).read_text() == program.read_text()
+    with pytest.warns(cc.ClusteringWarning, match="does not keep the program"):
+        folder = cc.run(f"exec:{program}", output="other", **settings)
+    assert "source/" not in repeats(folder)[0].remark
+
+
+WORDS = ["global", "lambda", "none", "True", "inf", "nan", "µ", "a b", "x.py:f", "[8]", "a=1,b", ""]
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.sampled_from(WORDS) | st.text(),
+    lambda inner: (
+        st.lists(inner, max_size=3)
+        | st.lists(inner, max_size=3).map(tuple)
+        | st.dictionaries(st.sampled_from(WORDS) | st.integers(), inner, max_size=2)
+    ),
+    max_leaves=5,
+)
+
+
+@given(
+    st.dictionaries(st.sampled_from(["layers", "lambda", "F", "µ", "a-b"]), VALUES, max_size=3),
+    st.sampled_from([None, "mine"]),
+)
+def test_a_printed_command_or_call_gives_the_very_same_parameters(values, name):
+    Path("any.py").write_text("def solve(problem, budget, rng, **values):\n    pass\n")
+
+    def planned(solver, params=None, name=None, **settings):
+        scope = Scope("clustering", "ruspini", 2, 1, "exdata")
+        (experiment,), _ = plan(solver, Settings.checked(), scope, params, name)
+        return experiment.recipe
+
+    first = planned("any.py:solve", {key: [value] for key, value in values.items()}, name)
+    record = ExperimentRecord(1, None, 1, True, True, {1: {}}, shown(first.parameters))
+    choices = {"name": first.name} if name else {}
+    words = shlex.split(record.invocation("any.py:solve", False, choices))
+    by_command = planned(words[2], name=words[4] if name else None)
+    call = record.invocation("'any.py:solve'", True, choices)
+    by_call = eval(call, {"coco_clustering": SimpleNamespace(run=planned)})
+    for again in (by_command, by_call):
+        assert repr(again.parameters) == repr(dict(sorted(values.items())))
+        assert again.name == first.name
+
+
+def test_a_keyword_and_a_list_as_values_are_repeated():
+    Path("net.py").write_text("def f(p, budget, rng, topology, layers):\n    p(layers * 2)\n")
+    (folder,) = cc.run("net.py:f", params={"topology": "global", "layers": [[80, 40]]}, **TINY)
+    cli(*shlex.split(repeats(folder)[0].command)[1:], "--no-report", "--jobs", 1)
+    assert coco_files("repeated") == coco_files("exdata") != {}

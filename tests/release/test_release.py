@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, coco_files, records
+from helpers import ROOT, cli, coco_files, records
 
 import coco_clustering as cc
 
@@ -94,3 +94,43 @@ def test_an_edited_default_is_another_solver_than_that_of_0_2(of_0_2):
         of_0_2(trials=2)
     new = of_0_2(trials=1, seed=2, output="new")
     assert len(cc.load_results([Path("exdata", new.name), new]).solvers) == 2
+
+
+@pytest.fixture
+def of_0_3():
+    """Runs a solver of the folders that version 0.3 made. Returns what it prints as notes."""
+    shutil.unpack_archive(SAMPLES / "python-0.3.tar.xz", ".")
+
+    def run(solver, *flags, sigma="1", status=0):
+        flags = [*flags, "--suite", LINE["suite"], "--max-evaluations", 3, "--no-report"]
+        env = {"SIGMA": sigma, "PYTHONDONTWRITEBYTECODE": "1"}
+        return cli("run", solver, *flags, "--jobs", 1, env=env, status=status).stderr
+
+    return run
+
+
+@pytest.mark.parametrize(("solver", "name"), [("mine.py:walk", "file"), ("mine:walk", "module")])
+def test_a_folder_of_0_3_with_a_module_without_init_resumes_and_then_sees_it(of_0_3, solver, name):
+    of_0_3(solver, "--name", name, "--trials", 1, "--seed", 2, "--output", "new")
+    assert cc.load_results([Path("exdata", name), "new"]).solvers == [name]
+    assert "1 finished trial kept" in of_0_3(solver, "--name", name, "--trials", 2)
+    Path("utils/ops.py").write_text(Path("utils/ops.py").read_text().replace("0.5", "0.75"))
+    assert "changed: module utils" in of_0_3(solver, "--name", name, "--trials", 3, status=2)
+
+
+def test_a_folder_of_0_3_with_a_nested_environment_resumes_and_then_sees_it(of_0_3):
+    assert "1 finished trial kept" in of_0_3("mine.py:nested", "--trials", 2)
+    assert "environment" in of_0_3("mine.py:nested", "--trials", 3, sigma="2", status=2)
+
+
+def test_the_batches_of_0_3_open_resume_and_are_joined_by_new_ones(of_0_3):
+    flags = ["--name", "array", "--trials", 6, "--batch"]
+    assert (
+        "of its 3 batches, these are missing or have not ended: 3."
+        in cc.load_results("exdata/array").notes[0]
+    )
+    assert "2 finished trials kept, 0 to run" in of_0_3("mine.py:walk", *flags, "1/3")
+    assert "changed: " in of_0_3("mine.py:nested", *flags, "3/3", status=2)
+    of_0_3("mine.py:walk", *flags, "3/3")
+    results = cc.load_results("exdata/array")
+    assert results.notes == [] and results.trials()["instance"].tolist() == [1, 2, 3, 4, 5, 6]

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import coco_clustering as cc
-from coco_clustering.logs.experiment import with_parameters
+from coco_clustering.logs.parameter_text import shown, with_parameters
 from coco_clustering.solvers import parameters
 from coco_clustering.solvers.built_in import BUILT_IN, scipy_methods
 
@@ -17,7 +17,7 @@ scalars = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False)
 
 @given(st.dictionaries(st.sampled_from(["a", "b_2"]), scalars | st.tuples(scalars), min_size=1))
 def test_a_name_reads_back_as_its_parameters(values):
-    name = with_parameters("dir[1]/my.py:f", parameters.shown(values))
+    name = with_parameters("dir[1]/my.py:f", shown(values))
     assert parameters.split(name) == ("dir[1]/my.py:f", values)
 
 
