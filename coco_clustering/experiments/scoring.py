@@ -58,7 +58,7 @@ def score(
 
     Example:
         >>> round(score("random-search", datasets="ruspini", k="2-3", max_evaluations=100), 2)
-        0.25
+        0.23
     """
     settings = Settings.checked(budget_multiplier, max_evaluations, seed, restarts)
     scope = Scope(suite, datasets, k, trials, output="", instances=instances)

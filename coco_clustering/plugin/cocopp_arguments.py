@@ -39,7 +39,7 @@ class Arguments:
             if self.paths or self.baselines
             else None
         )
-        known = ", ".join(baselines.known(found.suite)) if found else ""
+        known = ", ".join(baselines.known(found.suite) if found else []) or "none"
         for word in self.foreign:
             if found is None or not (word.endswith(("!", "*")) or _in_cocos_archive(word)):
                 raise InputError(f"{word} is neither a path nor a clustering baseline ({known}).")

@@ -128,7 +128,7 @@ class _Plugin:
                 placed.append(path if os.path.exists(path) else name)
             found = cocopp_arguments.ours(placed, is_sure=True)
             assert found is not None
-            found.suite = found.suite or comparison.suite.name
+            found.suite = found.suite or comparison.suite.coco_name
             behind[style] = list(found.load(each_apart=True).loaded)
             for solver in behind[style]:
                 if any(spec.key not in solver.runs for spec in comparison.problems):

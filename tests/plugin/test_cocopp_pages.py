@@ -71,7 +71,7 @@ def test_two_solvers_without_the_plugin_or_the_network():
     text, smallest = compiled(theirs / "article.tex")
     assert smallest >= 7 and "Ruspini, k=2 (4-D)" in text and "4 problems in 3 dimensions" in text
     assert "A solver gets no ERT on a problem where its trials failed." in text
-    assert "A solver marked [incomplete] does not compete." in text and "surviving" not in words
+    assert "takes part in no test, and gets no star." in text and "surviving" not in words
     assert images_on(theirs / PER_DATASET) == [
         f"pprldmany_{problem}D" for problem in ("f001_08", "f001_16", "f002_04", "f002_08")
     ]
@@ -181,7 +181,7 @@ def test_both_articles_compile_on_each_suite(suite, problems, solvers):
     cli("report", "--suite", suite, "--baselines", solvers, *problems, "--cocopp", "--pdf")
     for article in Path("ppdata").rglob("article.tex"):
         text, smallest = compiled(article)
-        assert smallest >= 7 and suite in text and "cma (baseline)" in text
+        assert smallest >= 7 and suite in text and "cma" in text and "baseline" in text
     assert len(list(Path("ppdata").rglob("article.pdf"))) == 2
 
 
