@@ -18,7 +18,7 @@ DOCS = Path(__file__).resolve().parent
 
 
 def the_problem():
-    problem = cc.Suite("clustering", "instances: 1", "function_indices: 2 dimensions: 8")[0]
+    problem = cc.get_problem("ruspini", k=4)
     start, optimal = problem.initial_solution.reshape(4, 2), cc.optimum("ruspini", 4).centres
     figure = Figure(figsize=(7, 2.7), layout="constrained")
     panels = zip(figure.subplots(1, 2), ("A start", "The optimum"), (start, optimal), strict=True)

@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import COMMAND, ROOT, compiled, execute, posix_only, program, python
+from helpers import COMMAND, ROOT, compiled, execute, pages_of, posix_only, program, python
 
 import coco_clustering as cc
 
@@ -52,6 +52,17 @@ def test_examples(page, archive_cache, tmp_path):
             (script := Path(named[1] if named else "example.py")).write_text(code, "utf-8")
             execute([sys.executable, script], env=archive_cache)
     assert not list(tmp_path.rglob("failed/*"))
+    if page.name == "study.md":
+        check_the_study()
+
+
+def check_the_study():
+    """Six solvers on clustering-weber. The page's last commands have gone into the report."""
+    text, smallest = compiled("article.tex")
+    assert pages_of("article.tex") <= 6 and smallest >= 7 and "??" not in text
+    assert "6 solvers" in text and "f* = 16292.18" in text and "F-measure" in text
+    source = Path("article.tex").read_text("utf-8")
+    assert "final-values-1" in source and "convergence-1" in source and "scaling" not in source
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
