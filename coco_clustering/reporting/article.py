@@ -28,8 +28,7 @@ from coco_clustering.version import VERSION
 Files = dict[str, bytes | str]
 
 _COLUMN, _PAGE = 3.3, 6.85  # inches, as in article.tex
-# The tables that may stand in a column of text, each with the most columns that it may then have.
-_MOST_IN_A_COLUMN = {"problems": 99, "ranking": 99, "friedman": 99, "set-up": 3, "pairwise": 7}
+_MOST_SOLVERS_IN_A_COLUMN = 6
 _MOST_PANELS_IN_A_ROW = 4
 _MOST_BOXES_IN_A_ROW = 90
 
@@ -56,7 +55,11 @@ def build(contents: Contents, easel: Easel) -> Files:
 
 def _fits_a_column(table: Table) -> bool:
     """Any other table takes the page's width, and gets a second file in which pages can break."""
-    return len(table.shown[0]) <= _MOST_IN_A_COLUMN.get(table.name, 0)
+    header, *body = table.shown
+    if table.name in ("set-up", "pairwise"):  # which have a row for each solver
+        is_narrow = table.name == "pairwise" or len(header) <= 3
+        return is_narrow and len(body) <= _MOST_SOLVERS_IN_A_COLUMN
+    return table.name in ("problems", "ranking", "friedman")
 
 
 def bare_names(solvers: Sequence[SolverTrials]) -> dict[str, str]:

@@ -123,9 +123,10 @@ class _Writer:
         wins, ties, losses = counts[rival.name]
         problems, against = counted(wins + ties + losses, "problem"), self._names[rival.name]
         if wins or losses:
+            more, fewer = ("better", "worse") if wins >= losses else ("worse", "better")
             outcome = (
-                f"is significantly better than {against} on {wins} of {problems}, "
-                f"and worse on {losses}"
+                f"is significantly {more} than {against} on {max(wins, losses)} of {problems}, "
+                f"and {fewer} on {min(wins, losses) or 'none'}"
             )
         elif ties == 1:
             outcome = f"does not differ significantly from {against} on the one problem tested"

@@ -122,10 +122,8 @@ def test_the_verdict_says_when_the_measures_disagree():
     cc.run(runner, name="tortoise", params={"delay": 38, "spread": 0.01}, **settings)
     by_area, by_problem, by_rank = verdict("exdata")
     assert by_area.startswith("By area") and "significantly ahead of tortoise" in by_area
-    assert (
-        "After 40 evaluations, hare is significantly better than tortoise on 0 of 6" in by_problem
-    )
-    assert "worse on 6" in by_problem and "sign test, p = 0.031" in by_rank
+    assert "After 40 evaluations, hare is significantly worse than tortoise on 6 of 6" in by_problem
+    assert "better on none" in by_problem and "sign test, p = 0.031" in by_rank
     assert all(text.endswith("and the area disagree.") for text in (by_problem, by_rank))
 
 

@@ -48,7 +48,7 @@ def test_the_users_solver_is_the_subject_even_if_it_is_last(everyone):
     assert f"It is significantly behind {best}" in by_area
     assert f"({ranking['area']['far']:.3f} against {ranking['area'][best]:.3f}; Welch" in by_area
     assert re.match(
-        r"Problem by problem\. After 100 .* far .* on 0 of 6 problems, and worse on 6", by_problem
+        r"Problem by problem\. After 100 .* far .* worse .* on 6 of 6 .* better on none", by_problem
     )
     assert by_rank.startswith(
         "Across the problems. By the mean rank of its median gap, far is third"
