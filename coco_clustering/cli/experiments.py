@@ -1,7 +1,6 @@
 """The commands that run trials: `run` and `paper`."""
 
 import shlex
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,12 +10,15 @@ import click
 from coco_clustering import defaults
 from coco_clustering.cli import console, options
 from coco_clustering.errors import InputError
+from coco_clustering.files import file_name
 from coco_clustering.wording import joined, number
 
 if TYPE_CHECKING:
     from coco_clustering.experiments.settings import Experiment
 
 trials_help = "Trials on each problem."
+_SHARED_WITH_A_BASELINE = ["suite", "datasets", "k", "trials", "instances", "output"]
+_SHARED_WITH_A_BASELINE += ["budget_multiplier", "max_evaluations"]
 
 
 def _batch(
@@ -108,7 +110,7 @@ def run(
     scope = Scope(suite, datasets, k, trials, output, instances, batch, keep_source)
     plans = [plan(solver, checked, scope, None, name, version, exec_timeout) for solver in solvers]
     experiments = [experiment for planned, _ in plans for experiment in planned]
-    _require_baselines(baselines, experiments, solvers)
+    earlier = _own_baselines(baselines, experiments, click.get_current_context().params)
     failures = carry_out(experiments, jobs, scheduler, trial_timeout)
     if batch is not None:
         for message in failures:
@@ -119,22 +121,29 @@ def run(
         )
         return 1 if failures else 0
     place = Path(defaults.REPORT) if report else None
-    return _close(experiments, failures, place, pdf, baselines, suite)
+    return _close(experiments, failures, place, pdf, baselines, suite, earlier)
 
 
-def _require_baselines(
-    given: str | None, experiments: Sequence["Experiment"], solvers: Sequence[str]
-) -> None:
-    """Before any trial, so that the report cannot fail for want of them."""
+def _own_baselines(
+    given: str | None, experiments: Sequence["Experiment"], options: dict[str, Any]
+) -> list[Path]:
+    """The folders of the user's earlier runs that stand in for baselines which the suite lacks.
+
+    Call it before any trial, so that the report cannot fail for want of them.
+    """
     from coco_clustering.loading import baselines
 
     suite = experiments[0].suite
     owner = baselines.owner_of(suite, experiments[0].problems or suite.problems)
-    wanted = baselines.chosen([owner], given)
-    lacking = [name for name in wanted if name not in (*baselines.known(owner), *solvers)]
-    if lacking:
-        command = shlex.join(["coco-clustering", "run", *lacking, *sys.argv[2:]])
-        raise baselines.missing(owner, joined(lacking, most=20), command)
+    covered = [*baselines.known(owner), *(experiment.recipe.name for experiment in experiments)]
+    lacking = [name for name in baselines.chosen([owner], given) if name not in covered]
+    folders = {name: Path(options["output"], file_name(name)) for name in lacking}
+    if unmade := [name for name, folder in folders.items() if not folder.exists()]:
+        words = ["coco-clustering", "run", *unmade, "--no-report"]
+        for key in (key for key in _SHARED_WITH_A_BASELINE if options[key] is not None):
+            words += [f"--{key.replace('_', '-')}", str(options[key]).removesuffix(".0")]
+        raise baselines.missing(owner, joined(unmade, most=20), shlex.join(words))
+    return list(folders.values())
 
 
 @click.command()
@@ -183,12 +192,14 @@ def _close(
     pdf: bool,
     baselines: str | None = None,
     suite: str | None = None,
+    of_baselines: Sequence[Path] = (),
 ) -> int:
     """The summary, the failures, the report and the exit status."""
     from coco_clustering.analysis.final_values import summary_frame
     from coco_clustering.loading.load import load
 
-    comparison = load([e.folder for e in experiments], baselines if output else None, suite)
+    folders = [*(experiment.folder for experiment in experiments), *of_baselines]
+    comparison = load(folders, baselines if output else None, suite)
     ran = {experiment.folder for experiment in experiments}
     own = [s.name for s in comparison.loaded if any(each.place in ran for each in s.sources)]
     summary = summary_frame(comparison.select(own))

@@ -192,7 +192,8 @@ def _label(own_name: str, given_name: str | None, texts: dict[str, str], swept: 
     if given_name is None:
         return with_parameters(own_name, texts)
     told = {key: text for key, text in texts.items() if key in swept}
-    # A command that repeats a run gives a list as a sweep of one, and the name has it already.
+    # The command that repeats a run writes layers=[8, 4] as the sweep layers=[[8, 4]]. Its --name
+    # may hold that value already, and must not get it twice.
     repeated = [
         key for key, text in told.items() if f"{key}={text}" in given_name and text[0] == "["
     ]

@@ -18,6 +18,7 @@ from coco_clustering.problems.catalogue import load_suite
 from coco_clustering.problems.specs import ProblemSpec, SuiteSpec
 
 VIRTUAL_BEST_FILE = "virtual-best.json.xz"
+_SHIPPED = "baselines of"  # begins the place of shipped results
 Level = dict[str, Any]  # of the virtual best at one target: `solver`, `ert` and signed `runtimes`
 
 
@@ -88,8 +89,13 @@ def _is_built_in(source: Source, name: str) -> bool:
 def source(suite: SuiteSpec, name: str) -> Source:
     assert suite.baselines is not None
     (found,), _ = read_sources(suite.baselines.archive(name))
-    place = Path(f"baselines of {suite.name}, version {suite.baselines.version}")
+    place = Path(f"{_SHIPPED} {suite.name}, version {suite.baselines.version}")
     return replace(found, place=place)
+
+
+def is_shipped(solver: SolverTrials) -> bool:
+    """False for a baseline of which the user has made a part."""
+    return all(source.place.name.startswith(_SHIPPED) for source in solver.sources)
 
 
 def label(name: str) -> str:

@@ -95,6 +95,8 @@ def _split(alike: list[Source]) -> list[list[Source]]:
 def _are_one(sources: list[Source]) -> bool:
     record = sources[0].manifest.experiment
     if record is not None:
+        if len({source.home for source in sources}) == 1:
+            return True  # batches of one run, whose solvers and settings have been compared
         # If a part of the solver could not be looked into, equal fingerprints prove nothing. The
         # folders are then one solver only if they divide the instances among them, as batches do.
         is_known = UNKNOWN not in record.old_fingerprint.values()

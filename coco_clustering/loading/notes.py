@@ -12,7 +12,7 @@ from coco_clustering.loading.comparison import Comparison
 from coco_clustering.loading.merging import are_merged_by_guess, unequal_lengths
 from coco_clustering.loading.missing import absent_batches_of_0_3, missing, plans_of
 from coco_clustering.loading.naming import parameters
-from coco_clustering.loading.solver_trials import SolverTrials
+from coco_clustering.loading.solver_trials import DIFFER, SolverTrials
 from coco_clustering.logs import wrong_region
 from coco_clustering.logs.triggers import Triggers
 from coco_clustering.problems.selection import listed
@@ -79,7 +79,8 @@ def _on_missing(comparison: Comparison, solver: SolverTrials) -> Iterator[Note]:
         )
         text = f"{solver.name} lacks trials: {each}. "
         if len(plans_of(solver.sources)) > 1:
-            text += "Its batches were not all given the same command. Run each command on all."
+            text += "Its batches were not all given the same command. "
+            text += "Give every batch each of the commands."
         else:
             text += "Run them again with the same command."
         yield Note(Weight.LACKING, f"{text} {which}." if lacking else text)
@@ -279,7 +280,14 @@ def _on_merging(solver: SolverTrials) -> Iterator[Note]:
             f"{len(trials)} duplicate trial(s) of {solver.name} are in both {one} and {other}, "
             f"and are counted once: {'; '.join(trials)}."
         )
-        yield Note(Weight.INFORMATIVE, text)
+        if not any(DIFFER in trial for trial in trials):
+            yield Note(Weight.INFORMATIVE, text)
+            continue
+        cause = (
+            f"{solver.name} gave two outcomes for one seed and instance. It may have changed, have "
+            "a random generator of its own, or have run on another kind of processor."
+        )
+        yield Note(Weight.DOUBTFUL, f"{cause} {text}")
 
 
 def _trials(trials: list[tuple[str, int, int]], solver: SolverTrials) -> str:

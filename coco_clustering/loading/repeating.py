@@ -14,7 +14,7 @@ from coco_clustering.logs.experiment import ExperimentRecord
 from coco_clustering.logs.layout import SUITE_COPY
 from coco_clustering.logs.parameter_text import with_parameters
 from coco_clustering.problems.catalogue import load_suite
-from coco_clustering.problems.specs import Key, SuiteSpec
+from coco_clustering.problems.specs import Key, ProblemSpec, SuiteSpec
 from coco_clustering.wording import ranges
 
 
@@ -46,13 +46,19 @@ def how_to_make(solver: str, suite: SuiteSpec, beside: Sequence[Source]) -> str:
     if not beside:
         return shlex.join([*words, "--suite", suite.name if suite.baselines else str(suite.path)])
     first = beside[0]
-    words += ["--suite", suite_argument(first)]
-    tried = [s for s in first.suite.problems if any(t.record.key == s.key for t in first.trials)]
-    if len(tried) < len(first.suite.problems) and first.home == first.place:
-        datasets = dict.fromkeys(own_name(first, spec.dataset.name) for spec in tried)
-        words += ["--datasets", ",".join(datasets), "--k", ranges(spec.k for spec in tried)]
+    tried = {trial.record.key for source in beside for trial in source.trials}
+    words += problem_options(first, [spec for spec in first.suite.problems if spec.key in tried])
     words += budget_options(SolverTrials.of(solver, [first]).budget)
     return shlex.join([*words, "--output", first.home.parent.as_posix(), "--no-report"])
+
+
+def problem_options(source: Source, specs: Sequence[ProblemSpec]) -> list[str]:
+    """The options of `run` for these problems of the folder's suite, and perhaps a few more."""
+    words = ["--suite", suite_argument(source)]
+    if len(specs) < len(source.suite.problems):
+        datasets = dict.fromkeys(own_name(source, spec.dataset.name) for spec in specs)
+        words += ["--datasets", ",".join(datasets), "--k", ranges(spec.k for spec in specs)]
+    return words
 
 
 def suite_argument(source: Source) -> str:

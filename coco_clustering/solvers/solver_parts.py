@@ -114,7 +114,9 @@ def _function_parts(function: FunctionType, revision: int) -> Parts:
         has_settings = _is_own_module(value) or isinstance(value, _BAGS)
         used = sorted(named & set(vars(value))) if has_settings else []
         parts.append((name, Excerpt(value, used) if used else value))
-        if revision >= 3:  # in utils.ops.step(), the module ops is no more than a name so far
+        if revision >= 3:
+            # For a call such as utils.ops.step(), the excerpt of utils has only the name of the
+            # sub-module ops. So the sub-module's files are added.
             inner = [getattr(value, each) for each in used]
             modules = [each.__name__ for each in inner if _is_own_module(each)]
             parts += imported_sources(modules, revision).items()

@@ -6,6 +6,7 @@ import threading
 from contextlib import ExitStack
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from helpers import COMMAND, TINY, cli, posix_only, python, read_csv, records, started, wait_for
@@ -203,3 +204,14 @@ def test_a_killed_batch_is_made_good_by_another_job_array(batches, trials):
     for number in range(1, batches + 1):
         batch(number, batches, trials=trials, **settings)
     assert not lacking()
+
+
+def test_another_number_of_batches_of_a_solver_that_seeds_itself():
+    def unseeded(problem, budget, rng):
+        problem(problem.initial_solution + np.random.default_rng().random(problem.dimension))
+
+    for number, batches in [(1, 2), (2, 2), (1, 3), (2, 3), (3, 3)]:
+        batch(number, batches, unseeded, version=1)
+    results = cc.load_results("exdata")
+    assert results.solvers == ["unseeded"] and not lacking()
+    assert "gave two outcomes for one seed and instance" in results.notes[0]
