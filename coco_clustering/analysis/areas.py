@@ -86,7 +86,7 @@ class Area:
         return 2 * float(stats.t.sf(abs(self.value - other.value) / error, freedom))
 
     def _variances_beside(self, other: "Area") -> Floats:
-        """Where its trials all tie and the other solver has more trials, it takes their spread.
+        """Its variances for a test. Where a few trials all tie, the other's spread is assumed.
 
         If 1% of a solver's trials go wrong, 15 trials will often show no spread, and 100 will.
         Welch's test would then find that the solver differs from itself in a third of all cases.

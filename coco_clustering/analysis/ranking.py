@@ -188,13 +188,18 @@ def _other_budgets(comparison: Comparison, own: list[Budget]) -> list[Budget]:
     return sorted(chosen[1:], key=size)
 
 
-def budget_text(comparison: Comparison, solver: SolverTrials, is_short: bool = False) -> str:
+def budget_text(comparison: Comparison, solver: SolverTrials) -> str:
+    return " and ".join(budget_texts(comparison, solver))
+
+
+def budget_texts(comparison: Comparison, solver: SolverTrials, is_short: bool = False) -> list[str]:
     """The evaluations that this solver's trials could use. The short form suits a caption."""
     cut = comparison.cut
     if cut is not None:
         is_cut = any(run.evaluations < run.uncut_evaluations for run in solver.all_runs)
         if is_cut or any(cut.on(spec) < solver.budget.on(spec) for spec in comparison.problems):
-            return f"cut at {comparison.budget}"
+            allowed = Budget.smallest([cut, solver.budget]).simplified(comparison.problems)
+            return [f"cut at {allowed}"]
     texts = []
     for budget in map(recorded_budget, solver.sources):
         if budget.is_limited:
@@ -205,4 +210,4 @@ def budget_text(comparison: Comparison, solver: SolverTrials, is_short: bool = F
             texts.append(f"not recorded; used up to {solver.budget}")
         else:
             texts.append("not recorded")
-    return " and ".join(dict.fromkeys(texts))
+    return list(dict.fromkeys(texts))

@@ -110,8 +110,13 @@ class Comparison:
         return min(map(self.budget.horizon, self.problems))
 
     def whole_budget(self, name: str, spec: ProblemSpec) -> float:
-        """What one solver's trials could use on a problem: its own budget, or less after a cut."""
-        return min(self.solver(name).budget.on(spec), (self.cut or Budget()).on(spec))
+        """What one solver's trials could use on a problem: its own budget, or less after a cut.
+
+        Across suites it may have had several budgets, so its trials' records are asked first.
+        """
+        solver = self.solver(name)
+        recorded = [r.budget for r in solver.records if r.key == spec.key and r.budget is not None]
+        return min(max(recorded, default=solver.budget.on(spec)), (self.cut or Budget()).on(spec))
 
     def classes_of(self, spec: ProblemSpec) -> list[Classes]:
         """Each version of the dataset's known classes that a result folder holds."""

@@ -13,6 +13,8 @@ from coco_clustering.loading.runs import Run
 from coco_clustering.logs.records import Trial, TrialRecord
 from coco_clustering.problems.specs import FINAL_TARGET, Key, ProblemSpec
 
+DIFFER = " (the copies differ)"
+
 
 @dataclass(frozen=True, eq=False)
 class SolverTrials:
@@ -46,8 +48,8 @@ class SolverTrials:
                 earlier, twin = kept.setdefault(which, (source, trial))
                 if twin is not trial:
                     copy = f"{r.dataset} k={r.k} instance {r.instance}"
-                    if twin.record != r:
-                        copy += " (the copies differ)"
+                    if twin.record != r and twin.record.status == r.status:
+                        copy += DIFFER
                     copies[str(earlier.place), str(source.place)].append(copy)
                     if twin.record.status != "complete":
                         kept[which] = source, trial

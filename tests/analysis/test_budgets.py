@@ -120,12 +120,26 @@ def test_across_suites_a_missing_baseline_is_made_by_the_advised_command(own_sui
 
 
 def test_run_advises_the_command_that_makes_a_missing_baseline(own_suite):
-    flags = ["--suite", own_suite, "--trials", 2, "-b", 5, "--jobs", 1]
-    refusal = cli("run", "swap", *flags, "--baselines", "random-search", status=2).stderr
+    command = ["run", "swap", "--suite", own_suite, "--trials", 2, "-b", 5, "--jobs", 1]
+    command += ["--name", "mine", "--baselines", "random-search"]
+    refusal = cli(*command, status=2).stderr
     assert not Path("exdata").exists()
-    cli(*advised(refusal))
+    cli(*advised(refusal), "--jobs", 1)
+    cli(*command, "--pdf")
     solvers = {row["solver"] for row in read_csv("ppdata/trials.csv")}
-    assert solvers == {"swap", "random-search (baseline)"}
+    assert solvers == {"mine", "random-search (baseline)"}
+    assert "which we ran ourselves" in Path("ppdata/article.tex").read_text("utf-8")
+
+
+def test_a_cut_does_not_raise_a_smaller_budget():
+    folder = cc.run(
+        "swap", **TINY | {"k": "2,10", "max_evaluations": None, "budget_multiplier": 20}
+    )
+    ranking = cc.load_results(folder, "cma").select(max_evaluations=200).ranking()
+    assert dict(ranking[["solver", "budget"]].values) == {
+        "swap": "cut at min(20·n, 200)",
+        "cma (baseline)": "cut at 200",
+    }
 
 
 def test_a_baseline_of_another_suite_is_not_called_unknown():
