@@ -2,14 +2,16 @@
 
 import math
 import shlex
+from collections import defaultdict
+from dataclasses import replace
 
 import pandas as pd
 
 from coco_clustering.analysis.agreement import MEASURES
 from coco_clustering.analysis.final_values import mean_and_std
 from coco_clustering.analysis.study import Study
-from coco_clustering.loading.repeating import budget_options, suite_argument
-from coco_clustering.loading.solver_trials import SolverTrials
+from coco_clustering.loading.repeating import budget_options, problem_options
+from coco_clustering.loading.solver_trials import recorded_budget
 from coco_clustering.logs.parameter_text import as_argument
 from coco_clustering.problems.specs import ProblemSpec
 from coco_clustering.reporting.runtime_tables import own_budgets
@@ -21,7 +23,7 @@ _HEADINGS = dict(zip(MEASURES, ["accuracy", "F-measure", "ARI", "NMI"], strict=T
 def agreement_tables(study: Study, names: Names) -> list[Table]:
     """One table of the problems whose k is the number of classes; none if there is no such k."""
     comparison = study.comparison
-    specs = [spec for spec, known in study.known_classes.items() if known.count == spec.k]
+    specs = _with_a_centre_for_each_class(study)
     if not specs:
         return []
     data = _summary(study, specs)
@@ -53,40 +55,47 @@ def agreement_tables(study: Study, names: Names) -> list[Table]:
         legend += " at the cut." if comparison.cut else "."
     title = f"Agreement with the known classes; {own_budgets(study)}"
     together = len(MEASURES) + has_budgets
-    return [Table("agreement", title, shown, data, legend, 2, 2, rows_together=together)]
+    table = Table("agreement", title, shown, data, legend, 2, 2, rows_together=together)
+    return [replace(table, is_shown=bool(data["accuracy_mean"].notna().any()))]
 
 
 def how_to_even_the_budgets(study: Study) -> str:
     """Advice for the reader of that table, if its solvers are not all shown at one budget."""
-    comparison = study.comparison
-    is_unknown = any(run.improved_after_cut for s in comparison.solvers for run in s.all_runs)
-    if not is_unknown and not _budgets_differ(study):
+    comparison, specs = study.comparison, _with_a_centre_for_each_class(study)
+    runs = (run for solver in comparison.solvers for spec in specs for run in solver.runs_on(spec))
+    if not any(run.improved_after_cut for run in runs) and not _budgets_differ(study):
         return ""
-    advice = "A log holds no solution from the middle of a trial, so this table cannot cut trials."
-    longer = [solver for solver in comparison.solvers if _ran_longer(study, solver)]
-    built_in = [solver for solver in longer if solver.is_built_in]
-    if not built_in:
-        return f"{advice} To compare at one budget, run each solver with that budget."
-    records = (solver.sources[0].manifest.experiment for solver in built_in)
-    solvers = [as_argument(r.called, r.parameters) for r in records if r is not None]
-    suite = suite_argument(built_in[0].sources[0])
-    words = ["coco-clustering", "run", *solvers, "--suite", suite]
-    words += [*budget_options(comparison.budget), "--output", "same-budget"]
-    return (
-        f"{advice} To compare at one budget, run the built-in solvers with it: {shlex.join(words)}"
+    advice = (
+        "A log holds only a trial's last best solution. So to compare the classes at one budget, "
+        "run each solver with that budget."
     )
+    solvers = defaultdict(list)  # the built-in ones that ran longer, by the options for their suite
+    for solver in (solver for solver in comparison.solvers if solver.is_built_in):
+        for source in solver.sources:
+            record, keys = source.manifest.experiment, {s.key for s in source.suite.problems}
+            own = [spec for spec in comparison.problems if spec.key in keys]
+            if record and any(recorded_budget(source).on(s) > comparison.budget_on(s) for s in own):
+                options = tuple(problem_options(source, own))
+                solvers[options].append(as_argument(record.called, record.parameters))
+    commands = []
+    for number, (options, names) in enumerate(solvers.items(), start=1):
+        words = ["coco-clustering", "run", *dict.fromkeys(names), *options]
+        output = f"same-budget/{number}" if len(solvers) > 1 else "same-budget"
+        commands.append(
+            shlex.join([*words, *budget_options(comparison.budget), "--output", output])
+        )
+    return f"{advice} For the built-in solvers: {'; '.join(commands)}" if commands else advice
 
 
-def _ran_longer(study: Study, solver: SolverTrials) -> bool:
-    comparison = study.comparison
-    return any(solver.budget.on(spec) > comparison.budget_on(spec) for spec in comparison.problems)
+def _with_a_centre_for_each_class(study: Study) -> list[ProblemSpec]:
+    return [spec for spec, known in study.known_classes.items() if known.count == spec.k]
 
 
 def _budgets_differ(study: Study) -> bool:
     comparison = study.comparison
     return any(
         len({comparison.whole_budget(solver.name, spec) for solver in comparison.solvers}) > 1
-        for spec in study.known_classes
+        for spec in _with_a_centre_for_each_class(study)
     )
 
 

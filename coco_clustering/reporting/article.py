@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from coco_clustering.analysis.study import Study
@@ -28,6 +29,13 @@ from coco_clustering.version import VERSION
 Files = dict[str, bytes | str]
 
 _COLUMN, _PAGE = 3.3, 6.85  # inches, as in article.tex
+# The files of each table, by the ending of their names: the width, and whether pages can break in
+# it. All are always written, because an article that the user has edited may include any of them.
+_NARROW = {"": (_COLUMN, False)}
+_WIDE = {"": (_PAGE, False), "-long": (_PAGE, True)}
+_EITHER = _WIDE | {"-column": (_COLUMN, False)}
+_FORMS = dict.fromkeys(["problems", "ranking", "friedman"], _NARROW)
+_FORMS |= dict.fromkeys(["set-up", "pairwise"], _EITHER)
 _MOST_SOLVERS_IN_A_COLUMN = 6
 _MOST_PANELS_IN_A_ROW = 4
 _MOST_BOXES_IN_A_ROW = 90
@@ -38,9 +46,11 @@ def build(contents: Contents, easel: Easel) -> Files:
     article = _Article(contents)
     files: Files = {}
     for name, table in article.tables.items():
-        files[f"article/{name}.tex"] = as_latex(table, _COLUMN if _fits_a_column(table) else _PAGE)
-        if not _fits_a_column(table):
-            files[f"article/{name}-long.tex"] = as_latex(table, _PAGE, is_long=True)
+        for ending, (inches, is_long) in _FORMS.get(name, _WIDE).items():
+            files[f"article/{name}{ending}.tex"] = as_latex(table, inches, is_long)
+        # A caption states the table's budget or target, so it is renewed with the table.
+        caption = " ".join(filter(None, [f"{table.title}.", table.legend, table.fine_print]))
+        files[f"article/{name}-caption.tex"] = f"{article.sentence(caption)}%\n"
     for name, plot in article.single_plots().items():
         files[f"article/{name}.pdf"] = easel.pdf(plot, _COLUMN)
     grid_files: dict[str, list[str]] = {}
@@ -54,12 +64,10 @@ def build(contents: Contents, easel: Easel) -> Files:
 
 
 def _fits_a_column(table: Table) -> bool:
-    """Any other table takes the page's width, and gets a second file in which pages can break."""
+    """Of a table that has a row for each solver, and a form for either width."""
     header, *body = table.shown
-    if table.name in ("set-up", "pairwise"):  # which have a row for each solver
-        is_narrow = table.name == "pairwise" or len(header) <= 3
-        return is_narrow and len(body) <= _MOST_SOLVERS_IN_A_COLUMN
-    return table.name in ("problems", "ranking", "friedman")
+    is_narrow = table.name == "pairwise" or len(header) <= 3
+    return is_narrow and len(body) <= _MOST_SOLVERS_IN_A_COLUMN
 
 
 def bare_names(solvers: Sequence[SolverTrials]) -> dict[str, str]:
@@ -91,6 +99,7 @@ class _Article:
         self._bare = bare_names(self._comparison.solvers)
         self._names = Name.all(self._comparison.solvers, self._bare)
         self._plots = contents.plots.labelled(self._names)
+        self.sentence = Sentences(self._names)
         self._target = target_to_show(self._study)
 
     @cached_property
@@ -101,7 +110,8 @@ class _Article:
             set_up.short_table(study, names),
             runtime_tables.ranking_table(study, names),
             contents.fixed_budget.by_solver(names),
-            runtime_tables.ert_overview_table(study, contents.ert_ratios, names, self._target),
+            self._ert_table("ert-all", self._comparison.targets[-1]),
+            self._ert_table("ert-reached", self._target),
             *agreement_tables(study, names),
             *final_tables.timing_tables(study, names),
         ]
@@ -109,6 +119,11 @@ class _Article:
             found.append(runtime_tables.friedman_table(study, names))
             found.append(runtime_tables.pairwise_table(study, names))
         return {table.name: table for table in found}
+
+    def _ert_table(self, name: str, target: float) -> Table:
+        erts = self._contents.ert_ratios
+        table = runtime_tables.ert_overview_table(self._study, erts, self._names, target)
+        return replace(table, name=name)
 
     def single_plots(self) -> dict[str, Plot]:
         """Those of each dataset are for an article that was begun with version 0.3."""
@@ -156,11 +171,11 @@ class _Article:
             .get_template("article.tex")
             .render(
                 c=comparison,
-                sentence=Sentences(self._names),
+                sentence=self.sentence,
                 version=VERSION,
                 versions=set_up.versions(comparison),
                 boxes=_boxes(comparison.by_dataset),
-                baselines=[bare[s.name] for s in comparison.solvers if s.baseline is not None],
+                baselines=[bare[s.name] for s in comparison.solvers if _is_baseline(s)],
                 verdict=verdict(study, bare, self._contents.reference),
                 remarks=remarks(study, bare),
                 cautions=[note.text for note in study.notes if note.weight < Weight.INFORMATIVE],
@@ -168,11 +183,18 @@ class _Article:
                 tables={name: table for name, table in self.tables.items() if table.is_shown},
                 in_a_column=[name for name, table in self.tables.items() if _fits_a_column(table)],
                 grids=grid_files,
-                target=self._target,
+                is_read_between_rows=study.is_read_between_rows,
+                are_all_shipped=all(
+                    map(baselines.is_shipped, filter(_is_baseline, comparison.solvers))
+                ),
                 most_bands=MOST_BANDS,
                 virtual_best=self._plots.shows_virtual_best,
             )
         )
+
+
+def _is_baseline(solver: SolverTrials) -> bool:
+    return solver.baseline is not None
 
 
 def _boxes(by_dataset: list[list[ProblemSpec]]) -> dict[str, list[str]]:

@@ -26,7 +26,8 @@ class FixedBudget:
         self._rows = {(row.solver, row.dataset, row.k): row for row in rows(study.fixed_budget)}
         self._short = {s.name for s in comparison.solvers if comparison.falls_short(s)}
         self._outcomes = _against(study, reference) if reference else {}
-        self._headings = [*STATISTICS, "test"] if reference else STATISTICS
+        self._has_tests = any(map(self._totals, self._outcomes))
+        self._headings = [*STATISTICS, "test"] if self._has_tests else STATISTICS
         self._cells = {spec: self._cells_on(spec) for spec in comparison.problems}
 
     def by_statistic(self, names: Names) -> Table:
@@ -36,7 +37,7 @@ class FixedBudget:
             labels = self._labels(spec, len(self._headings))
             for row, heading in enumerate(self._headings):
                 shown.append([labels[row], heading, *(cells[s][row] for s in names)])
-        if self._reference:
+        if self._has_tests:
             shown.append(["All", "+/=/−", *map(self._totals, names)])
         return self._table(names, shown, rows_together=len(self._headings))
 
@@ -88,7 +89,7 @@ class FixedBudget:
             for statistic in STATISTICS:
                 is_bold = (name, statistic) in smallest
                 cells.append(Cell(self._text(row, statistic), is_bold=is_bold))
-            signs = [_SIGNS[self._outcomes[name][spec][1]]] if self._reference else []
+            signs = [_SIGNS[self._outcomes[name][spec][1]]] if self._has_tests else []
             found[name] = [*cells, *signs]
         return found
 
@@ -141,16 +142,20 @@ class FixedBudget:
         if self._contests():
             sentences.append("The smallest best, median, mean and worst of a problem are bold.")
             if len({solver.black_box for solver in solvers}) > 1:
-                sentences.append("Solvers that read the data compete only with each other.")
+                sentences.append(
+                    "Solvers that read the data compete for that only with each other."
+                )
             if any(solver.failures for solver in solvers):
                 sentences.append("A solver marked [incomplete] does not compete.")
         if self._study.is_read_between_rows:
             sentences.append("A value marked ≈ may be a little smaller than shown.")
             if self._contests():
-                sentences.append("It is bold if it may be the smallest.")
+                sentences.append("Such a value is bold if the true one may be the smallest.")
         if self._short:
             sentences.append("† marks a solver that had a smaller budget, and is not compared.")
-        if self._reference:
+        if self._reference and not self._has_tests:
+            sentences.append(f"No solver could be tested against {names[self._reference].plain}.")
+        elif self._reference:
             sentences.append(
                 f"+, = and − mean significantly better than {names[self._reference].plain}, not "
                 "significantly different, and significantly worse, by a rank-sum test on these "
@@ -158,6 +163,10 @@ class FixedBudget:
                 "correction over the problems. Gaps up to 1e-8 count as equal. No sign means not "
                 "tested."
             )
+            if len({solver.black_box for solver in solvers}) > 1:
+                sentences.append(
+                    "Unlike the other tests, this one also compares solvers of two kinds."
+                )
         return " ".join(sentences)
 
     def _fine_print(self) -> str:
@@ -166,7 +175,7 @@ class FixedBudget:
             sentences.append(
                 "≈ marks a budget that falls between two rows of a log. The earlier row is read."
             )
-            if self._reference:
+            if self._has_tests:
                 sentences.append(on_reading_gaps(self._study))
         if self._digits > _LOGGED_DIGITS:
             sentences.append(

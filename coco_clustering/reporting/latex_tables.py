@@ -161,7 +161,9 @@ def _tabular(table: Table, rows: list[list[_Cell]], columns: list[int], is_long:
                 lines.append(r"\hline")
         elif is_long:
             lines[-1] += "*"  # no page may end after this row
-    return "\n".join([*lines, r"\hline", rf"\end{{{environment}}}"])
+    # longtable's own rule is double, and a page may end between its halves.
+    last_rule = r"\noalign{\nobreak\hrule}" if is_long else r"\hline"
+    return "\n".join([*lines, last_rule, rf"\end{{{environment}}}"])
 
 
 def _row(cells: list[_Cell], alignments: str, anchor: str) -> str:

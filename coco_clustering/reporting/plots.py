@@ -66,7 +66,7 @@ class Plots:
     def ecdf(self, specs: Specs) -> Plot:
         found, budget = self._study.distributions, self._study.comparison.budget
         data, crosses = found.frame(specs, self.shows_virtual_best), found.restarts_from(specs)
-        horizons, words = list(map(budget.horizon, specs)), str(budget.simplified(specs))
+        horizons, words = list(map(budget.horizon, specs)), str(budget)
         return self._plot(curves.ecdf, data, restarts_from=crosses, horizons=horizons, budget=words)
 
     def convergence(self, spec: ProblemSpec, until: float = math.inf) -> Plot:

@@ -1,11 +1,13 @@
 """What else a reader of the ranking should know, and the sentence on the paper's tables."""
 
+import math
 from itertools import groupby
 
 from coco_clustering import defaults
 from coco_clustering.analysis import paper
 from coco_clustering.analysis.ranking import Contest
 from coco_clustering.analysis.study import Study
+from coco_clustering.loading.budget import Budget
 from coco_clustering.reporting.verdict import Names
 from coco_clustering.wording import joined
 
@@ -27,17 +29,20 @@ def remarks(study: Study, names: Names) -> list[str]:
             f"are solved by {joined(who)}."
         )
     if apart := [names[solver] for solver in ranked.loc[~ranked["black_box"], "solver"]]:
-        lines.append(f"Ranked and tested apart, because they read the data: {joined(apart)}.")
+        lines.append(f"Ranked apart for reading the data: {joined(apart)}.")
     lines += [f"{names[s.name]} {s.remark}." for s in comparison.solvers if s.remark]
     return lines
 
 
 def _at_other_budgets(study: Study, names: Names) -> str:
     contests, solvers = study.at_other_budgets, len(study.contests[True].standings)
+
+    def clause(budget: Budget) -> tuple[str, bool]:
+        """Totals and multiples of n get separate clauses, where they cannot be confused."""
+        return _leaders(contests[budget], names, solvers), math.isinf(budget.multiplier)
+
     parts = []
-    for text, budgets in groupby(
-        contests, lambda budget: _leaders(contests[budget], names, solvers)
-    ):
+    for (text, _), budgets in groupby(contests, clause):
         parts.append(f"at {joined(list(map(str, budgets)))} evaluations, {text}")
     return f"By area at other budgets: {'; '.join(parts)}."
 

@@ -24,7 +24,9 @@ def own_budgets(study: Study, among: Collection[str] | None = None) -> str:
     """For a table that reads each solver's trials to their end. It may show only some solvers."""
     comparison = study.comparison
     solvers = [solver for solver in comparison.solvers if among is None or solver.name in among]
-    texts = (ranking.budget_text(comparison, solver, is_short=True) for solver in solvers)
+    texts = (
+        t for solver in solvers for t in ranking.budget_texts(comparison, solver, is_short=True)
+    )
     budgets = list(dict.fromkeys(texts))
     if len(budgets) == 1:
         return f"budget: {budgets[0]}"

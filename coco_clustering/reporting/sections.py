@@ -82,6 +82,7 @@ class Contents:
         target = self._comparison.targets[-1]
         erts = runtime_tables.ert_overview_table(study, self.ert_ratios, names, target)
         unreached = f"No solver reaches a gap of {number(target)}. Choose another with --targets."
+        agreement, advice = agreement_tables(study, names), how_to_even_the_budgets(study)
         idle = final_tables.idle_table(study, names)
         return [
             Section("ranking", "Ranking", ["ranking_fine_print"], tables=[ranking]),
@@ -98,8 +99,11 @@ class Contents:
             Section(
                 "classes",
                 "Known classes",
-                tables=agreement_tables(study, names),
-                advice=how_to_even_the_budgets(study),
+                tables=agreement,
+                instead=f"No solver's best solutions are all known here. {advice}"
+                if agreement
+                else "",
+                advice=advice,
             ),
             Section("ert", "ERT to one target", ["target"], tables=[erts], instead=unreached),
             self._own_budgets(),

@@ -110,10 +110,11 @@ def short_table(study: Study, names: Names) -> Table:
     for name, each in found.items():
         parameters = _rounded(each["Parameters"].replace(_DEFAULT, ""))
         shown.append([names[name], *(each[heading] for heading in headings), parameters])
-    legend = (
-        f"All have these settings in common. {'; '.join(shared).capitalize()}." if shared else ""
+    words = "; ".join(shared).replace("trials a problem", "trials on each problem").capitalize()
+    legend = f"All have these settings. {words}." if len(names) > 1 else f"{words}."
+    return Table(
+        "set-up", "The solvers", shown, pd.DataFrame(), legend if shared else "", len(shown[0])
     )
-    return Table("set-up", "The solvers", shown, pd.DataFrame(), legend, len(shown[0]))
 
 
 def _rounded(text: str) -> str:

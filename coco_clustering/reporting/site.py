@@ -96,6 +96,7 @@ def _pages(
         "repeats": {solver.name: how_to_repeat(solver) for solver in comparison.solvers},
         "set_ups": {solver.name: set_up.facts(comparison, solver) for solver in comparison.solvers},
         "lengthy_facts": set_up.LENGTHY,
+        "is_read_between_rows": study.is_read_between_rows,
         "standard_targets": comparison.targets == targets.STANDARD,
         "virtual_best": plots.shows_virtual_best and study.runtimes.virtual_best_name,
         "versions": {"coco-clustering": VERSION, **libraries},

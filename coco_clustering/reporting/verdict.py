@@ -128,10 +128,11 @@ class _Writer:
                 f"is significantly {more} than {against} on {max(wins, losses)} of {problems}, "
                 f"and {fewer} on {min(wins, losses) or 'none'}"
             )
-        elif ties == 1:
-            outcome = f"does not differ significantly from {against} on the one problem tested"
         else:
-            outcome = f"does not differ significantly from {against} on any of {problems}"
+            where = {1: "the one problem tested", 2: "either problem"}.get(
+                ties, f"any of {problems}"
+            )
+            outcome = f"does not differ significantly from {against} on {where}"
         text = f"After {self._budget}, {self._name} {outcome} ({self._tests_against(rival)})."
         if untested := [self._names[solver.name] for solver in others if solver not in tested]:
             text += f" It could not be tested against {joined(untested, 3)}."

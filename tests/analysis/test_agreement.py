@@ -119,8 +119,21 @@ def test_a_cut_hides_what_it_makes_unknown_and_the_advice_gives_one_budget():
 
     page = cc.report(results).read_text("utf-8")
     assert [float(row["budget"]) for row in read_csv("ppdata/tables/agreement.csv")] == [50, 12_000]
-    command = page.partition("run the built-in solvers with it: ")[2].partition("<")[0]
+    command = page.partition("For the built-in solvers: ")[2].partition("<")[0]
     cli(*shlex.split(command)[1:], "--no-report", "--jobs", 1)
     page = cc.report(["exdata", "same-budget"]).read_text("utf-8")
     assert "Agreement with the known classes; budget: 50" in page
-    assert Path("ppdata/tables/agreement.tex").exists() and "cannot cut trials" not in page
+    assert Path("ppdata/tables/agreement.tex").exists() and "last best solution" not in page
+
+
+def test_across_suites_each_problem_has_the_budget_of_its_own_folder():
+    suites = "clustering,clustering-weber"
+    cc.report([], baselines="cma,swap", suite=suites, across_suites=True, datasets="iris", k=3)
+    budgets = [float(row["budget"]) for row in read_csv("ppdata/tables/agreement.csv")]
+    assert budgets == [2000 * 12, 10_000 * 12, 1000 * 12, 1000 * 12]
+
+
+def test_a_table_of_dashes_becomes_a_sentence():
+    page = cc.report([], baselines="cma", datasets="iris", k=3, max_evaluations=20)
+    section = page.read_text("utf-8").partition('<section id="classes">')[2].partition("</sec")[0]
+    assert "<table" not in section and "--datasets iris --k 3 --max-evaluations 20" in section

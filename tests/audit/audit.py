@@ -33,7 +33,7 @@ def problem_of(row):
     return row.get("suite", ""), row["dataset"], row["k"]
 
 
-def name_of(label):
+def without_marks(label):
     return re.sub(r" \[(not black-box|incomplete|not black-box, incomplete)\]$", "", label)
 
 
@@ -61,6 +61,12 @@ class Report:
         self.sections = [s for s in self.each_problem.all("section") if s.has_class("problem")]
         titles = [re.match(r".*, k=\d+", next(s.all("h2")).text)[0] for s in self.sections]
         self.problems = dict(zip(titles, self.dimensions, strict=False))  # by title
+        # A page shows a name with its marks, and its math as text. The order tells which is which.
+        labels = [row[1] for row in self.tables["ranking"].texts]
+        self.names = dict(zip(labels, self.ranking, strict=False))  # by label
+
+    def name_of(self, label):
+        return self.names.get(label, label)
 
     def csv(self, name):
         return read_csv(self.folder / f"{name}.csv")
@@ -72,14 +78,16 @@ class Report:
                 where = f"{path.name}, {table.title}"
                 if table.name == "ert-all":
                     for title, *cells in table.rows:
-                        by_solver = dict(zip(map(name_of, table.header[1:]), cells, strict=True))
+                        by_solver = dict(
+                            zip(map(self.name_of, table.header[1:]), cells, strict=True)
+                        )
                         target = re.search(r"gap of (\S+);", table.title)[1]
                         yield where, self.problems[title.text], target, by_solver
                 elif "gap " in table.header[-1]:
                     title = re.search(r"(?:ERT on )?(.*, k=\d+)", table.title)[1]
-                    rows = [row for row in table.rows if name_of(row[0].text) in self.ranking]
+                    rows = [row for row in table.rows if self.name_of(row[0].text) in self.ranking]
                     for column, heading in enumerate(table.header[1:], start=1):
-                        by_solver = {name_of(row[0].text): row[column] for row in rows}
+                        by_solver = {self.name_of(row[0].text): row[column] for row in rows}
                         yield where, self.problems[title], heading.partition("gap ")[2], by_solver
 
 
@@ -181,17 +189,19 @@ def pages_have_the_numbers_of_the_csv(report):
     tables = report.tables
     area = tables["ranking"].header.index("Area")
     for row in tables["ranking"].texts:
-        own = report.ranking[name_of(row[1])]
+        own = report.ranking[report.name_of(row[1])]
         columns = [own[key] for key in ("rank", "area", "low", "high", "solved_by_horizon")]
         yield from shows("ranking", " ".join([row[0], *row[area:]]), *map(value, columns))
     if "friedman" in tables:
         ranks = {row["solver"]: value(row["mean_rank"]) for row in report.csv("tables/friedman")}
         for label, text in tables["friedman"].texts:
-            yield from shows("friedman", text, ranks[name_of(label)])
+            yield from shows("friedman", text, ranks[report.name_of(label)])
     if "pairwise" in tables:
         labels = [row[0] for row in tables["pairwise"].texts]
         for row in report.csv("tables/pairwise"):
-            one, other = (list(map(name_of, labels)).index(row[key]) for key in ("solver", "rival"))
+            one, other = (
+                list(map(report.name_of, labels)).index(row[key]) for key in ("solver", "rival")
+            )
             counts = [int(row[key]) for key in ("wins", "ties", "losses")]
             text = tables["pairwise"].texts[one][1 + other]
             yield from shows("pairwise", text, *(counts if any(counts) else []))
@@ -203,7 +213,7 @@ def pages_have_the_numbers_of_the_csv(report):
     finals = {(row["solver"], problem_of(row)): row for row in report.csv("tables/final-f")}
     for title, _, f_star, *texts in (r for r in tables["final-f"].texts if r[0] != "Budget"):
         for label, text in zip(tables["final-f"].header[3:], texts, strict=True):
-            own = finals[name_of(label), report.problems[title]]
+            own = finals[report.name_of(label), report.problems[title]]
             columns = ("f_star", "f_mean", "f_std") if own["failed_trials"] == "0" else ("f_star",)
             f_star = f_star.partition("\n")[0]
             yield from shows("final-f", f"{f_star} {text}", *(value(own[c]) for c in columns))
@@ -232,7 +242,10 @@ def agreement_has_the_numbers_of_the_csv(report):
             problem = report.problems[title]
         measure = heading.lower().replace("-", "_")
         for label, text in zip(table.header[3:], texts, strict=True):
-            own = found[name_of(label), problem]
+            own = found[report.name_of(label), problem]
+            made = [int(trial["evaluations"]) for trial in report.trials[own["solver"], problem]]
+            if max(made) > value(own["budget"]):
+                yield f"agreement states a budget that the trials of {label} exceed"
             if measure != "budget":
                 columns = [own[f"{measure}_{what}"] for what in ("optimum", "mean", "std")]
                 yield from shows("agreement", f"{optimum} {text}", *map(value, columns))
@@ -250,7 +263,7 @@ def fixed_budget_rows(report):
             yield (
                 problem,
                 statistic.text,
-                dict(zip(map(name_of, table.header[2:]), cells, strict=True)),
+                dict(zip(map(report.name_of, table.header[2:]), cells, strict=True)),
             )
 
 
@@ -263,6 +276,7 @@ def latex_has_the_numbers_of_the_pages(report):
         files = [report.folder / f"tables/{name}.tex"]
         if name in ("ranking", "friedman", "pairwise", "fixed-budget", "agreement", "problems"):
             files += report.folder.glob(f"article/{name}*.tex")
+        files = [file for file in files if not file.stem.endswith("-caption")]
         for file in files if name != "provenance" else ():
             lacking = Counter(shown) - Counter(numbers_in_latex(file))
             if file.parent.name == "article" and table.texts[-1][0] == "All":  # now in its caption
@@ -371,15 +385,17 @@ def tables_state_their_budget(report):
 
 
 def names_are_unique_and_the_verdict_has_a_subject(report):
-    names = [name_of(row[1]) for row in report.tables["ranking"].texts]
-    if len(set(names)) != len(names) or set(names) != {solver for solver, _ in report.trials}:
+    names = [without_marks(row[1]) for row in report.tables["ranking"].texts]
+    in_trials = {solver for solver, _ in report.trials}
+    if not len(names) == len(set(names)) == len(in_trials) or in_trials != set(report.ranking):
         yield f"the solvers' names are not unique, or not those of trials.csv: {names}"
     ranked = [name for name, row in report.ranking.items() if row["rank"]]
     own = [name for name in ranked if not name.endswith("(baseline)")] or ranked
     verdict = next(div for div in report.overview.all("div") if div.has_class("verdict"))
     findings = [p.text for p in verdict.all("p") if not p.text.startswith("Failed trials")]
 
-    def is_subject(name):
+    def is_subject(solver):
+        name = next(without_marks(label) for label, own in report.names.items() if own == solver)
         opening = (
             rf"(^[^.]*\. |evaluations, |gap, ){re.escape(name)}(,| is| does| solves| reaches| has)"
         )

@@ -113,6 +113,8 @@ def main(suite, budget, source, solvers, targets):
         cocopp.main(["--no-interactive", "--expensive", "exdata"])
     else:
         flags = ["--across-suites"] if suite == "two" else ["--cocopp"]
+        if solvers == "two":
+            flags += ["--label", r"quick=$(1+\lambda)$-ES 50%"]
         reference = next(iter(SOLVERS[solvers]))
         command(
             ["report", "exdata", "--pdf", "--reference", reference, *flags], standalone_mode=False

@@ -51,6 +51,26 @@ def test_an_article_that_was_begun_with_version_0_3_still_compiles():
     assert "f* = 96.5403" in compiled("ppdata/article.tex")[0]
 
 
+def test_an_edited_article_stays_true_and_compiles_when_the_results_change():
+    folder = cc.run("random-search", **TINY)
+    article(folder)
+    with open("ppdata/article.tex", "a") as tex:
+        tex.write("% edited")
+    # With so many solvers, a new article would have other tables in its columns.
+    text, source = article(folder, baselines="all", max_evaluations=37, reference="cma")
+    assert source.endswith("% edited") and "ERT to a gap of 1e-8; budget: cut at 37" in text
+    assert "at the last count of evaluations that every log has" in text
+    article(folder)
+    # An article of version 0.3 says itself that this table is for the hardest target.
+    assert r"\infty" in Path("ppdata/article/ert-all.tex").read_text("utf-8")
+
+
+def test_a_reference_with_failed_trials_gets_no_column_of_tests():
+    cc.run(lambda problem, budget, rng: 1 / 0, name="bad", **TINY)
+    page = cc.report("exdata", baselines="cma", reference="bad").read_text("utf-8")
+    assert "No solver could be tested against bad" in page and "+/=/−" not in page
+
+
 @pytest.mark.parametrize(("digits", "shown"), [(3, "16292"), (6, "16292.2"), (7, "16292.18")])
 def test_digits(digits, shown):
     """The studies of unsquared distances print 16292.18 for Wine."""

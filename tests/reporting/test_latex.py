@@ -54,17 +54,11 @@ def test_the_article_says_what_was_run_and_gives_each_tables_budget(twelve):
     assert "coco-clustering 0." in text and text.count("numpy") == 1 and "Left out" not in text
     source = (twelve / "article.tex").read_text("utf-8")
     assert "critical-difference" in source
-    captions = dict(re.findall(r"(?m)^\\show(?:long)?table\{(.*?)\}(.*)", source))
-    assert list(captions) == [
-        "problems",
-        "set-up",
-        "ranking",
-        "pairwise",
-        "fixed-budget",
-        "ert-all",
-    ]
-    for name in ("ranking", "pairwise", "fixed-budget", "ert-all"):
-        assert re.search(r"(\d|\}n) evaluations|budget", captions[name])
+    tables = re.findall(r"(?m)^\\show(?:long)?table\{(.*?)\}", source)
+    assert tables == ["problems", "ranking", "set-up", "pairwise", "fixed-budget", "ert-reached"]
+    for name in ("ranking", "pairwise", "fixed-budget", "ert-reached"):
+        caption = (twelve / f"article/{name}-caption.tex").read_text("utf-8")
+        assert re.search(r"(\d|\}n) evaluations|budget", caption)
     # The sweep is called cma[…], so the baseline can be called cma.
     assert "(baseline)" not in text and "sigma=0.3333," in text.replace("= ", "=")
 
