@@ -36,6 +36,7 @@ def names():
     objects["Results"] = cc.load_results(baselines="kmeans").select(datasets="ruspini", k=2)
     found = {name: {} for name in cc.__all__}
     functions = ["load_results", "new_suite", "optimum", "register", "report", "run"]
+    functions += ["get_problem", "score"]
     for name in ["Suite", "Observer", *functions]:
         found[name] = parameters(getattr(cc, name))
     for name, value in objects.items():
@@ -93,7 +94,7 @@ def frames():
     """The columns of each data frame, with their positions."""
     results = cc.load_results(baselines="cma,random-search").select(datasets="ruspini", k=2)
     methods = ("trials", "ert", "ecdf", "convergence", "ranking", "pairwise", "timing")
-    methods += ("friedman", "fixed_budget")
+    methods += ("friedman", "fixed_budget", "agreement")
     return {
         method: {column: i for i, column in enumerate(getattr(results, method)())}
         for method in methods
