@@ -81,6 +81,10 @@ def evaluations_that_repeat(solver):
         return 8  # pycma's default population in 4 dimensions
     if solver.baseline == "scipy:differential_evolution" and made_with["scipy"] != version("scipy"):
         return 60  # SciPy's default population: 15 points for each of the 4 dimensions
+    # SciPy sorts the simplex with np.argsort. Its order of ties varies by version and processor.
+    sorts_as_then = np.argsort([3.0, 3.0, 1.0, 1.0, 3.0]).tolist() == [3, 2, 1, 0, 4]
+    if solver.baseline == "nelder-mead" and not sorts_as_then:
+        return 6  # the first simplex in 4 dimensions has 5 points
     # BLAS varies by processor, so paths part once rounding matters. Until then, which for CMA-ES
     # is a dozen generations, step sizes and updates must be the same.
     return {"cma-50-100": 300, "scipy:L-BFGS-B": 10, "swap": 7}.get(solver.baseline, 100)
