@@ -162,7 +162,7 @@ def _tabular(table: Table, rows: list[list[_Cell]], columns: list[int], is_long:
         elif is_long:
             lines[-1] += "*"  # no page may end after this row
     # longtable's own rule is double, and a page may end between its halves.
-    last_rule = r"\noalign{\nobreak\hrule}" if is_long else r"\hline"
+    last_rule = rf"\noalign{{\nobreak}}\cline{{1-{len(header)}}}" if is_long else r"\hline"
     return "\n".join([*lines, last_rule, rf"\end{{{environment}}}"])
 
 
