@@ -107,6 +107,8 @@ def advised(message):
 
 @pytest.mark.parametrize("baseline", ["pso", "cma"])
 def test_across_suites_a_missing_baseline_is_made_by_the_advised_command(own_suite, baseline):
+    if baseline == "pso":
+        pytest.importorskip("niapy")
     settings = {"trials": 2, "max_evaluations": 50, "jobs": 1}
     cc.run("swap", suite="clustering-weber", datasets="iris", output="all/weber", **settings)
     cc.run("swap", suite=own_suite, output="all/own", **settings)

@@ -11,7 +11,7 @@ from functools import partial
 import numpy as np
 
 import coco_clustering as cc
-from coco_clustering.cli.main import command
+from coco_clustering.cli.main import main as command_line
 
 TRIALS = 6
 BUDGETS = {"multiple": {"budget_multiplier": 30}, "total": {"max_evaluations": 250}}
@@ -116,9 +116,8 @@ def main(suite, budget, source, solvers, targets):
         if solvers == "two":
             flags += ["--label", r"quick=$(1+\lambda)$-ES 50%"]
         reference = next(iter(SOLVERS[solvers]))
-        command(
-            ["report", "exdata", "--pdf", "--reference", reference, *flags], standalone_mode=False
-        )
+        sys.argv[1:] = ["report", "exdata", "--pdf", "--reference", reference, *flags]
+        command_line()
 
 
 if __name__ == "__main__":
