@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 from scipy.stats import entropy
 
+from coco_clustering.analysis.final_values import mean_and_std
 from coco_clustering.loading.comparison import Comparison
 from coco_clustering.loading.runs import Run
 from coco_clustering.problems.definition import Labels
@@ -100,6 +101,28 @@ def agreement_frame(
                 rows.append((*which, *measures, clusters, known[spec].labels))
     columns = ["solver", "dataset", "k", "instance", "seed", "evaluations", *MEASURES]
     return pd.DataFrame(rows, columns=[*columns, "clusters", "classes"]).astype({"seed": "Int64"})
+
+
+def summary_frame(
+    comparison: Comparison, known: dict[ProblemSpec, KnownClasses], specs: Sequence[ProblemSpec]
+) -> pd.DataFrame:
+    """A solver has statistics on a problem only if all its trials there have the measures."""
+    rows = []
+    for spec in specs:
+        trials = agreement_frame(comparison, known, [spec])
+        optimum = known[spec].at_the_optimum(spec)
+        for solver in comparison.solvers:
+            own = trials.loc[trials["solver"] == solver.name, MEASURES]
+            is_whole = not solver.failed(spec) and not own.isna().any(axis=None)
+            row: dict[str, object] = {"solver": solver.name, "dataset": spec.dataset.name}
+            row |= {"k": spec.k, "budget": comparison.whole_budget(solver.name, spec)}
+            row |= {"trials": len(own), "failed_trials": solver.failed(spec)}
+            for measure, at_the_optimum in zip(MEASURES, optimum, strict=True):
+                mean, std = mean_and_std(own[measure].tolist() if is_whole else [])
+                row |= {f"{measure}_mean": mean, f"{measure}_std": std}
+                row[f"{measure}_optimum"] = at_the_optimum
+            rows.append(row)
+    return pd.DataFrame(rows)
 
 
 def _clusters(run: Run) -> Labels | None:

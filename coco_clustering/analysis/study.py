@@ -7,7 +7,12 @@ from functools import cached_property
 import pandas as pd
 
 from coco_clustering.analysis import final_values, paper, ranking, significance
-from coco_clustering.analysis.agreement import KnownClasses, agreement_frame, known_classes
+from coco_clustering.analysis.agreement import (
+    KnownClasses,
+    agreement_frame,
+    known_classes,
+    summary_frame,
+)
 from coco_clustering.analysis.ecdf import Distributions
 from coco_clustering.analysis.fixed_budget import fixed_budget_frame
 from coco_clustering.analysis.friedman import friedman_frame, main_group
@@ -113,6 +118,15 @@ class Study:
     @cached_property
     def known_classes(self) -> dict[ProblemSpec, KnownClasses]:
         return known_classes(self.comparison)
+
+    @cached_property
+    def with_a_centre_for_each_class(self) -> list[ProblemSpec]:
+        return [spec for spec, known in self.known_classes.items() if known.count == spec.k]
+
+    @cached_property
+    def agreement_summary(self) -> pd.DataFrame:
+        """On the problems that have a centre for each class."""
+        return summary_frame(self.comparison, self.known_classes, self.with_a_centre_for_each_class)
 
     def agreement(self, specs: Sequence[ProblemSpec]) -> pd.DataFrame:
         """On those of these problems that have classes. It is large, and so is not kept."""

@@ -5,15 +5,11 @@ import shlex
 from collections import defaultdict
 from dataclasses import replace
 
-import pandas as pd
-
 from coco_clustering.analysis.agreement import MEASURES
-from coco_clustering.analysis.final_values import mean_and_std
 from coco_clustering.analysis.study import Study
 from coco_clustering.loading.repeating import budget_options, problem_options
 from coco_clustering.loading.solver_trials import recorded_budget
 from coco_clustering.logs.parameter_text import as_argument
-from coco_clustering.problems.specs import ProblemSpec
 from coco_clustering.reporting.runtime_tables import own_budgets
 from coco_clustering.reporting.tables import Names, Table
 
@@ -23,10 +19,10 @@ _HEADINGS = dict(zip(MEASURES, ["accuracy", "F-measure", "ARI", "NMI"], strict=T
 def agreement_tables(study: Study, names: Names) -> list[Table]:
     """One table of the problems whose k is the number of classes; none if there is no such k."""
     comparison = study.comparison
-    specs = _with_a_centre_for_each_class(study)
+    specs = study.with_a_centre_for_each_class
     if not specs:
         return []
-    data = _summary(study, specs)
+    data = study.agreement_summary
     found = {(row["solver"], row["dataset"], row["k"]): row for row in data.to_dict("records")}
     is_proven = all(spec.least_sum.proven for spec in specs)
     best = "the proven optimum" if is_proven else "the best known solution"
@@ -61,7 +57,7 @@ def agreement_tables(study: Study, names: Names) -> list[Table]:
 
 def how_to_even_the_budgets(study: Study) -> str:
     """Advice for the reader of that table, if its solvers are not all shown at one budget."""
-    comparison, specs = study.comparison, _with_a_centre_for_each_class(study)
+    comparison, specs = study.comparison, study.with_a_centre_for_each_class
     runs = (run for solver in comparison.solvers for spec in specs for run in solver.runs_on(spec))
     if not any(run.improved_after_cut for run in runs) and not _budgets_differ(study):
         return ""
@@ -87,35 +83,12 @@ def how_to_even_the_budgets(study: Study) -> str:
     return f"{advice} For the built-in solvers: {'; '.join(commands)}" if commands else advice
 
 
-def _with_a_centre_for_each_class(study: Study) -> list[ProblemSpec]:
-    return [spec for spec, known in study.known_classes.items() if known.count == spec.k]
-
-
 def _budgets_differ(study: Study) -> bool:
     comparison = study.comparison
     return any(
         len({comparison.whole_budget(solver.name, spec) for solver in comparison.solvers}) > 1
-        for spec in _with_a_centre_for_each_class(study)
+        for spec in study.with_a_centre_for_each_class
     )
-
-
-def _summary(study: Study, specs: list[ProblemSpec]) -> pd.DataFrame:
-    """A solver has statistics on a problem only if all its trials there have the measures."""
-    comparison, rows = study.comparison, []
-    for spec in specs:
-        trials, optimum = study.agreement([spec]), study.known_classes[spec].at_the_optimum(spec)
-        for solver in comparison.solvers:
-            own = trials.loc[trials["solver"] == solver.name, MEASURES]
-            is_whole = not solver.failed(spec) and not own.isna().any(axis=None)
-            row: dict[str, object] = {"solver": solver.name, "dataset": spec.dataset.name}
-            row |= {"k": spec.k, "budget": comparison.whole_budget(solver.name, spec)}
-            row |= {"trials": len(own), "failed_trials": solver.failed(spec)}
-            for measure, at_the_optimum in zip(MEASURES, optimum, strict=True):
-                mean, std = mean_and_std(own[measure].tolist() if is_whole else [])
-                row |= {f"{measure}_mean": mean, f"{measure}_std": std}
-                row[f"{measure}_optimum"] = at_the_optimum
-            rows.append(row)
-    return pd.DataFrame(rows)
 
 
 def _cell(mean: float, std: float) -> str:

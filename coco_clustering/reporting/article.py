@@ -160,8 +160,7 @@ class _Article:
 
     def _typical(self, specs: list[ProblemSpec]) -> ProblemSpec:
         """Of a dataset's problems, that with a centre for each known class; else the middle one."""
-        known = self._study.known_classes
-        natural = [spec for spec in specs if spec in known and known[spec].count == spec.k]
+        natural = [spec for spec in specs if spec in self._study.with_a_centre_for_each_class]
         return natural[0] if natural else specs[(len(specs) - 1) // 2]
 
     def text(self, grid_files: dict[str, list[str]]) -> str:
