@@ -62,7 +62,9 @@ class Identity:
 
     def remember(self) -> None:
         """Call when the run has ended."""
-        for revision in REVISIONS if self._version is None else ():
+        if self._version is not None:
+            return
+        for revision in REVISIONS:
             holders = self._solver.holders(revision)
             if holders:
                 ended_with = self._solver.fingerprint(revision)

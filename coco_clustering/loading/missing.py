@@ -22,7 +22,7 @@ def missing(solver: SolverTrials) -> list[Missing]:
     """Planned by any of its folders, and found in none that has the same seed."""
     found = []
     for sources in _runs(solver):
-        ended = {(t.record.key, t.record.instance) for source in sources for t in source.trials}
+        ended = _ended(sources)
         planned = dict(_planned(sources)).items()
         found += [Missing(*key, i, batch) for (key, i), batch in planned if (key, i) not in ended]
     return found
@@ -42,8 +42,7 @@ def absent_batches_of_0_3(solver: SolverTrials) -> list[tuple[int, int]]:
         if not batches or plans_of(sources):
             continue
         latest = max(batches.values(), key=lambda batch: batch.trials)
-        ended = {(t.record.key, t.record.instance) for source in sources for t in source.trials}
-        if len(ended) < latest.trials:
+        if len(_ended(sources)) < latest.trials:
             present = {b.number for b in batches.values() if b == latest._replace(number=b.number)}
             absent += [
                 (n, latest.batches) for n in range(1, latest.batches + 1) if n not in present
@@ -58,6 +57,11 @@ def _runs(solver: SolverTrials) -> list[list[Source]]:
         if record := source.manifest.experiment:
             groups[source.suite.name, record.seed].append(source)
     return list(groups.values())
+
+
+def _ended(sources: Sequence[Source]) -> set[tuple[Key, int]]:
+    """The problem and the instance of each trial in these folders."""
+    return {(t.record.key, t.record.instance) for source in sources for t in source.trials}
 
 
 def _planned(sources: Sequence[Source]) -> Iterator[tuple[tuple[Key, int], tuple[int, int] | None]]:

@@ -59,7 +59,7 @@ def notes(comparison: Comparison) -> list[Note]:
 def notes_on_each(comparison: Comparison) -> list[Note]:
     """For a use that needs no common problems."""
     alone = (replace(comparison, loaded=(solver,)) for solver in comparison.loaded if solver.runs)
-    found = [*(note for part in alone for note in notes(part))]
+    found = [note for part in alone for note in notes(part)]
     found += [*_on_mixed_batches(comparison), *_on_doubts(comparison)]
     return sorted(dict.fromkeys(found), key=lambda note: note.weight)
 

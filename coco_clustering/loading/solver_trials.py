@@ -155,6 +155,11 @@ def _observers_budget(runs: dict[Key, list[Run]]) -> Budget:
     return Budget.inferred(lengths, missed)
 
 
+def are_of_both_kinds(solvers: Iterable[SolverTrials]) -> bool:
+    """Whether some are black-box, and some read the data."""
+    return len({solver.black_box for solver in solvers}) > 1
+
+
 def recorded_budget(source: Source) -> Budget:
     """Without limits for an observer's folder."""
     record = source.manifest.experiment

@@ -110,11 +110,10 @@ def paper_table(study: Study, names: Names, which: int) -> Table:
             z = "equal" if r.f_agrees else "unequal"
         shown.append(
             [
-                *(
-                    titles[r.dataset, r.k],
-                    names[r.solver],
-                    *map(Cell.of_count, (r.dimension, r.trials)),
-                ),
+                titles[r.dataset, r.k],
+                names[r.solver],
+                Cell.of_count(r.dimension),
+                Cell.of_count(r.trials),
                 _spread(r.f_mean, r.f_std, 6, r.reached_f_star > 0),
                 _spread(r.f_paper_mean, r.f_paper_std, 6),
                 Cell(f"{z} !" if r.f_agrees is False else z, r.f_z),

@@ -7,7 +7,7 @@ from typing import Any
 from coco_clustering.analysis import significance
 from coco_clustering.analysis.fixed_budget import STATISTICS, least_possible
 from coco_clustering.analysis.study import Study
-from coco_clustering.loading.solver_trials import SolverTrials
+from coco_clustering.loading.solver_trials import SolverTrials, are_of_both_kinds
 from coco_clustering.problems.specs import ProblemSpec
 from coco_clustering.reporting.runtime_tables import on_reading_gaps
 from coco_clustering.reporting.tables import Cell, Names, Table, rows
@@ -141,7 +141,7 @@ class FixedBudget:
         ]
         if self._contests():
             sentences.append("The smallest best, median, mean and worst of a problem are bold.")
-            if len({solver.black_box for solver in solvers}) > 1:
+            if are_of_both_kinds(solvers):
                 sentences.append(
                     "Solvers that read the data compete for that only with each other."
                 )
@@ -163,7 +163,7 @@ class FixedBudget:
                 "correction over the problems. Gaps up to 1e-8 count as equal. No sign means not "
                 "tested."
             )
-            if len({solver.black_box for solver in solvers}) > 1:
+            if are_of_both_kinds(solvers):
                 sentences.append(
                     "Unlike the other tests, this one also compares solvers of two kinds."
                 )

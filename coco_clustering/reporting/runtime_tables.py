@@ -11,7 +11,7 @@ from coco_clustering.analysis import friedman, ranking
 from coco_clustering.analysis.areas import LEAST_PROBLEMS
 from coco_clustering.analysis.runtimes import LEAST_SUCCESSES
 from coco_clustering.analysis.study import Study
-from coco_clustering.loading.solver_trials import SolverTrials
+from coco_clustering.loading.solver_trials import SolverTrials, are_of_both_kinds
 from coco_clustering.loading.targets import for_tables
 from coco_clustering.problems.specs import ProblemSpec
 from coco_clustering.reporting.tables import Cell, Names, Table, rows
@@ -266,7 +266,7 @@ def ert_legend(solvers: Sequence[SolverTrials], names: Names, reference: str) ->
             " Bold and ★ mark the least ERT, if that solver is also significantly better than "
             "every other (p < 0.05 after Holm's correction over the problems)."
         )
-    if len({solver.black_box for solver in solvers}) > 1:
+    if are_of_both_kinds(solvers):
         text += " Solvers that read the data compete for that only with each other."
     if any(solver.failures for solver in solvers):
         text += (

@@ -83,6 +83,7 @@ class Contents:
         erts = runtime_tables.ert_overview_table(study, self.ert_ratios, names, target)
         unreached = f"No solver reaches a gap of {number(target)}. Choose another with --targets."
         agreement, advice = agreement_tables(study, names), how_to_even_the_budgets(study)
+        unknown = f"No solver's best solutions are all known here. {advice}"
         idle = final_tables.idle_table(study, names)
         return [
             Section("ranking", "Ranking", ["ranking_fine_print"], tables=[ranking]),
@@ -100,9 +101,7 @@ class Contents:
                 "classes",
                 "Known classes",
                 tables=agreement,
-                instead=f"No solver's best solutions are all known here. {advice}"
-                if agreement
-                else "",
+                instead=unknown if agreement else "",
                 advice=advice,
             ),
             Section("ert", "ERT to one target", ["target"], tables=[erts], instead=unreached),
@@ -155,10 +154,8 @@ class Contents:
         for name, specs in self.datasets.items():
             title = specs[0].dataset.title
             for i, target in enumerate(targets.for_scaling(self._comparison.targets), start=1):
-                about, plot = (
-                    f"{title}: ERT to a gap of {number(target)}",
-                    plots.scaling(specs, target),
-                )
+                about = f"{title}: ERT to a gap of {number(target)}"
+                plot = plots.scaling(specs, target)
                 scaling.append(Figure(f"ert-{name}-{i}", about, plot, len(specs) > 1))
             if len(self.names) == 2:
                 about = f"{title}: each problem and target"

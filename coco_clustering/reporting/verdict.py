@@ -8,7 +8,7 @@ from coco_clustering.analysis import friedman
 from coco_clustering.analysis.significance import LEAST_OBSERVATIONS, LEVEL, trials_needed
 from coco_clustering.analysis.study import Study
 from coco_clustering.analysis.subject import Subject, subject_of
-from coco_clustering.loading.solver_trials import SolverTrials
+from coco_clustering.loading.solver_trials import SolverTrials, are_of_both_kinds
 from coco_clustering.wording import counted, in_words, joined, ordinal, p_value
 
 Names = Mapping[str, str]  # what to call each solver
@@ -65,7 +65,7 @@ class _Writer:
         self._budget = f"{study.comparison.budget} evaluations"
         # The kind of solver is named only if the report has both kinds.
         self._kind = ""
-        if len({solver.black_box for solver in study.comparison.solvers}) > 1:
+        if are_of_both_kinds(study.comparison.solvers):
             is_black_box = subject.solver.black_box
             self._kind = " black-box solvers" if is_black_box else " solvers that read the data"
 
@@ -91,12 +91,10 @@ class _Writer:
         is_shared = sum(standing.rank == own.rank for standing in standings.values()) > 1
         place = self._place(own.rank, is_shared, len(standings))
         opening = f"By area within {self._budget}, {self._introduced()} is {place}."
-        areas, p = (
-            f"{own.area:.3f} against {theirs.area:.3f}",
-            contest.p(self._solver.name, rival.name),
-        )
+        areas = f"{own.area:.3f} against {theirs.area:.3f}"
+        p = contest.p(self._solver.name, rival.name)
         against = self._names[rival.name]
-        if rival.remark:
+        if rival.remark:  # its explanation, after the colon, stands below the ranking
             against += f", which {rival.remark.partition(':')[0]}"
         if math.isnan(p):
             too_few = f"a test takes {LEAST_OBSERVATIONS} trials on each problem, whose areas vary"
@@ -115,8 +113,9 @@ class _Writer:
         counts = dict(
             zip(own["rival"], own[["wins", "ties", "losses"]].values.tolist(), strict=True)
         )
+        leads = dict(zip(own["rival"], own["wins"] - own["losses"], strict=True))
         tested = [solver for solver in others if any(counts[solver.name])]
-        tested.sort(key=lambda solver: counts[solver.name][0] - counts[solver.name][2])
+        tested.sort(key=lambda solver: leads[solver.name])
         rival = self._subject.rival_among(tested)
         if rival is None:
             return self._too_few_for_tests()
@@ -184,12 +183,10 @@ class _Writer:
         return Finding(_ACROSS, text, rival, lead)
 
     def _introduced(self) -> str:
-        if not self._subject.is_chosen:
-            return self._name
-        count = len(self._subject.candidates)
-        if self._solver.baseline is not None:  # there is no solver of the user's
-            return self._name
-        return f"{self._name}, the best of your {count},"
+        is_the_users = self._solver.baseline is None
+        if self._subject.is_chosen and is_the_users:
+            return f"{self._name}, the best of your {len(self._subject.candidates)},"
+        return self._name
 
     def _place(self, rank: int, is_shared: bool, among: int) -> str:
         """Such as "third of nine"."""
