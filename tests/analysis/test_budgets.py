@@ -31,7 +31,8 @@ def test_observed_random_search_with_a_total_does_not_lose_to_itself():
     results = cc.load_results(observe(lambda n: 400, "1-15"), baselines="random-search")
     assert results.pairwise()["better"].isna().all() and results.pairwise()["p"].notna().all()
     assert set(results.fixed_budget()["evaluations"]) == {400}
-    assert results.ranking()["tied"].all() and results.notes[:1] == results.notes  # on the seeds
+    assert results.ranking()["tied"].all()
+    assert len(results.notes) <= 1  # there may be one on the seeds
 
 
 @pytest.mark.parametrize(

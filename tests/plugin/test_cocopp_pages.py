@@ -181,7 +181,11 @@ def test_both_articles_compile_on_each_suite(suite, problems, solvers):
     cli("report", "--suite", suite, "--baselines", solvers, *problems, "--cocopp", "--pdf")
     for article in Path("ppdata").rglob("article.tex"):
         text, smallest = compiled(article)
-        assert smallest >= 7 and suite in text and "cma" in text and "baseline" in text
+        assert smallest >= 7 and suite in text
+        if article.parent.name == "ppdata":  # ours names the baselines once, in a sentence
+            assert re.search(r"The results of cma\b.* are baselines", article.read_text("utf-8"))
+        else:
+            assert "cma (baseline)" in text
     assert len(list(Path("ppdata").rglob("article.pdf"))) == 2
 
 
