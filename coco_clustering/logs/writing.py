@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import count
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from coco_clustering.files import naming_in_errors, replace_file
 from coco_clustering.logs import layout, wrong_region
 from coco_clustering.logs.records import Trial
 from coco_clustering.logs.triggers import Triggers
+from coco_clustering.privacy import public_traceback
 from coco_clustering.problems.specs import Key, ProblemSpec, SuiteSpec
 
 
@@ -94,7 +95,9 @@ def keep_apart(folder: Path, trial: Trial) -> None:
     record = trial.record
     place = folder / (layout.PENDING if record.status == "complete" else layout.FAILED)
     if record.error:
-        replace_file(place / f"{record.identity}.txt", record.error.encode(errors="replace"))
+        error = public_traceback(record.error)
+        trial = replace(trial, record=replace(record, error=error))
+        replace_file(place / f"{record.identity}.txt", error.encode(errors="replace"))
     replace_file(place / f"{record.identity}.json", trial.line_with_rows())
 
 
