@@ -208,8 +208,7 @@ def have_one_solver(one: Source, other: Source) -> bool:
     first, second = one.manifest.experiment, other.manifest.experiment
     if first is None or second is None:
         return first is second
-    mine, theirs = first.comparable(second)
-    return mine == theirs or first.is_vouched_for_by(second) or second.is_vouched_for_by(first)
+    return first.has_the_solver_of(second)
 
 
 def require_same_problems(described: Iterable[tuple[str, ProblemSpec]]) -> None:

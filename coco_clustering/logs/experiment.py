@@ -134,6 +134,11 @@ class ExperimentRecord:
         """Whether the user has said, with a version, that the other's solver is this one."""
         return other.version == self.version_to_vouch
 
+    def has_the_solver_of(self, other: "ExperimentRecord") -> bool:
+        """Whether both record one solver, or the user has said so with a version."""
+        mine, theirs = self.comparable(other)
+        return mine == theirs or self.is_vouched_for_by(other) or other.is_vouched_for_by(self)
+
     def invocation(self, solver: str, is_callable: bool, choices: dict[str, str]) -> str:
         """The command, or the Python call, that runs `solver` with these settings.
 

@@ -32,6 +32,8 @@ class TrialRecord:
     restarts: bool | None = None
     stop_at_target: bool | None = None
     error: str | None = None
+    # The evaluations that cocoex's ExperimentRepeater allows an instance, over all its trials.
+    repeater_budget: int | None = None
 
     @property
     def key(self) -> Key:
@@ -61,11 +63,17 @@ class Trial:
     def record_line(self) -> str:
         """The record, with checksums by which a reader finds the rows in the data files."""
         checksums = {kind: digest(text) for kind, text in self.rows.items()}
-        return _sealed({**asdict(self.record), "checksums": checksums})
+        return _sealed({**self._fields(), "checksums": checksums})
 
     def line_with_rows(self) -> str:
         """The record with the rows themselves, for a trial that is not in the data files."""
-        return _sealed({**asdict(self.record), "rows": self.rows})
+        return _sealed({**self._fields(), "rows": self.rows})
+
+    def _fields(self) -> dict[str, Any]:
+        fields = asdict(self.record)
+        if self.record.repeater_budget is None:  # so that other trials' lines stay the same
+            del fields["repeater_budget"]
+        return fields
 
 
 def parse_line(line: str, attachment: str) -> tuple[TrialRecord, dict[str, str]]:
