@@ -79,6 +79,7 @@ class OpenTrial:
         self._start = 0  # the proposal that is the initial solution
         self._earlier_errors: tuple[BaseException | None, ...] = ()  # none of this trial's doing
         self._unobserved_best_x: Floats | None = None  # for the warning about the region
+        self._repeater_budget: int | None = None
         self._shares_clock = False  # whether another trial was open beside it
         self.clock: Callable[[], float] = _clock  # the CPU time of the process that solves
         self._bind(0)
@@ -253,6 +254,12 @@ class OpenTrial:
         self.log_restart()
         self._start = self._proposals = max(self._start + 1, self._proposals)
 
+    def record_repeater_budget(self, budget: float) -> None:
+        """cocoex's `ExperimentRepeater` repeats this trial until `budget` is spent."""
+        if budget >= 1:
+            # The rounding keeps 8.2 · 15 from falling just short of 123.
+            self._repeater_budget = math.floor(round(min(budget, _NO_BUDGET), 6))
+
     def release(self, error: BaseException | None) -> None:
         """Its problem is freed, while `error` is being raised or handled."""
         if not self._is_runners:
@@ -301,6 +308,7 @@ class OpenTrial:
             best_x=None if log.best_x is None else log.best_x.tolist(),
             black_box=self.black_box,
             error=None if status == "complete" else "".join(traceback.format_exception(error)),
+            repeater_budget=self._repeater_budget,
         )
         return Trial(record, log.finish(n), seconds)
 

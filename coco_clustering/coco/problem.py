@@ -213,6 +213,9 @@ class Problem(PassesFor):
             x = self._spec.optimum(self.id_instance).centres.ravel()
             Path("._bbob_problem_best_parameter.txt").write_text("".join(f" {v:.16f} " for v in x))
 
+    def _record_repeater_budget(self, budget: float) -> None:
+        self._trial.record_repeater_budget(budget)
+
     def _parse_id(self, substr: str) -> int | None:
         return dict(zip(("_f", "_d", "_i"), self.id_triple, strict=True)).get(substr)
 

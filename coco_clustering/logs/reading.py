@@ -26,7 +26,10 @@ class ResultFolder:
         self.suite: SuiteSpec = with_shipped_classes(read_suite(path / layout.SUITE_COPY))
 
     def trials(self) -> Iterator[Trial]:
-        """Every trial once, with its `.dat` and `.tdat` rows. Safe while a run is writing."""
+        """Every trial once, with its `.dat` and `.tdat` rows. Safe while a run is writing.
+
+        An observer's complete trials on one problem come in the order in which they ended.
+        """
         seconds = self._seconds()
         return (replace(t, seconds=seconds.get(t.record.identity)) for t in self._untimed())
 
@@ -69,7 +72,7 @@ class ResultFolder:
         on_disk = {
             f"{path.parent.name}/{path.stem}" for path in self.path.glob("data_f*/[!.]*.jsonl")
         }
-        for stem in sorted(on_disk | set(listed)):
+        for stem in sorted(on_disk | set(listed), key=_order_of_writing):
             trials = read_block(self.path, stem, ("dat", "tdat"))
             if len(trials) < listed.get(stem, 0):
                 cause = f"it has {len(trials)} of the {listed[stem]} trials in the .info file"
@@ -94,6 +97,12 @@ class ResultFolder:
             check_suite(path, text, self.suite.coco_name)
             listed |= {stem: entries.count(",") for stem, entries in _INFO_LINE.findall(text)}
         return listed
+
+
+def _order_of_writing(stem: str) -> tuple[str, int, str]:
+    """A problem's data files end in DIM4, DIM4-0001, …, DIM4-9999, DIM4-10000."""
+    problem, _, number = stem.partition("-")
+    return problem, len(number), number
 
 
 def check_suite(info: Path, text: str, *ours: str) -> None:

@@ -1,13 +1,16 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
+from math import inf
 from pathlib import Path
 
 import cocoex
 import pytest
+from cocoex.noiser import Noisifier
 from helpers import F_STAR, coco_files, contents, posix_only, python, records, rows
 
 import coco_clustering as cc
 from coco_clustering.logs.layout import Manifest
+from coco_clustering.logs.reading import ResultFolder
 
 DAT = "data_f2/bbobexp_f2_DIM4"
 X = [10, 50, 90, 90]
@@ -164,3 +167,41 @@ def test_only_a_finished_trial_looks_complete(ending, last):
     assert [record.status for record in records("exdata/default")] == ["complete"] * 2 + last
     listed = Path("exdata/default/bbobexp_f2.info").read_text().count("|")
     assert listed == 2 + (last == ["complete"])
+
+
+def repeat(repeater, suite, observer, wrap=lambda problem: problem):
+    """COCO's standard loop. Gives each trial's dimension and evaluations, in order."""
+    made = []
+    while not repeater.done(message=False):
+        for problem in suite:
+            if not repeater.done(problem):
+                problem = wrap(problem.observe_with(observer))
+                for _ in range(30 - len(made)):
+                    problem(repeater.initial_solution_proposal(problem))
+                repeater.track(problem)
+                made.append((problem.dimension, problem.evaluations))
+    return made
+
+
+@pytest.mark.parametrize(
+    ("multiplier", "budgets"),
+    [(50, [200, 300]), (2.6, [10, 15]), (0.2, [None, 1]), (0, [None, None]), (inf, [2**62] * 2)],
+)
+@pytest.mark.parametrize("noisy", [False, True])
+def test_a_repeater_records_its_budget_and_trials_keep_their_order(multiplier, budgets, noisy):
+    suite = cc.Suite("clustering", "instances: 2,1", "datasets: ruspini k: 2-3")
+    repeater = cocoex.ExperimentRepeater(multiplier, max_sweeps=4)
+    wrap = Noisifier().noisify if noisy else lambda problem: problem
+    made = repeat(repeater, suite, cc.Observer(), wrap)
+    found = [trial.record for trial in ResultFolder(Path("exdata/default")).trials()]
+    for k, budget in zip((2, 3), budgets, strict=True):
+        on_problem = [record for record in found if record.k == k]
+        assert [record.evaluations for record in on_problem] == [n for d, n in made if d == 2 * k]
+        assert {record.repeater_budget for record in on_problem} == {budget}
+
+
+def test_a_repeater_on_bbob_is_as_it_was():
+    repeater = cocoex.ExperimentRepeater(40)
+    suite = cocoex.Suite("bbob", "instances: 1", "dimensions: 2 function_indices: 1")
+    assert repeat(repeater, suite, None) == [(2, 30), (2, 29), (2, 28)]
+    assert repeater.evaluations((1, 2)) == [87]
