@@ -4,6 +4,14 @@
  * keeps the open trials as interrupted, and ends.
  */
 
+/* MATLAB, Octave and Java exit in good order after an error or Ctrl-C, too. So their exit status
+ * says nothing about the experiment, and is not ours to change. */
+#if COCO_CLUSTERING_MEX || defined(JNIEXPORT)
+#define IS_HOSTED 1
+#else
+#define IS_HOSTED 0
+#endif
+
 /* Ends every open trial, and then Python. Returns 0 if a log could not be written. */
 static int finish(int kind, const char *reason)
 {
@@ -34,43 +42,27 @@ static void fail_open_trials(const char *reason)
     finish(KIND_FAIL, reason);
 }
 
-#if COCO_CLUSTERING_MEX || defined(JNIEXPORT)
-
-/* MATLAB, Octave and Java exit in good order after an error or Ctrl-C, too. So a trial that the
- * experiment has not ended itself does not count as complete. */
-static void at_exit_of_host(void)
+/* As `finish`, in an exit handler, which has no other way to change the status. */
+static void finish_at_exit(int kind, const char *reason)
 {
-    finish(KIND_INTERRUPT, "The program ended without freeing this problem or its suite.");
-}
-
-static void watch_for_exit(void)
-{
-#if COCO_CLUSTERING_MEX
-    mexLock(); /* or `clear all` would unload this code, and the open problems with it */
-#endif
-    atexit(at_exit_of_host);
-}
-
-#else
-
-static void at_normal_exit(void)
-{
-    if (!finish(KIND_COMPLETE, "")) {
+    if (!finish(kind, reason) && !IS_HOSTED) {
         fflush(NULL);
-        _exit(EXIT_FAILURE); /* an exit handler has no other way to change the status */
+        _exit(EXIT_FAILURE);
     }
 }
 
 /* Only the GNU C library tells a handler the exit status. It keeps such a handler when a shared
  * library is unloaded, so code that may be in one (-fPIC) cannot use this. */
-#if defined(__GLIBC__) && defined(__USE_MISC) && (!defined(__PIC__) || defined(__PIE__))
+#if !IS_HOSTED && defined(__GLIBC__) && defined(__USE_MISC) &&                                     \
+    (!defined(__PIC__) || defined(__PIE__))
+
 static void at_exit_with(int status, void *unused)
 {
     char reason[MESSAGE_SIZE];
     (void)unused;
     explain(reason, "The program exited with status %d in the middle of this trial.", status);
     if (status == 0)
-        at_normal_exit();
+        finish_at_exit(KIND_COMPLETE, "");
     else
         fail_open_trials(reason);
 }
@@ -79,11 +71,21 @@ static void watch_for_exit(void)
 {
     on_exit(at_exit_with, NULL);
 }
+
 #else
+
+/* The program may be giving up, so a trial that it has not ended does not count as complete. */
+static void at_exit_with_any_status(void)
+{
+    finish_at_exit(KIND_INTERRUPT, "The program ended without freeing this problem or its suite.");
+}
+
 static void watch_for_exit(void)
 {
-    atexit(at_normal_exit);
-}
+#if COCO_CLUSTERING_MEX
+    mexLock(); /* or `clear all` would unload this code, and the open problems with it */
 #endif
+    atexit(at_exit_with_any_status);
+}
 
 #endif

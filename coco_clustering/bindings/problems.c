@@ -26,8 +26,8 @@ struct coco_problem_s {
     char *schedule_block;
     volatile int is_computing;
     int is_tainted, has_ended;
-    int outlives_its_logs; /* whether `end_logs` took its observers away */
-    int must_warn;         /* at its next evaluation, that the logs have ended */
+    int has_written_its_logs; /* whether `end_logs` took its observers away */
+    int refuses_evaluations;  /* from then on, until the program adds or removes an observer */
 
     /* The description, which lies in `block`. */
     size_t index;
@@ -138,17 +138,17 @@ static void plan(coco_problem_t *problem)
 static void report(coco_problem_t *problem, const double *x, double f)
 {
     require_open(problem);
+    if (problem->refuses_evaluations)
+        coco_error("The trial on %s was logged when coco_suite_get_next_problem returned NULL, so "
+                   "this evaluation cannot be added to it. Evaluate inside the loop. Or, if it "
+                   "is not to be logged, call coco_problem_remove_observer first.",
+                   problem->id);
     if (f < problem->threshold)
         problem->threshold = f;
     if (f < problem->best_f)
         problem->best_f = f;
     if (problem->observers)
         send_solution(KIND_EVALUATED, problem, x, f);
-    else if (problem->must_warn)
-        coco_warning("The trial on %s was logged when coco_suite_get_next_problem returned NULL. "
-                     "Evaluations after that are not logged.",
-                     problem->id);
-    problem->must_warn = 0;
     plan(problem);
 }
 
@@ -198,6 +198,7 @@ coco_problem_t *coco_problem_add_observer(coco_problem_t *problem, coco_observer
     problem->schedule_block = reply.block;
     problem->schedule = (const uint64_t *)next_field(&reply);
     problem->observers++;
+    problem->refuses_evaluations = 0;
     problem->threshold = HUGE_VAL;
     problem->due = problem->evaluations + 1;
     return problem;
@@ -210,8 +211,10 @@ coco_problem_t *coco_problem_remove_observer(coco_problem_t *problem, coco_obser
         return problem;
     require_open(problem);
     require_current(&observer->remote);
-    if (problem->outlives_its_logs && !problem->observers)
+    if (problem->has_written_its_logs && !problem->observers) {
+        problem->refuses_evaluations = 0;
         return problem;
+    }
     request = timed_request(KIND_STOP_OBSERVING, problem, observer->remote.handle);
     free(ask(&problem->remote, request).block);
     problem->observers--;
@@ -237,7 +240,7 @@ static void end_logs(coco_problem_t *problem)
 {
     if (problem->observers && problem->evaluations) {
         problem->observers = 0;
-        problem->outlives_its_logs = problem->must_warn = 1;
+        problem->has_written_its_logs = problem->refuses_evaluations = 1;
         problem->due = problem->evaluations + 1;
         free(ask(&problem->remote, timed_request(KIND_END_LOGS, problem, 0)).block);
     }

@@ -8,9 +8,10 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import execute, is_gone, posix_only, records, wait_for
+from helpers import contents, execute, is_gone, posix_only, records, wait_for
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc or /dev/full")
+glibc_only = pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="needs the exit status")
 
 SETUP = [("suite", "clustering", "", "dimensions: 4"), ("observer", 0, "bbob", "result_folder: c")]
 IMPROVEMENT = ("evaluate", 40, 50, 70, 120)
@@ -27,6 +28,7 @@ def second_record():
     return max(records("exdata/c"), key=lambda record: record.instance)
 
 
+@glibc_only
 def test_exit_completes_the_open_trial_before_the_program_has_ended(driver):
     with driver.session() as session:
         session.do(*TWO_TRIALS, ("spin", 3))
@@ -43,11 +45,33 @@ def test_coco_error_fails_the_open_trial(driver):
     assert "100%s wrong" in second_record().reason
 
 
-@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="only glibc tells the status")
+@glibc_only
 def test_an_exit_with_an_error_status_fails_the_open_trial(driver):
     driver.run(*TWO_TRIALS, ("exit", 3), status=3)
     assert outcomes() == [("complete", 50), ("failed", 34)]
     assert "status 3" in second_record().reason
+
+
+def test_where_the_status_cannot_be_seen_only_a_freed_trial_is_complete(driver_built_with):
+    driver = driver_built_with("-std=c99", "-fPIC")
+    for ending, status, last in [
+        ([("exit", 1)], 1, "interrupted"),
+        ([("exit", 0)], 0, "interrupted"),
+        ([("free",), ("exit", 1)], 1, "complete"),
+        ([], 0, "complete"),  # the program frees its suite, and returns
+    ]:
+        driver.run(*TWO_TRIALS, *ending, status=status)
+        assert outcomes() == [("complete", 50), (last, 34)]
+        shutil.rmtree("exdata")
+
+
+def test_a_failed_trial_leaves_no_absolute_path_in_the_folder(driver, tmp_path):
+    setup = [SETUP[0], ("observer", 0, "bbob", f'result_folder: "{tmp_path / "c"}"')]
+    failure = ("error", f"cannot open {Path.home() / 'secret' / 'a.cfg'}")
+    driver.run(*setup, *TWO_TRIALS[2:], failure, status=1)
+    written = b"".join(contents("c").values()).decode(errors="replace")
+    assert "cannot open a.cfg" in written
+    assert "secret" not in written and tmp_path.name not in written
 
 
 @pytest.mark.parametrize("how", ["kill", "crash", pytest.param("ctrl-c", marks=posix_only)])
@@ -73,7 +97,7 @@ def test_a_program_that_lives_through_ctrl_c_keeps_its_python(driver):
         session.do(*TWO_TRIALS, ("handle_ctrl_c", 0))
         python = session.python()
         os.killpg(session.process.pid, signal.SIGINT)
-        session.do(("spin", 1), ("exit", 0))
+        session.do(("spin", 1), ("free",), ("exit", 0))
         assert session.end(python) == (0, "")
     assert outcomes() == [("complete", 50), ("complete", 35)]
 
@@ -188,7 +212,7 @@ def test_a_full_disk_is_named_after_the_program_was_killed(driver):
     assert "was not kept" in line and line.endswith("clustering.json: No space left on device.")
 
 
-@pytest.mark.parametrize("then", [("next", 0), ("exit", 0)])
+@pytest.mark.parametrize("then", [("next", 0), pytest.param(("exit", 0), marks=glibc_only)])
 def test_a_log_that_cannot_be_written_is_an_error(driver, then):
     with driver.session() as session:
         session.do(*TWO_TRIALS)
@@ -207,8 +231,8 @@ def test_a_forked_child_cannot_use_its_parents_problem_but_can_make_its_own(driv
         python = session.python()
         assert session.do(("fork",), ("spin", 1)) == ["the child ended with 1"]
         own = [SETUP[0], ("observer", 0, "bbob", "result_folder: child"), ("next", 0), ("spin", 9)]
-        assert session.do(("fork",), *own, ("exit", 0)) == ["the child ended with 0"]
-        session.do(("spin", 1), ("exit", 0))
+        assert session.do(("fork",), *own, ("free",), ("exit", 0)) == ["the child ended with 0"]
+        session.do(("spin", 1), ("free",), ("exit", 0))
         status, errors = session.end(python)
     assert status == 0 and errors.count("A forked child cannot use its parent's") == 1
     assert outcomes() == [("complete", 50), ("complete", 35)]

@@ -36,11 +36,10 @@ def test_the_last_problem_stays_usable_and_its_log_stays_as_it_is(driver, ending
         session.do(*SETUP, ("loop", 0, 5))
         python, logs = session.python(), coco_files("exdata/c")
         assert trials() == complete(5)
-        assert session.do(IMPROVEMENT) == ["97028", "97028", "6", "0"]
         (f_star,) = session.do(("best_value",))
         assert float(f_star) == pytest.approx(F_STAR["ruspini", 2], rel=1e-14)
         session.do(("restart", 0), ("unobserve", 0))
-        assert session.do(IMPROVEMENT) == ["97028", "97028", "7", "0"]
+        assert session.do(IMPROVEMENT) == ["97028", "97028", "6", "0"]
         if ending == "return":
             session.process.stdin.close()
         elif ending == "error":
@@ -50,8 +49,14 @@ def test_the_last_problem_stays_usable_and_its_log_stays_as_it_is(driver, ending
             session.process.kill()
         status, errors = session.end(python)
     assert (status == 0) == (ending == "return")
-    assert errors.count("Evaluations after that are not logged") == 1
+    assert "WARNING" not in errors
     assert trials() == complete(5) and coco_files("exdata/c") == logs
+
+
+def test_an_evaluation_that_the_log_would_lack_is_an_error(driver):
+    _, errors = driver.run(*SETUP, ("loop", 0, 5), ("spin", 1), status=1)
+    assert f"{IDS[1]} was logged when coco_suite_get_next_problem returned NULL" in errors
+    assert trials() == complete(5)
 
 
 def test_a_last_problem_that_is_solved_only_after_the_loop_is_logged(driver):
