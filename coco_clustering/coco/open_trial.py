@@ -10,16 +10,19 @@ import weakref
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
 from cocoex.exceptions import InvalidProblemException
 
+from coco_clustering.coco.script import Script
 from coco_clustering.errors import BudgetExhausted, OneProcessError, warn
-from coco_clustering.logs import wrong_region
+from coco_clustering.logs import open_trials, wrong_region
 from coco_clustering.logs.records import Status, Trial, TrialRecord
 from coco_clustering.logs.rows import Log, TrialLog
 from coco_clustering.logs.triggers import Triggers
+from coco_clustering.logs.writing import Appender
 from coco_clustering.problems.definition import Floats
 from coco_clustering.problems.objective import Tally
 from coco_clustering.problems.specs import FINAL_TARGET, Dataset, ProblemSpec
@@ -32,6 +35,10 @@ _ONE_PROCESS = (
     "this one. Evaluate a population here, with list(problem.evaluate_many(X)), which is what "
     "pycma's parallel_objective takes; or use threads; or give each process its own Suite and "
     "Observer."
+)
+_LEFT_OPEN = (
+    "The script exited, as by sys.exit, while this trial was open. If the trial was finished, "
+    "free its problem before the exit."
 )
 
 
@@ -59,6 +66,7 @@ class _Observation:
     log: Log
     start: int  # the evaluations before it began
     clock: float  # the CPU time then
+    script: Script  # which began it
 
 
 class OpenTrial:
@@ -118,18 +126,29 @@ class OpenTrial:
     def observers(self) -> list[Any]:
         return [observation.observer for observation in self._observations]
 
+    @property
+    def waiting_folders(self) -> list[Path]:
+        """The result folders that will get this trial when it ends."""
+        return [
+            observation.sink.folder
+            for observation in self._observations
+            if isinstance(observation.sink, Appender) and self.evaluations > observation.start
+        ]
+
     def observe(self, observer: object, sink: Sink, log: Log | None = None) -> None:
         """Unless another `log` is given, it gets the rows of COCO's files."""
         spec = self.spec
         log = log or TrialLog(spec.dimension, spec.f_star, spec.gap, sink.triggers)
         with self._lock:
             self._take_over()
-            observation = _Observation(observer, sink, log, self.evaluations, self.clock())
+            observation = _Observation(
+                observer, sink, log, self.evaluations, self.clock(), Script()
+            )
             self._observations.append(observation)
             self._earlier_errors = _last_crash(), sys.exception()
-            _observed[self] = None
-            if len(_observed) > 1:
-                for trial in list(_observed):
+            open_trials.observed[self] = None
+            if len(open_trials.observed) > 1:
+                for trial in list(open_trials.observed):
                     trial._shares_clock = True
 
     def stop_observing(self, observer: object) -> None:
@@ -138,7 +157,7 @@ class OpenTrial:
             self._take_over()
             observation = self._observations.pop(self.observers.index(observer))
             if not self._observations:
-                del _observed[self]
+                del open_trials.observed[self]
             observation.sink.take(self.spec, self._as_seen_by(observation, None))
 
     def count(self, x: Floats, f: float) -> None:
@@ -262,9 +281,16 @@ class OpenTrial:
 
     def release(self, error: BaseException | None) -> None:
         """Its problem is freed, while `error` is being raised or handled."""
-        if not self._is_runners:
-            self.check_region()
-            self.end(None if error in self._earlier_errors else error)
+        if self._is_runners:
+            return
+        self.check_region()
+        error = self._if_new(error)
+        if error is None and any(each.script.was_cut_off for each in self._observations):
+            error = self._if_new(_last_crash()) or KeyboardInterrupt(_LEFT_OPEN)
+        self.end(error)
+
+    def _if_new(self, error: BaseException | None) -> BaseException | None:
+        return None if error in self._earlier_errors else error
 
     def check_region(self) -> None:
         """Warn if an unobserved search was in the wrong place. An observer has its own check."""
@@ -287,7 +313,7 @@ class OpenTrial:
         with self._lock, ExitStack() as each_in_spite_of_the_others:
             observations, self._observations = self._observations, []
             self.ended, self.tally.due, self._earlier_errors = True, 0, ()
-            _observed.pop(self, None)
+            open_trials.observed.pop(self, None)
             for observation in [] if self._forked else observations:
                 trial = self._as_seen_by(observation, error)
                 each_in_spite_of_the_others.callback(observation.sink.take, self.spec, trial)
@@ -316,7 +342,9 @@ class OpenTrial:
 def _status(error: BaseException | None) -> Status:
     if error is None or isinstance(error, BudgetExhausted | GeneratorExit):
         return "complete"
-    return "interrupted" if isinstance(error, KeyboardInterrupt) else "failed"
+    if isinstance(error, KeyboardInterrupt | open_trials.StillOpen):  # no fault of the solver's
+        return "interrupted"
+    return "failed"
 
 
 def _clock() -> float:
@@ -330,20 +358,19 @@ def _last_crash() -> BaseException | None:
 
 
 _warned: weakref.WeakSet[Dataset] = weakref.WeakSet()  # about the region, once for each
-_observed: weakref.WeakKeyDictionary[OpenTrial, None] = weakref.WeakKeyDictionary()  # in order
 
 
 @atexit.register
 def _end_open_trials() -> None:
     with ExitStack() as stack:
-        for trial in reversed(list(_observed)):
+        for trial in reversed(list(open_trials.observed)):
             stack.callback(trial.abandon)
 
 
 def _disown_open_trials() -> None:
-    for trial in list(_observed):
+    for trial in list(open_trials.observed):
         trial._forked, trial._lock, trial.tally.due = True, threading.RLock(), 0
-    _observed.clear()
+    open_trials.observed.clear()
 
 
 if hasattr(os, "register_at_fork"):

@@ -10,7 +10,7 @@ from pathlib import Path
 from coco_clustering.arguments import numbers
 from coco_clustering.errors import InputError, warn
 from coco_clustering.files import digest, shipped_suites
-from coco_clustering.logs import layout
+from coco_clustering.logs import layout, open_trials
 from coco_clustering.logs.records import Trial, parse_line
 from coco_clustering.problems.catalogue import with_shipped_classes
 from coco_clustering.problems.specs import Key, SuiteSpec
@@ -21,6 +21,7 @@ _INFO_LINE = re.compile(r"^(data_f\d+/[\w-]+)\.dat((?:, \d+:\d+\|[-+.e\d]+)*)", 
 
 class ResultFolder:
     def __init__(self, path: Path) -> None:
+        open_trials.require_none_in(path)
         self.path = path
         self.manifest = layout.Manifest.read(path)
         self.suite: SuiteSpec = with_shipped_classes(read_suite(path / layout.SUITE_COPY))

@@ -1,4 +1,5 @@
 import os
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from math import inf
 from pathlib import Path
@@ -6,7 +7,7 @@ from pathlib import Path
 import cocoex
 import pytest
 from cocoex.noiser import Noisifier
-from helpers import F_STAR, coco_files, contents, posix_only, python, records, rows
+from helpers import F_STAR, coco_files, contents, execute, posix_only, python, records, rows
 
 import coco_clustering as cc
 from coco_clustering.logs.layout import Manifest
@@ -132,7 +133,7 @@ def test_an_unwritable_folder_raises():
 
 
 LOOP = """
-    import os, coco_clustering as cc
+    import os, sys, coco_clustering as cc
     observer = cc.Observer()
     for problem in cc.Suite():
         problem.observe_with(observer)
@@ -159,6 +160,9 @@ def test_a_full_disk_raises_and_leaves_whole_trials():
         ("1 / 0", ["failed"]),
         ("try: 1 / 0\n            finally: problem.free()", ["failed"]),
         ("raise KeyboardInterrupt", ["interrupted"]),
+        ("sys.exit('fatal')", ["interrupted"]),
+        ("raise SystemExit(1)", ["interrupted"]),
+        ("problem.free(); sys.exit('fatal')", ["complete"]),
         pytest.param("os.kill(os.getpid(), 9)", [], marks=posix_only),
     ],
 )
@@ -167,6 +171,74 @@ def test_only_a_finished_trial_looks_complete(ending, last):
     assert [record.status for record in records("exdata/default")] == ["complete"] * 2 + last
     listed = Path("exdata/default/bbobexp_f2.info").read_text().count("|")
     assert listed == 2 + (last == ["complete"])
+
+
+SCRIPT = """
+import sys, coco_clustering as cc
+
+def solve(instance, ending):
+    problem = cc.get_problem("ruspini", 2, instance=instance).observe_with(observer)
+    problem(problem.initial_solution)
+    ending()
+    return problem
+
+observer = cc.Observer()
+solve(1, list)
+"""
+
+
+@pytest.mark.parametrize(
+    ("rest", "last"),
+    [
+        ("kept = solve(2, list)", "complete"),
+        ("solve(2, list); sys.exit(0)", "complete"),
+        ("solve(2, lambda: sys.exit('fatal'))", "interrupted"),
+        ("kept = solve(2, list); cc.load_results('exdata')", "interrupted"),
+    ],
+)
+def test_a_script_that_simply_ends_loses_nothing(rest, last):
+    Path("script.py").write_text(SCRIPT + rest)
+    execute([sys.executable, "script.py"], status=None)
+    assert [record.status for record in records("exdata/default")] == ["complete", last]
+
+
+def test_a_tool_may_exit_after_the_script_has_ended():
+    Path("script.py").write_text(SCRIPT + "kept = solve(2, list)")
+    python("import runpy, sys; kept = runpy.run_path('script.py', None, '__main__'); sys.exit()")
+    assert [record.status for record in records("exdata/default")] == ["complete"] * 2
+
+
+def test_results_are_not_read_while_one_of_their_trials_is_open():
+    suite, observer, other = cc.Suite(), cc.Observer(), cc.Observer()
+    trial(other)
+    for index in range(3):
+        problem = suite.get_problem(index, observer)
+        problem(X)
+    for read in (cc.load_results, cc.report, records):
+        with pytest.raises(ValueError, match=r"Ruspini, k=2, instance 3, is still open.*free\(\)"):
+            read(observer.result_folder)
+    assert len(records(other.result_folder)) == 1
+    problem.free()
+    with suite.get_problem(3, observer):  # with no evaluation, it has nothing to add
+        assert len(records(observer.result_folder)) == 3
+
+
+def test_a_failed_trial_leaves_nothing_private_in_the_folder(tmp_path):
+    home = tmp_path / "secret home"
+    home.mkdir()
+    (home / "script.py").write_text(
+        "import coco_clustering as cc\n"
+        f"observer = cc.Observer('bbob', {{'result_folder': {str(home / 'a')!r}}})\n"
+        "for problem in cc.Suite():\n"
+        "    problem.observe_with(observer)(problem.initial_solution)\n"
+        "    if problem.id_instance == 2:\n"
+        "        open(__file__ + '.cfg')  # a secret remark\n"
+    )
+    Path("work").mkdir()
+    assert "secret" in execute([sys.executable, home / "script.py"], status=1, cwd="work").stderr
+    written = b"".join(contents(home / "a").values()).decode(errors="replace")
+    assert 'File "script.py", line 6' in written and "'script.py.cfg'" in written
+    assert "secret" not in written and tmp_path.name not in written
 
 
 def repeat(repeater, suite, observer, wrap=lambda problem: problem):
