@@ -33,10 +33,8 @@ from coco_clustering.problems.specs import (
     points_hash,
 )
 
-# A file has the lowest format that can hold it, so that an older reader refuses exactly those
-# files that it would misread. Format 2 added the mean, rotated instances and function numbers.
-# Format 3 added the sum of distances, and a box for each column. Classes need no format of their
-# own: they change no problem, so a reader that passes over them misreads nothing.
+# All are read, and the last is written. Format 2 added the mean, rotated instances and function
+# numbers. Format 3 added the sum of distances, and a box for each column.
 FORMATS = (1, 2, 3)
 _OBJECTIVES = {"sum": SQUARES, "squares": SQUARES, "mean": MEAN_OF_SQUARES, "distances": DISTANCES}
 _INSTANCES = {"identical": False, "rotated": True}
@@ -86,8 +84,6 @@ def read_entries(path: Path) -> tuple[dict[str, Any], list[Entry]]:
             raise ValueError("it needs datasets with distinct names, each with at least one k")
         if len({entry.dataset.function for entry in entries}) < len(entries):
             raise ValueError("two datasets have the same function number")
-        if document["format"] < 3 and any(_needs_format_3(entry.dataset) for entry in entries):
-            raise ValueError("the sum of distances, or a box for each column, needs format = 3")
         return document, entries
 
 
@@ -138,10 +134,6 @@ def _kind(document: dict[str, Any], path: Path) -> dict[str, Any]:
         "rotated": chosen("instances", "identical", _INSTANCES),
         "coco_name": path.stem if is_shipped else str(document.get("coco_name", defaults.SUITE)),
     }
-
-
-def _needs_format_3(dataset: Dataset) -> bool:
-    return dataset.criterion == DISTANCES or not dataset.bounds.is_cube
 
 
 def _baselines(given: dict[str, Any], path: Path) -> Baselines:
@@ -249,14 +241,7 @@ def write_suite(suite: SuiteSpec, path: Path, prefix: str = "", *, is_copy: bool
         replace_file(path.parent / str(entry["points"]), points)
         replace_file(path.parent / str(entry["optima"]), optima_text(problems))
         entries.append(entry)
-    kind = _kind_entries(suite.datasets[0])
-    if any(map(_needs_format_3, suite.datasets)):
-        version = 3
-    elif kind or any("function" in entry for entry in entries):
-        version = 2
-    else:
-        version = 1
-    document = {"format": version, "name": suite.name, **kind}
+    document = {"format": FORMATS[-1], "name": suite.name, **_kind_entries(suite.datasets[0])}
     if suite.summary and not is_copy:
         document["summary"] = suite.summary
     replace_file(path, tomli_w.dumps({**document, "datasets": entries}))

@@ -194,7 +194,6 @@ def test_the_command_takes_classes_for_all_files_or_for_one():
     printed = cli("new-suite", *files, "--name", "s", *options).stdout
     assert "Classes, from column 4 (size): s (3) and t (1)." in printed
     assert classes_of("s.toml") == {"a": tuple("abab"), "b": tuple("ssst")}
-    assert "format = 1" in Path("s.toml").read_text()
 
 
 def test_classes_by_dataset():

@@ -89,11 +89,11 @@ def test_labels_in_the_suite_file_itself_are_refused():
         load_suite(suite)
 
 
-def test_a_result_folder_stands_alone_in_the_lowest_format():
+def test_a_result_folder_stands_alone_in_the_newest_format():
     folder = cc.run("random-search", suite=with_file(b"a\nb\nb\nc\n"), **SHORT)
     shutil.rmtree("own")
     assert classes_in(folder) == ("a", "b", "b", "c")
-    assert "format = 1" in (folder / layout.SUITE_COPY).read_text()
+    assert "format = 3" in (folder / layout.SUITE_COPY).read_text()
 
 
 def test_folders_with_and_without_classes_merge_and_resume():

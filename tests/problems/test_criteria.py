@@ -101,7 +101,6 @@ def test_a_box_written_by_hand(box, upper):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("format = 3", "format = 2", "needs format = 3"),
         ('"distances"', '"distance"', "objective must be .*'distances'"),
         ('"distances"', '"squares"', "its centres reach"),
         ("format = 3", 'format = 3\ninstances = "rotated"', "mix the columns"),
