@@ -39,7 +39,8 @@ def summary_frame(comparison: Comparison) -> pd.DataFrame:
         reached = [run.spec.key for run in solver.all_runs if run.gap <= FINAL_TARGET]
         counts = len(gaps), len(solver.failures), len(reached), len(set(reached)), len(own)
         median = float(np.median(gaps)) if gaps else math.nan
-        rows.append((solver.label, ", ".join(solver.places), *counts, median))
+        homes = dict.fromkeys(str(source.home) for source in solver.sources)
+        rows.append((solver.label, ", ".join(homes), *counts, median))
     columns = "solver results trials failed reached_f_star solved problems median_gap"
     return pd.DataFrame(rows, columns=columns.split())
 

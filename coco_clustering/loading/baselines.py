@@ -90,7 +90,7 @@ def source(suite: SuiteSpec, name: str) -> Source:
     assert suite.baselines is not None
     (found,), _ = read_sources(suite.baselines.archive(name))
     place = Path(f"{_SHIPPED} {suite.name}, version {suite.baselines.version}")
-    return replace(found, place=place)
+    return replace(found, place=place, public_place=place)
 
 
 def is_shipped(solver: SolverTrials) -> bool:

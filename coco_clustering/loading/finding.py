@@ -18,6 +18,7 @@ from coco_clustering.errors import InputError
 from coco_clustering.logs.layout import MANIFEST, Manifest, damaged
 from coco_clustering.logs.reading import ResultFolder, check_suite
 from coco_clustering.logs.records import Trial
+from coco_clustering.privacy import public_path
 from coco_clustering.problems.specs import Key, SuiteSpec
 
 _BAD_ARCHIVE: tuple[type[Exception], ...] = (
@@ -39,6 +40,7 @@ class Source:
     """The content of one result folder."""
 
     place: Path  # as the user would name it
+    public_place: Path  # the same for a report, which holds no absolute path
     folder_names: tuple[str, str]  # its parent's name and its own
     is_inside: bool  # whether it was found below the path that was given
     manifest: Manifest
@@ -51,8 +53,16 @@ class Source:
     @property
     def home(self) -> Path:
         """Its place; or for a batch, the folder that holds all the batches."""
+        return self.place.parent if self._is_among_batches else self.place
+
+    @property
+    def public_home(self) -> Path:
+        return self.public_place.parent if self._is_among_batches else self.public_place
+
+    @property
+    def _is_among_batches(self) -> bool:
         record = self.manifest.experiment
-        return self.place.parent if record and record.batch and self.is_inside else self.place
+        return bool(record and record.batch and self.is_inside)
 
 
 def read_sources(given: Path) -> tuple[list[Source], list[str]]:
@@ -64,6 +74,8 @@ def read_sources(given: Path) -> tuple[list[Source], list[str]]:
     if not sources:
         lines = [f"{given} holds no finished trial on a clustering problem.", *left_out]
         raise InputError(" ".join(lines))
+    if given.is_absolute():
+        left_out = [line.replace(str(given), public_path(given)) for line in left_out]
     return sources, left_out
 
 
@@ -129,6 +141,7 @@ def _read(folder: Path, place: Path, given: Path) -> Source:
     absolute = Path(os.path.abspath(place))
     return Source(
         place,
+        public_path(given) / place.relative_to(given),
         (_bare(absolute.parent.name), _bare(absolute.name)),
         place != given,
         results.manifest,

@@ -31,7 +31,7 @@ def load(
 ) -> Comparison:
     """The solvers in these folders and archives, in the order given, and then the baselines.
 
-    With `each_apart`, what is found under two of the paths never merges.
+    With `each_apart`, each path is taken for one algorithm, as cocopp takes it.
     """
     paths = [folders] if isinstance(folders, str | os.PathLike) else list(folders)
     if not paths and not baselines:

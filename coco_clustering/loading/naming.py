@@ -17,10 +17,9 @@ _MOST_WORDS = 3
 
 
 def distinct(
-    kin: Sequence[Sequence[SolverTrials]], baselines: Sequence[str]
+    every_solver: Sequence[SolverTrials], baselines: Sequence[str]
 ) -> dict[SolverTrials, str]:
-    """`kin` holds the sets of solvers whose names differ in at most a number."""
-    names = {solver: solver.name for relatives in kin for solver in relatives}
+    names = {solver: solver.name for solver in every_solver}
     bases = {solver: _swept(solver) for solver in names}
     sweeps = _grouped((base, solver) for solver, base in bases.items() if base is not None)
     for base, solvers in sweeps.items():
@@ -30,9 +29,9 @@ def distinct(
             for solver in solvers:
                 own = {key: v for key, v in parameters(solver).items() if (key, v) not in shared}
                 names[solver] = with_parameters(base, own)
-    for relatives in kin:  # such as the folders 001 and 002 of a script's sweep
-        if not any(re.search(r"[^\W\d]", names[solver]) for solver in relatives):
-            _tell_apart(names, relatives, (_settings, _variables))
+    # A name without a letter says little, as with the folders 001 and 002 of a script's sweep.
+    wordless = [solver for solver, name in names.items() if not re.search(r"[^\W\d]", name)]
+    _tell_apart(names, wordless, (_settings, _variables))
     for namesakes in _grouped((name, solver) for solver, name in names.items()).values():
         _tell_apart(names, namesakes, (_settings, _variables, _budget, _path_parts, _place, _batch))
     taken: set[str] = set()
@@ -114,7 +113,7 @@ def _budget(solver: SolverTrials) -> list[str]:
 
 
 def _path_parts(solver: SolverTrials) -> list[str]:
-    return [part for part in solver.sources[0].home.parts if part != solver.name]
+    return [part for part in solver.sources[0].public_home.parts if part != solver.name]
 
 
 def _place(solver: SolverTrials) -> list[str]:
@@ -141,7 +140,7 @@ def swept_parameters(solvers: Sequence[SolverTrials]) -> dict[str, dict[str, obj
 
 def _made_by(solver: SolverTrials) -> str:
     record = solver.sources[0].manifest.experiment
-    return str(record and record.old_fingerprint)
+    return str(record and record.solver_text)
 
 
 def _value(text: str) -> object:

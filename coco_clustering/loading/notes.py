@@ -9,12 +9,11 @@ from itertools import groupby
 
 from coco_clustering.loading.budget import NEARLY
 from coco_clustering.loading.comparison import Comparison
-from coco_clustering.loading.merging import are_merged_by_guess, unequal_lengths
 from coco_clustering.loading.missing import absent_batches_of_0_3, missing, plans_of
-from coco_clustering.loading.naming import parameters
 from coco_clustering.loading.solver_trials import DIFFER, SolverTrials
 from coco_clustering.logs import wrong_region
 from coco_clustering.logs.triggers import Triggers
+from coco_clustering.privacy import public_text
 from coco_clustering.problems.selection import listed
 from coco_clustering.problems.specs import FINAL_TARGET, ProblemSpec
 from coco_clustering.wording import joined, ranges
@@ -95,7 +94,7 @@ def _on_mixed_batches(comparison: Comparison) -> Iterator[Note]:
     """A batch refuses to join those of another solver, but cannot see one that began with it."""
     by_home = defaultdict(list)
     for solver in comparison.loaded:
-        for home in dict.fromkeys(s.home for s in solver.sources if s.home != s.place):
+        for home in dict.fromkeys(s.public_home for s in solver.sources if s.home != s.place):
             by_home[home].append(solver.name)
     for home, names in by_home.items():
         if len(names) > 1:
@@ -133,29 +132,17 @@ def _on_suites(comparison: Comparison) -> Iterator[Note]:
 
 def _on_doubts(comparison: Comparison) -> Iterator[Note]:
     for sources in comparison.doubtful:
-        alike = defaultdict(list)  # solvers whose declared settings differ leave no doubt
-        for solver in comparison.loaded:
-            if sources & set(solver.sources):
-                first = solver.sources[0]
-                settings = first.manifest.info, first.observer_settings, str(parameters(solver))
-                alike[settings].append(solver.name)
-        for apart in alike.values():
-            homes = {comparison.solver(name).sources[0].home for name in apart}
-            # Batches that have one home get a note of their own.
-            if len(homes) > 1 and not _are_numbered_rivals(comparison, apart):
-                text = (
-                    f"{', '.join(apart)} may not be one solver at one budget, and are shown apart. "
-                    "To merge them, give them one label, with --label OLD=NEW or relabel()."
-                )
-                yield Note(Weight.DOUBTFUL, text)
-
-
-def _are_numbered_rivals(comparison: Comparison, apart: list[str]) -> bool:
-    """Unnamed folders such as sigma1 and sigma2 that ran the same trials need no remark."""
-    sources = [comparison.solver(name).sources[0] for name in apart]
-    work = [{(t.record.key, t.record.instance) for t in source.trials} for source in sources]
-    names = {source.manifest.name or source.folder_names[1] for source in sources}
-    return len(names) == len(sources) and all(each == work[0] for each in work)
+        apart = [solver for solver in comparison.loaded if sources & set(solver.sources)]
+        if len({solver.sources[0].home for solver in apart}) < 2:
+            continue  # batches that have one home get a note of their own
+        label = apart[0].sources[0].manifest.name or apart[0].name
+        options = [word for solver in apart for word in ("--label", f"{solver.name}={label}")]
+        text = (
+            f"{joined([solver.name for solver in apart], 8)} are shown apart, because nothing "
+            f"declares them to be one solver. If they are, join them with {shlex.join(options)} "
+            "or with relabel()."
+        )
+        yield Note(Weight.DOUBTFUL, text)
 
 
 def _on_trials(comparison: Comparison, solver: SolverTrials) -> Iterator[Note]:
@@ -228,7 +215,7 @@ def _ended_early(comparison: Comparison, solver: SolverTrials, spec: ProblemSpec
 def _reasons(solver: SolverTrials) -> str:
     where: dict[str, list[tuple[str, int, int]]] = {}
     for record in solver.failures:
-        where.setdefault(record.reason, []).append((*record.key, record.instance))
+        where.setdefault(public_text(record.reason), []).append((*record.key, record.instance))
     lines = [f"{why}: on {_trials(where[why], solver)}." for why in list(where)[:_MOST_REASONS]]
     if len(where) > len(lines):
         lines.append(f"There are {len(where)} reasons in all.")
@@ -240,10 +227,7 @@ def _on_absences(comparison: Comparison, as_loaded: SolverTrials) -> Iterator[No
     if interrupted := len(as_loaded.unfinished) - len(as_loaded.failures):
         yield Note(Weight.LACKING, f"{interrupted} interrupted trial(s) of {name} are not counted.")
     left_out = [s for s in comparison.selected if s.key in as_loaded.specs and s.key not in common]
-    if left_out and as_loaded.baseline:
-        text = f"Left out for the baselines, as not every solver ran them: {listed(left_out)}."
-        yield Note(Weight.INFORMATIVE, text)
-    elif left_out:
+    if left_out and not as_loaded.baseline:
         able = [s.name for s in comparison.loaded if all(p.key in s.specs for p in left_out)]
         text = (
             f"Left out for {name}, as not every solver ran them: {listed(left_out)}. To get them "
@@ -258,23 +242,9 @@ def _on_absences(comparison: Comparison, as_loaded: SolverTrials) -> Iterator[No
 
 def _on_merging(solver: SolverTrials) -> Iterator[Note]:
     suites = {source.suite.name for source in solver.sources}
-    text = f"{solver.name} merges the trials in {joined(solver.places, most=8)}."
-    if are_merged_by_guess(solver.sources) and not solver.is_relabelled:
-        text += (
-            " They have no algorithm_name and share no instance, so they are taken for batches of "
-            "one solver. If they are different solvers, keep them apart by naming each folder "
-            "yourself, in place of the folder that holds them; or give each its own algorithm_name."
-        )
-        yield Note(Weight.DOUBTFUL, text)
-    elif len(solver.places) > len(suites):
+    if len(solver.places) > len(suites):
+        text = f"{solver.name} merges the trials in {joined(solver.places, most=8)}."
         yield Note(Weight.INFORMATIVE, text)
-    if unequal := unequal_lengths(solver.sources):
-        text = (
-            f"The trials of {solver.name} in {unequal[0].place} are much shorter than those in "
-            f"{unequal[1].place}. If the budgets differed, they are not one solver: report on the "
-            "folders separately, or give each its own algorithm_name."
-        )
-        yield Note(Weight.DOUBTFUL, text)
     for (one, other), trials in solver.copies.items():
         text = (
             f"{len(trials)} duplicate trial(s) of {solver.name} are in both {one} and {other}, "

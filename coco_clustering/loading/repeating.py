@@ -4,7 +4,7 @@ import math
 import shlex
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from coco_clustering.files import shipped_suites
 from coco_clustering.loading.budget import Budget
@@ -45,7 +45,7 @@ def how_to_make(solver: str, suite: SuiteSpec, beside: Sequence[Source]) -> str:
     words = ["coco-clustering", "run", solver]
     if not beside:
         return shlex.join([*words, "--suite", suite.name if suite.baselines else str(suite.path)])
-    first = beside[0]
+    first = replace(beside[0], public_place=beside[0].place)  # a terminal gets the whole path
     tried = {trial.record.key for source in beside for trial in source.trials}
     words += problem_options(first, [spec for spec in first.suite.problems if spec.key in tried])
     words += budget_options(SolverTrials.of(solver, [first]).budget)
@@ -63,7 +63,7 @@ def problem_options(source: Source, specs: Sequence[ProblemSpec]) -> list[str]:
 
 def suite_argument(source: Source) -> str:
     """For --suite: a shipped suite's name, or else the folder's own copy of its suite."""
-    return _shipped_name(source) or (source.place / SUITE_COPY).as_posix()
+    return _shipped_name(source) or (source.public_place / SUITE_COPY).as_posix()
 
 
 def budget_options(budget: Budget) -> list[str]:
@@ -97,7 +97,8 @@ def _repeats(sources: Sequence[Source], output: str) -> list[Repeat]:
 
 def _remark(record: ExperimentRecord, source: Source) -> str:
     if record.kept_solver is not None:
-        return f"Read the code in source/ first. Then run this inside the folder {source.place}."
+        folder = source.public_place
+        return f"Read the code in source/ first. Then run this inside the folder {folder}."
     if record.is_built_in:
         return ""
     if not record.is_callable:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from coco_clustering.errors import InputError
-from coco_clustering.loading.budget import Budget
+from coco_clustering.loading.budget import Budget, Length
 from coco_clustering.loading.finding import Source
 from coco_clustering.loading.runs import Run
 from coco_clustering.logs.records import Trial, TrialRecord
@@ -50,7 +50,7 @@ class SolverTrials:
                     copy = f"{r.dataset} k={r.k} instance {r.instance}"
                     if twin.record != r and twin.record.status == r.status:
                         copy += DIFFER
-                    copies[str(earlier.place), str(source.place)].append(copy)
+                    copies[str(earlier.public_place), str(source.public_place)].append(copy)
                     if twin.record.status != "complete":
                         kept[which] = source, trial
         require_same_problems(described)
@@ -63,7 +63,7 @@ class SolverTrials:
         unfinished = [trial.record for trial in trials if trial.record.status != "complete"]
         distinct = {key: _without_repeats(found) for key, found in runs.items()}
         repeats = {key: len(runs[key]) - len(distinct[key]) for key in runs}
-        budget = Budget.smallest([*map(recorded_budget, sources), _observers_budget(runs)])
+        budget = Budget.smallest(budgets_of(sources))
         return cls(name, tuple(sources), specs, distinct, unfinished, dict(copies), repeats, budget)
 
     def reduced(self, problems: Sequence[ProblemSpec], cut: Budget | None) -> "SolverTrials":
@@ -100,12 +100,6 @@ class SolverTrials:
     def is_built_in(self) -> bool:
         record = self.sources[0].manifest.experiment
         return record is not None and record.names_a_built_in
-
-    @property
-    def remark(self) -> str:
-        """What a reader should know about a built-in solver, if anything."""
-        record = self.sources[0].manifest.experiment
-        return record.remark if record else ""
 
     @property
     def failures(self) -> list[TrialRecord]:
@@ -145,14 +139,27 @@ class SolverTrials:
 
     @property
     def places(self) -> list[str]:
-        return list(dict.fromkeys(str(source.home) for source in self.sources))
+        """Its folders, as a report names them."""
+        return list(dict.fromkeys(source.public_home.as_posix() for source in self.sources))
 
 
-def _observers_budget(runs: dict[Key, list[Run]]) -> Budget:
-    observed = [run for each in runs.values() for run in each if run.is_observed]
-    lengths = [(run.evaluations, run.spec.dimension) for run in observed]
-    missed = [run.spec.dimension for run in observed if run.gap > FINAL_TARGET]
-    return Budget.inferred(lengths, missed)
+def budgets_of(sources: Sequence[Source]) -> list[Budget]:
+    """What `run` recorded in each folder, or else what an observer's trials show."""
+    recorded = [recorded_budget(source) for source in sources if source.manifest.experiment]
+    observed = [_lengths(source) for source in sources if not source.manifest.experiment]
+    # A batch may hold a single dimension, and then cannot tell a total from a multiple of n.
+    total = Budget.of_equal_lengths([length for each in observed for length in each])
+    return [*recorded, total] if total else [*recorded, *map(Budget.inferred, observed)]
+
+
+def _lengths(source: Source) -> list[Length]:
+    specs = {spec.key: spec for spec in source.suite.problems}
+    lengths = []
+    for record in (trial.record for trial in source.trials if trial.record.status == "complete"):
+        spec = specs[record.key]
+        has_missed = record.best_f is None or spec.gap(record.best_f) > FINAL_TARGET
+        lengths.append(Length(record.evaluations, spec.dimension, has_missed))
+    return lengths
 
 
 def are_of_both_kinds(solvers: Iterable[SolverTrials]) -> bool:
@@ -199,12 +206,12 @@ def marked(name: str, black_box: bool, failed: int = 0) -> str:
 def configuration(source: Source) -> str:
     """All that a folder records of its settings, but for the seed. The solver is not part of it."""
     record = source.manifest.experiment
-    said = source.manifest.info, source.observer_settings, source.variables.get("budget_multiplier")
+    said = source.manifest.info, source.observer_settings
     return json.dumps([record and record.settings, said], sort_keys=True, default=repr)
 
 
 def have_one_solver(one: Source, other: Source) -> bool:
-    """By their fingerprints, or on the user's word. An observer's folder has no fingerprint."""
+    """By their checksums, or on the user's word. An observer's folder has no checksums."""
     first, second = one.manifest.experiment, other.manifest.experiment
     if first is None or second is None:
         return first is second

@@ -30,7 +30,6 @@ def remarks(study: Study, names: Names) -> list[str]:
         )
     if apart := [names[solver] for solver in ranked.loc[~ranked["black_box"], "solver"]]:
         lines.append(f"Ranked apart for reading the data: {joined(apart)}.")
-    lines += [f"{names[s.name]} {s.remark}." for s in comparison.solvers if s.remark]
     return lines
 
 

@@ -74,7 +74,7 @@ def _defaults(record: ExperimentRecord) -> dict[str, str] | None:
 
         with suppress(InputError):  # the installed SciPy may lack its method
             solver = load_solver(record.called)
-            if solver.fingerprint() == record.old_fingerprint:
+            if record.old_fingerprint == solver.fingerprint():
                 return solver.defaults()
     return record.defaults
 

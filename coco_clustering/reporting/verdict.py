@@ -94,8 +94,6 @@ class _Writer:
         areas = f"{own.area:.3f} against {theirs.area:.3f}"
         p = contest.p(self._solver.name, rival.name)
         against = self._names[rival.name]
-        if rival.remark:  # its explanation, after the colon, stands below the ranking
-            against += f", which {rival.remark.partition(':')[0]}"
         if math.isnan(p):
             too_few = f"a test takes {LEAST_OBSERVATIONS} trials on each problem, whose areas vary"
             reason = self._obstacle(rival) or too_few

@@ -53,6 +53,17 @@ def test_an_observers_budget(length, solves, budget):
     assert comparison.select(k=2).solvers[0].budget == comparison.solvers[0].budget
 
 
+def test_equal_lengths_in_near_dimensions_are_a_total():
+    comparison = load(observe(lambda n: 1000, options="datasets: ruspini k: 9-10"))
+    assert [comparison.budget_on(spec) for spec in comparison.problems] == [1000, 1000]
+    assert str(comparison.budget) == "1,000"
+
+
+def test_batches_of_one_dimension_each_still_show_a_total():
+    folders = [observe(lambda n: 1000, options=f"datasets: ruspini k: {k}") for k in (2, 10)]
+    assert str(load(folders).budget) == "1,000"
+
+
 def test_an_observer_that_never_misses_sets_no_budget():
     folder = observe(lambda n: 3, options="dimensions: 4", solves=lambda problem: True)
     assert str(load(folder, "cma").budget) == "2,000·n"

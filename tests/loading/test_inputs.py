@@ -1,5 +1,8 @@
+import re
+import shlex
 import shutil
 import zipfile
+from itertools import product
 from pathlib import Path
 
 import cocoex
@@ -54,22 +57,28 @@ def test_batches_merge_and_a_copy_counts_once():
     assert counts == {"A": 5} and "2 duplicate" in notes and "ruspini k=2 instance 3" in notes
 
 
-def test_unnamed_folders_are_batches_only_if_they_divide_the_work():
-    for folder, instances in [
-        ("es/pc1", "1-2"),
-        ("es/pc2", "3"),
-        ("two/a", "1-2"),
-        ("two/b", "1-2"),
-    ]:
+def test_unnamed_folders_are_one_solver_only_by_cocos_marks():
+    for folder, instances in [("es", "1-2"), ("es", "3"), ("a", "1-2"), ("a", "2-3")]:
         observe(f"result_folder: {folder}", instances)
     for batch in (1, 2):
         observe(f"result_folder: de/de_batch00{batch}of2", "1")
-    assert summary(["exdata/es", "exdata/two", "exdata/de"])[0] == {
-        "es": 3,
-        "a": 2,
-        "b": 2,
-        "de": 2,
-    }
+    counts, said = summary("exdata")
+    assert counts == {"es": 3, "a": 2, "a-0001": 2, "de": 2}
+    assert said.count("shown apart") == 1 and "--label a=a --label a-0001=a" in said
+
+
+def test_cocos_batches_of_two_budgets_stay_apart_under_one_name():
+    for budget, batch in product(("2D", "100D"), (0, 1)):
+        observe(f"result_folder: x_{budget}_batch{batch}of2 algorithm_name: A", 1 + batch)
+    counts, said = summary("exdata")
+    assert list(counts.values()) == [2, 2] and said.count("shown apart") == 1
+    for solver in load("exdata").solvers:
+        assert len({place.partition("_batch")[0] for place in solver.places}) == 1
+
+
+def test_two_declared_names_stay_apart_whatever_their_folders_are_called():
+    observe("algorithm_name: A", "1"), observe("algorithm_name: B", "2")
+    assert summary("exdata")[0] == {"A": 1, "B": 1}
 
 
 def test_unnamed_rivals_never_merge():
@@ -198,18 +207,22 @@ def test_one_name_on_the_same_instances_is_two_solvers_until_they_get_one_label(
         assert merged.trials().groupby("solver").size().to_dict() == {"A": 4}
 
 
-def test_one_declared_name_on_different_instances_is_one_solver_whatever_the_lengths():
-    for instance in range(1, 16):
-        observe("algorithm_name: A", instance, evaluations=3 * instance**2)
+def test_a_pilot_and_a_longer_run_under_one_name_are_compared_at_the_pilots_budget():
+    observe("algorithm_name: A", "1-5", evaluations=5 * 4)
+    observe("algorithm_name: A", "6-15", evaluations=100 * 4)
+    assert summary("exdata")[0] == {"A": 15} and str(load("exdata").budget) == "about 5·n"
+
+
+def test_unnamed_folders_that_differ_in_a_number_are_apart_until_the_notes_labels_join_them():
+    for sigma, instances in [(1, "1-2"), (20, "3-4")]:
+        observe(f"result_folder: sigma{sigma}", instances)
     counts, said = summary("exdata")
-    assert counts == {"A": 15} and "much shorter than" in said
-
-
-def test_unnamed_folders_that_differ_in_a_number_say_how_to_keep_them_apart():
-    folders = [observe(f"result_folder: es/popsize{n}", i) for n, i in [(10, "1-2"), (200, "3-4")]]
-    counts, said = summary("exdata/es")
-    assert counts == {"es": 4} and "keep them apart by naming each folder" in said
-    assert summary(folders)[0] == {"popsize10": 2, "popsize200": 2}
+    assert counts == {"sigma1": 2, "sigma20": 2}
+    options = shlex.split(re.search("join them with (.*) or with", said)[1])
+    labels = dict(option.split("=") for option in options[1::2])
+    assert [len(solver.all_runs) for solver in load("exdata").relabel(labels).solvers] == [4]
+    # To cocopp, an argument is one algorithm.
+    assert [solver.name for solver in load("exdata", each_apart=True).solvers] == ["exdata"]
 
 
 @pytest.mark.parametrize(
@@ -273,22 +286,13 @@ def test_two_suites_never_pool():
             cc.load_results([folders[0], other])
 
 
-def test_a_success_after_the_others_budget_shows_a_larger_one():
-    short = observe("result_folder: A", "1-2", 40)
-    observer = cc.Observer("clustering", "result_folder: A")
-    for problem in cc.Suite("clustering", "instances: 3-4", "dimensions: 4"):
-        problem.observe_with(observer).evaluate_many([problem.initial_solution] * 60)
-        problem(cc.optimum("ruspini", 2).centres.ravel())
-    assert len(summary([short, observer.result_folder])[0]) == 2
-
-
 def test_a_sweep_of_settings_gets_no_advice_to_merge():
     for size in range(7):
         observe({"algorithm_name": "es", "settings": f"popsize={size}"}, "1")
     counts, said = summary("exdata")
     assert len(counts) == 7 and said == ""
     observe({"algorithm_name": "es", "settings": "popsize=3"}, "1")
-    assert summary("exdata")[1].partition(" may not be one solver")[0].count("es (") == 2
+    assert summary("exdata")[1].partition(" are shown apart")[0].count("es (") == 2
 
 
 def test_no_region_of_its_own_for_a_solver_that_is_near_f_star_or_built_in():

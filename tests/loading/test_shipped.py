@@ -135,8 +135,8 @@ def test_the_manuals_table_of_best_ert(shipped):
 
 
 def test_baselines_never_merge_with_a_users_results():
-    with pytest.warns(cc.ClusteringWarning, match="Left out"):
-        cc.report(cc.run("kmeans", **TINY), baselines="kmeans")
+    # A note on the baseline's other problems would be a warning, and fail the test.
+    cc.report(cc.run("kmeans", **TINY), baselines="kmeans", max_evaluations=40)
     rows = [row for row in read_csv("ppdata/tables/ert-ruspini-k2.csv") if row["target"] == "10.0"]
     assert [(r["solver"], r["trials"]) for r in rows] == [
         ("kmeans", "3"),
