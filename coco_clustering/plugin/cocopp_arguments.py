@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from cocopp import archiving
+import cocopp
 
 from coco_clustering.errors import InputError, warn
 from coco_clustering.files import shipped_suites
@@ -16,6 +16,8 @@ from coco_clustering.loading import baselines
 from coco_clustering.loading.comparison import Comparison
 from coco_clustering.loading.finding import holds_results
 from coco_clustering.loading.load import load
+from coco_clustering.logs import open_trials
+from coco_clustering.logs.layout import MANIFEST
 from coco_clustering.problems.catalogue import load_suite
 
 
@@ -23,7 +25,13 @@ def words(given: Any) -> list[str]:
     """cocopp splits a string at spaces; a path that exists is kept whole."""
     if isinstance(given, str | os.PathLike):
         return [os.fspath(given)] if os.path.exists(given) else os.fspath(given).split()
-    return [os.fspath(word) for word in given]
+    return [os.fspath(word) for word in given or () if isinstance(word, str | os.PathLike)]
+
+
+def placed(given: Iterable[str], input_path: str) -> list[str]:
+    """With --input-path, a word means what lies in that folder, if anything does."""
+    paths = {word: os.path.join(input_path, word) for word in given}
+    return [path if os.path.exists(path) else word for word, path in paths.items()]
 
 
 @dataclass
@@ -56,6 +64,8 @@ def ours(given: Iterable[str], is_sure: bool = False) -> Arguments | None:
     given, found = list(given), Arguments()
     for word in given:
         if os.path.exists(word):
+            open_trials.require_none_in(Path(word))
+            _require_whole_folder(Path(word))
             found.paths.append(Path(word))
             is_sure = is_sure or holds_results(Path(word))
             continue
@@ -74,22 +84,32 @@ def ours(given: Iterable[str], is_sure: bool = False) -> Arguments | None:
     return found if is_sure or (given and not is_theirs) else None
 
 
+def _require_whole_folder(path: Path) -> None:
+    """COCO's own files lack the failed trials, and the checksums."""
+    if path.suffix == ".info" and (path.parent / MANIFEST).is_file():
+        raise InputError(
+            f"{path} is only a part of clustering results. Give its folder, {path.parent}. For "
+            "one dataset, take dictByFunc() of what cocopp.load returns, or use `coco-clustering "
+            "report --cocopp --datasets NAME`."
+        )
+
+
 def _every_baseline() -> set[str]:
     shipped = (load_suite(name).baselines for name in shipped_suites())
     return {name for each in shipped if each for name in each.budgets}
 
 
 def _in_cocos_archive(word: str) -> bool:
-    matches = len(archiving.official_archives.all.find(word.rstrip("!*")))
+    matches = len(cocopp.archiving.official_archives.all.find(word.rstrip("!*")))
     return matches == 1 or (matches > 1 and word.endswith(("!", "*")))
 
 
 def _in_local_archives(word: str) -> list[Path]:
     """Among those that `cocopp.archiving.create` has made. The word may start with one's name."""
     found: list[tuple[Any, str]] = []
-    for folder in archiving.ArchivesLocal():
+    for folder in cocopp.archiving.ArchivesLocal():
         with suppress(OSError), warnings.catch_warnings(action="ignore"):
-            archive = archiving.COCODataArchive(folder) if os.path.isdir(folder) else None
+            archive = cocopp.archiving.COCODataArchive(folder) if os.path.isdir(folder) else None
             name = word.removeprefix(f"{Path(folder).name}/")
             for entry in list(archive.find(name.rstrip("!*"))) if archive else ():
                 if holds_results(Path(folder, entry)):

@@ -13,6 +13,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FixedLocator, FuncFormatter, NullLocator
 from matplotlib.transforms import ScaledTranslation
 
+from coco_clustering.logs.rows import NAN_STAND_IN
 from coco_clustering.problems.definition import Floats
 from coco_clustering.problems.specs import FINAL_TARGET, ProblemSpec
 
@@ -100,7 +101,8 @@ def _losses(axes: Axes, specs: Specs) -> None:
 
 def _convergence(axes: Axes, specs: Specs) -> None:
     _decades(axes.xaxis, _one_evaluation(specs), axes.get_xlim()[1])
-    _decades(axes.yaxis, *axes.get_ylim())
+    gaps = _values(line.get_ydata() for line in axes.lines)
+    _decades(axes.yaxis, min(axes.get_ylim()[0], gaps.max() / 10), gaps.max() * 4)
     axes.set(xlabel=_RUNTIME, ylabel="log10 of the median relative gap")
 
 
@@ -131,9 +133,9 @@ def _in_data_units(axes: Axes) -> list[Line2D]:
 
 
 def _values(coordinates: Iterable[object]) -> Floats:
-    """Those that a logarithmic axis can show. Without any, 1 stands in."""
+    """Those that a logarithmic axis can show, and that stand for no infinity. Without any, 1."""
     values = np.concatenate([[], *(np.asarray(each, float).ravel() for each in coordinates)])
-    values = values[np.isfinite(values) & (values > 0)]
+    values = values[(values > 0) & (values < NAN_STAND_IN)]
     return values if len(values) else np.ones(1)
 
 

@@ -32,11 +32,11 @@ _TARGETS = {  # the testbed's attribute that has each kind of figure's targets
 
 
 def mend(
-    figure: Figure, name: str, folder: Folder, wording: Wording, marks: Mapping[int, Any]
+    figure: Figure, name: str, folder: Folder, wording: Wording, looks: Mapping[int, Any]
 ) -> str:
-    """`marks` has each dimension's marker and colour. Returns the figure's title."""
+    """`looks` has each dimension's marker and colour. Returns the figure's title."""
     axes, kind = figure.axes[0], name.partition("_")[0]
-    specs = problems_in(name, folder, wording)
+    specs = _problems_in(name, wording.comparison.problems)
     for text in list(axes.texts):  # the heading says it, and covers no result
         if not _is_about_a_result(text, kind):
             text.remove()
@@ -48,13 +48,15 @@ def mend(
         if kind in ("ppfigs", "ppfigdim"):
             _mend_reference(axes, specs)
             _mend_significance(axes)
-        if kind == "ppfigdim":  # its symbols are made for six dimensions, and a dataset has nine
+        if kind == "ppfigdim":
+            _remove_medians(axes, [spec for spec in specs if folder.solvers[0].failed(spec)])
+            # Its symbols are made for six dimensions, and a dataset has nine
             for line in axes.lines:
                 line.set(markersize=0.6 * line.get_markersize(), lw=0.6 * line.get_linewidth())
                 line.set_markeredgewidth(0.6 * line.get_markeredgewidth())
-        _mend_legend(axes, kind, specs, wording, marks)
-    if kind == "pplogabs":  # cocopp turns the ratio over for the files that end in _all
-        first, second = wording.first_two[:: -1 if name.endswith("_all") else 1]
+        _mend_legend(axes, kind, specs, wording, looks)
+    if kind == "pplogabs":
+        first, second = wording.first_two
         axes.set_xlabel(f"log10 of the runtime of {first} over that of {second}")
     for label in (axes.xaxis.label, axes.yaxis.label):
         if (named := wording.mathtext(label.get_text())) != label.get_text():
@@ -73,14 +75,22 @@ def mend(
     return title
 
 
-def problems_in(name: str, folder: Folder, wording: Wording) -> list[ProblemSpec]:
+def marks_in(axes: Axes) -> set[str]:
+    """The markers of the single points that lie within the axis, and "|" for a vertical line."""
+    left, right = axes.get_xlim()
+    found = set()
+    for line in axes.lines:
+        x = np.asarray(line.get_xdata(), float)
+        if len(x) and left <= x[0] <= right:
+            if line.get_transform() is axes.get_xaxis_transform("grid"):
+                found.add("|")
+            elif len(x) == 1:
+                found.add(str(line.get_marker()))
+    return found
+
+
+def _problems_in(name: str, specs: Sequence[ProblemSpec]) -> list[ProblemSpec]:
     """Those that a figure shows, by the name of its file, such as pprldmany_f001_20D."""
-    problems = wording.comparison.problems
-    if name.startswith(("ppscatter", "pplogabs")):  # they set two solvers against each other
-        pair = list(map(wording.solver, wording.first_two))
-        specs = [spec for spec in problems if all(solver.runs_on(spec) for solver in pair)]
-    else:
-        specs = [spec for spec in problems if any(s.runs_on(spec) for s in folder.solvers)]
     if function := re.search(r"_f(\d+)", name):
         specs = [spec for spec in specs if spec.dataset.function == int(function[1])]
     if dimension := re.search(r"_(\d+)D", name):
@@ -128,12 +138,10 @@ def _targets(kind: str) -> str:
 
 
 def _trials(folder: Folder, specs: Sequence[ProblemSpec]) -> str:
-    pairs = [(solver, spec) for solver in folder.solvers for spec in specs]
-    counts = [len(solver.runs_on(spec)) for solver, spec in pairs]
-    noun = "surviving trial" if any(solver.failed(spec) for solver, spec in pairs) else "trial"
+    counts = [len(s.runs_on(spec)) + s.failed(spec) for s in folder.solvers for spec in specs]
     if min(counts) == max(counts):
-        return counted(counts[0], noun)
-    return f"{min(counts)} to {max(counts)} {noun}s"
+        return counted(counts[0], "trial")
+    return f"{min(counts)} to {max(counts)} trials"
 
 
 def _k_and_n(spec: ProblemSpec) -> str:
@@ -160,7 +168,7 @@ def _name(stand_in: str, wording: Wording) -> str:
 
 
 def _mend_legend(
-    axes: Axes, kind: str, specs: Sequence[ProblemSpec], wording: Wording, marks: Mapping[int, Any]
+    axes: Axes, kind: str, specs: Sequence[ProblemSpec], wording: Wording, looks: Mapping[int, Any]
 ) -> None:
     """Beside the axes, and in every figure. cocopp gives one to the first dataset's alone."""
     handles, labels = axes.get_legend_handles_labels()
@@ -169,7 +177,7 @@ def _mend_legend(
         look = {"linestyle": "", "markerfacecolor": "none", "markeredgewidth": 2, "markersize": 9}
         handles = [
             Line2D([], [], marker=marker, color=colour, **look)  # type: ignore[arg-type]
-            for marker, colour in (marks[spec.dimension] for spec in specs)
+            for marker, colour in (looks[spec.dimension] for spec in specs)
         ]
         labels = list(map(_k_and_n, specs))
     elif kind == "ppconv":
@@ -201,6 +209,14 @@ def _mend_reference(axes: Axes, specs: Sequence[ProblemSpec]) -> None:
             line.set_data(x[own], y[own])
             line.set(color="wheat", markeredgecolor="tan", linewidth=8)
             axes.plot([], [], "d", color="wheat", mec="tan", markersize=16, label=REFERENCE)
+
+
+def _remove_medians(axes: Axes, specs: Sequence[ProblemSpec]) -> None:
+    """cocopp's + is a median of the successful trials alone, which a failed trial cannot raise."""
+    dimensions = [spec.dimension for spec in specs]
+    for line in list(axes.lines):
+        if line.get_marker() == "+" and np.isin(line.get_xdata(), dimensions).all():
+            line.remove()
 
 
 def _mend_significance(axes: Axes) -> None:

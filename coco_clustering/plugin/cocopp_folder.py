@@ -11,12 +11,13 @@ from coco_clustering.reporting.tables import Table
 class Folder:
     """It is filled in while cocopp works."""
 
-    # With those in the background, and those that cocopp never sees because every trial failed.
-    solvers: list[SolverTrials]
+    solvers: list[SolverTrials]  # with those in the background
     is_comparison: bool  # cocopp has one set of figures for one solver, and another for several
     path: Path = field(init=False)
     figures: dict[Path, str] = field(default_factory=dict)  # titles, by paths without an ending
     tables: list[Table] = field(default_factory=list)
+    # Pairs such as ("ppfigdim", "+"), so that a caption names only the marks that are drawn.
+    marks: set[tuple[str, str]] = field(default_factory=set)
 
     @property
     def first_page(self) -> str:

@@ -5,17 +5,19 @@ figure out. Ours take their place, under the same file names.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from cocopp import genericsettings
+
 from coco_clustering.files import replace_file
+from coco_clustering.plugin import cocopp_macros
 from coco_clustering.plugin.cocopp_folder import Folder
 from coco_clustering.plugin.cocopp_wording import Wording
 from coco_clustering.reporting.tables import Table
 from coco_clustering.reporting.templates import templates
 
-COMMANDS = "cocopp_commands.tex"
 _FIRST, _SINGLE = "", "pprldmany-single-functions/pprldmany"
 
 
@@ -32,7 +34,7 @@ class Kind:
 
     @property
     def macro(self) -> str:
-        return rf"\bbob{self.caption}{self.arguments}"
+        return rf"\clustering{self.caption}{self.arguments}"
 
 
 _ALL_PROBLEMS = Kind(
@@ -82,26 +84,50 @@ class Section:
     tables: list[Table]
 
 
-def write(folder: Folder, wording: Wording, commands: str, output: Path, our_report: Path) -> None:
-    """The folder is to be moved into `output`. `our_report` is the folder of our report."""
-    for path in [*folder.path.rglob("*.html"), *folder.path.glob("pprldflex.*")]:
-        path.unlink(missing_ok=True)  # pprldflex is a viewer for a full grid of problems
-    for path in folder.path.rglob("*.tex"):
-        replace_file(path, wording.latex(path.read_text("utf-8")))
-    _write_pages(folder, wording, output, our_report)
-    replace_file(folder.path / COMMANDS, commands + wording.macros(folder.solvers))
+@dataclass(frozen=True)
+class Call:
+    """What the first pages of all the folders of one call have in common."""
+
+    verdict: Sequence[str]
+    our_report: str  # the address of its page, from a folder's first page
+    first_pages: Mapping[str, str]  # the subject of each folder, by the address of its page
+
+
+def shows(folder: Folder, figure: str) -> bool:
+    """By the figure's name. cocopp draws some twice, as for all problems and for noiseless ones."""
+    names = figure, f"pprldmany-single-functions/{figure}"
+    return any(re.fullmatch(kind.files, name) for kind in _kinds(folder) for name in names)
+
+
+def write(folder: Folder, wording: Wording, call: Call, place: str) -> str:
+    """`place` is the name that the folder will have. Returns its macros."""
+    _keep_only_what_is_shown(folder)
+    _write_pages(folder, wording, call, place)
+    captions = [kind.caption for kind in _kinds(folder)]
+    macros = cocopp_macros.macros(folder, wording, captions, place)
+    replace_file(folder.path / cocopp_macros.FILE, macros)
     article = templates().get_template("cocopp-article.tex")
     sections = [section for section in _sections(folder, ["pdf"]) if section.kind.in_article]
     facts = {"suite": wording.suite, "objective": wording.comparison.objectives[0]}
     replace_file(folder.path / "article.tex", article.render(facts, sections=sections))
+    return macros
 
 
-def prepend(path: Path, commands: str) -> None:
-    """As cocopp does: of two definitions, the first counts."""
-    replace_file(path, commands.encode() + (path.read_bytes() if path.exists() else b""))
+def _kinds(folder: Folder) -> Sequence[Kind]:
+    return _OF_SEVERAL if folder.is_comparison else _OF_ONE
 
 
-def _write_pages(folder: Folder, wording: Wording, output: Path, our_report: Path) -> None:
+def _keep_only_what_is_shown(folder: Folder) -> None:
+    """cocopp has also written pages, scripts and LaTeX legends."""
+    shown = {folder.path / f"{table.name}.tex" for table in folder.tables}
+    for ending in genericsettings.figure_file_formats:
+        shown |= {Path(f"{figure}.{ending}") for figure in folder.figures}
+    for path in list(folder.path.rglob("*")):
+        if path.is_file() and path not in shown:
+            path.unlink()
+
+
+def _write_pages(folder: Folder, wording: Wording, call: Call, place: str) -> None:
     pages: dict[str, list[Section]] = {folder.first_page: []}
     for section in _sections(folder, ["svg", "png", "pdf", "*"]):
         name = folder.first_page if section.kind.page == _FIRST else f"{section.kind.page}.html"
@@ -110,7 +136,7 @@ def _write_pages(folder: Folder, wording: Wording, output: Path, our_report: Pat
     for name, sections in list(pages.items())[1:]:
         labels[name] = sections[0].kind.heading
     pages[folder.first_page] += pages.get("pprldmany.html", [])  # as on cocopp's own first page
-    subject, captions = wording.subject(folder.solvers), wording.captions(folder.solvers)
+    subject, captions = wording.subject(folder.solvers), wording.captions(folder)
     template = templates().get_template("cocopp-page.html")
     for name, sections in pages.items():
         text = template.render(
@@ -120,8 +146,8 @@ def _write_pages(folder: Folder, wording: Wording, output: Path, our_report: Pat
             up="../" * name.count("/"),
             labels=labels,
             is_first=name == folder.first_page,
-            our_report=Path("..", our_report.relative_to(output), "index.html").as_posix(),
-            has_other_index=our_report != output and (output / "index.html").exists(),
+            call=call,
+            own_address=f"../{place}/{folder.first_page}",
             sections=sections,
             captions=captions,
         )
@@ -133,10 +159,10 @@ def _sections(folder: Folder, endings: list[str]) -> Iterator[Section]:
     figures = {}
     for path in sorted(folder.figures, key=_numbers_in):
         files = [file for ending in endings for file in path.parent.glob(f"{path.name}.{ending}")]
-        if files := [file for file in files if file.suffix != ".tex"]:
+        if files:
             shown = Figure(files[0].relative_to(folder.path).as_posix(), folder.figures[path])
             figures[path.relative_to(folder.path).as_posix()] = shown
-    for kind in _OF_SEVERAL if folder.is_comparison else _OF_ONE:
+    for kind in _kinds(folder):
         section = Section(
             kind,
             [figure for name, figure in figures.items() if re.fullmatch(kind.files, name)],

@@ -22,7 +22,6 @@ from types import ModuleType
 from typing import Any
 from unittest import mock
 
-import cocopp
 import matplotlib
 import numpy as np
 from cocopp import (
@@ -48,50 +47,40 @@ from cocopp.compall import pptables
 from matplotlib import pyplot
 from matplotlib._pylab_helpers import Gcf
 
-from coco_clustering.errors import ClusteringError, ClusteringWarning, warn
+from coco_clustering.errors import ClusteringError, ClusteringWarning, InputError, warn
 from coco_clustering.loading import baselines
 from coco_clustering.loading.comparison import Comparison
 from coco_clustering.loading.naming import natural
 from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.logs.writing import numbered
-from coco_clustering.plugin import cocopp_data, cocopp_pages, cocopp_tables
+from coco_clustering.plugin import cocopp_data, cocopp_macros, cocopp_pages
 from coco_clustering.plugin.cocopp_folder import Folder
 from coco_clustering.plugin.cocopp_wording import REFERENCE, Wording
 from coco_clustering.plugin.cocopp_writer import Writer
 
-Options = Sequence[tuple[str, str]]
 Background = Mapping[Any, Sequence[SolverTrials]]  # by cocopp's (colour, line style)
 
-TESTED_VERSION = "2.9.1"
-_NEVER_APPLY = {
-    "--noisy": "these problems have no noise",
-    "--noise-free": "these problems have no noise",
-    "--cons-only": "these problems have no constraints",
-    "--settings": "cocopp ignores it",
-    "--pickle": "cocopp reads temporary copies of the trials",
-    "-p": "cocopp reads temporary copies of the trials",
-}
-_NEED_A_REFERENCE = ("--expensive", "--runlength-based", "--budget-based", "--los-only")
+_NEED_A_REFERENCE = ("--expensive", "--runlength-based", "--los-only")
 
 
 def run(
     comparison: Comparison,
+    verdict: Sequence[str],
     output: Path,
     our_report: Path,
-    options: Options,
-    background: Background | None = None,
+    options: Mapping[str, str],
+    background: Background,
 ) -> Path:
     """Write a new sub-folder of `output` for each report. Returns the last one's first page.
 
-    Each links to the report of ours in the folder `our_report`.
+    Each has the `verdict`, and links to the report of ours in the folder `our_report`.
     """
-    _require_tested_version()
     behind = {
         style: [solver.reduced(comparison.problems, comparison.cut) for solver in solvers]
-        for style, solvers in (background or {}).items()
+        for style, solvers in background.items()
     }
     everyone = [*comparison.solvers, *(solver for solvers in behind.values() for solver in solvers)]
-    asked = [key for key, _ in options if key in _NEED_A_REFERENCE]
+    asked = [key for key in options if key in _NEED_A_REFERENCE]
     settings = ("isExpensive", "runlength_based_targets")
     asked += [f"genericsettings.{key}" for key in settings if getattr(genericsettings, key)]
     # As on COCO's newer suites, there is a reference only where a measure needs one.
@@ -102,25 +91,26 @@ def run(
         work = Path(scratch, "ppdata")
 
         def folders(solvers: Sequence[SolverTrials]) -> list[str]:
-            names = {s: wording.stand_ins[s] for s in solvers if s.runs}
-            for solver, name in names.items():
-                for runs in solver.runs.values():
-                    cocopp_data.write_clean(runs, Path(scratch, name), name)
-            return [str(Path(scratch, name)) for name in names.values()]
+            paths = [Path(scratch, wording.stand_ins[solver]) for solver in solvers]
+            for solver, path in zip(solvers, paths, strict=True):
+                cocopp_data.write_clean(solver, path, path.name, comparison.cut)
+            return list(map(str, paths))
 
-        words = [*_applicable(options, reference), "--no-interactive", "-o", str(work)]
+        words = [f"{key}={value}" if value else key for key, value in options.items()]
+        words += ["--no-interactive", "-o", str(work)]
         if "--no-svg" in words:  # which cocopp notes, and then does not look at
             formats = genericsettings.figure_file_formats
             genericsettings.figure_file_formats = [each for each in formats if each != "svg"]
         if "--los-only" in words:  # cocopp has the losses only among one solver's figures
             words.insert(0, "--include-single")
+        if by_budgets and not genericsettings.maxevals_fix_display:  # --runlength-based needs it
+            genericsettings.maxevals_fix_display = genericsettings.xlimit_expensive
         genericsettings.background = {style: folders(solvers) for style, solvers in behind.items()}
         writer = Writer(wording, _rivals(comparison) if reference else [])
         with _patched(comparison, wording, writer), _told(wording, work, output):
             if inspect.unwrap(rungeneric.main)([*words, *folders(comparison.solvers)]) == 2:
                 raise ClusteringError("cocopp refused its options; see its message above.")
-        commands = wording.latex((work / cocopp_pages.COMMANDS).read_text())
-        return _move(writer.folders, output, our_report, wording, commands + cocopp_tables.COMMANDS)
+        return _move(writer.folders, wording, verdict, output, our_report)
 
 
 def list_in_index(output: Path) -> None:
@@ -130,38 +120,11 @@ def list_in_index(output: Path) -> None:
         ppfig.save_index_html_file(str(output / "index"))
 
 
-def _require_tested_version() -> None:
-    """The patches and the captions rest on details that any release of cocopp may change."""
-    installed, advice = cocopp.__version__, f"`pip install cocopp=={TESTED_VERSION}`"
-    if installed.split(".")[:2] != TESTED_VERSION.split(".")[:2]:
-        raise ClusteringError(
-            f"cocopp {installed} is installed, and its pages on clustering results might have "
-            f"false captions or labels. Run {advice}, or use `coco-clustering report` "
-            "without --cocopp, which does not need cocopp."
-        )
-    if installed != TESTED_VERSION:
-        warn(
-            f"cocopp {installed} has not been tested on clustering results. Check that its "
-            f"figures match their captions, or run {advice}."
-        )
-
-
 def _reference_name(comparison: Comparison, asked: str) -> str:
     suite = comparison.suite
     if suite.baselines and all(baselines.virtual_best(suite, s) for s in comparison.problems):
         return f"virtual best v{suite.baselines.version}"
-    warn(f"{asked} has no effect: it needs a virtual best solver, and these problems have none.")
-    return ""
-
-
-def _applicable(options: Options, reference: str) -> Iterator[str]:
-    for key, value in options:
-        if key in _NEVER_APPLY:
-            warn(f"{key} has no effect: {_NEVER_APPLY[key]}.")
-        elif reference or key not in _NEED_A_REFERENCE:
-            yield from [key, value] if value else [key]
-    if genericsettings.isNoisy or any(genericsettings.use_recommendations):
-        warn("genericsettings.isNoisy and use_recommendations have no effect on these results.")
+    raise InputError(f"{asked} needs a virtual best solver, and these problems have none.")
 
 
 def _modules() -> list[ModuleType]:
@@ -203,23 +166,15 @@ def _patched(comparison: Comparison, wording: Wording, writer: Writer) -> Iterat
     sub_folder, line_styles = findfiles.get_output_directory_sub_folder, config.config_line_styles
 
     def styles_by_true_names() -> None:
-        true_names = [solver.name for solver in comparison.solvers if solver.runs]
+        true_names = [solver.name for solver in comparison.solvers]
         with mock.patch.object(genericsettings, "_current_args", _as_sweep(true_names)):
             line_styles()
 
-    markers, colours = zip(*writer.marks.values(), strict=True)
+    markers, colours = zip(*writer.looks.values(), strict=True)
     # Many modules have imported this function by its name.
     savers = [m for m in _modules() if getattr(m, "save_figure", None) is ppfig.save_figure]
     patches = [
         (genericsettings, "balance_instances", False),
-        (genericsettings, "use_recommendations", [False]),
-        (genericsettings, "isNoisy", False),
-        (genericsettings, "isExpensive", genericsettings.isExpensive and bool(reference)),
-        (
-            genericsettings,
-            "runlength_based_targets",
-            genericsettings.runlength_based_targets and bool(reference),
-        ),
         (genericsettings, "len_of_names_in_pprldmany_legend", 99),  # a stand-in must stay whole
         (genericsettings, "scaling_plots_with_axis_labels", True),
         (genericsettings, "dim_related_markers", markers),
@@ -301,21 +256,25 @@ def _told(wording: Wording, work: Path, output: Path) -> Iterator[None]:
 
 
 def _move(
-    folders: Sequence[Folder], output: Path, our_report: Path, wording: Wording, commands: str
+    folders: Sequence[Folder],
+    wording: Wording,
+    verdict: Sequence[str],
+    output: Path,
+    our_report: Path,
 ) -> Path:
-    output.mkdir(parents=True, exist_ok=True)
+    """Give each folder its pages, and its place in `output`."""
     # Under --los-only, cocopp has nothing to say about three solvers together.
-    for folder in [each for each in folders if each.figures or each.tables] or folders:
-        name = folder.path.name
-        place = output / next(n for n in numbered(name) if not (output / n).exists())
-        commands = commands.replace(f"{{{name}/}}", f"{{{place.name}/}}")
-        own = ""
-        if not folder.is_comparison:  # under --include-single, cocopp's name the last solver
-            (stand_in,) = (wording.stand_ins[solver] for solver in folder.solvers if solver.runs)
-            own = wording.latex(f"\\providecommand{{\\algname}}{{{stand_in}{{}}}}\n")
-            own += f"\\providecommand{{\\algfolder}}{{{place.name}/}}\n"
-        cocopp_pages.write(folder, wording, own + commands, output, our_report)
+    folders = [each for each in folders if each.figures or each.tables] or folders
+    output.mkdir(parents=True, exist_ok=True)
+    places, first_pages = [], {}
+    for folder in folders:
+        name = next(n for n in numbered(folder.path.name) if not (output / n).exists())
+        places.append(output / name)
+        first_pages[f"../{name}/{folder.first_page}"] = wording.subject(folder.solvers)
+    address = Path("..", our_report.relative_to(output), "index.html").as_posix()
+    call = cocopp_pages.Call(verdict, address, first_pages)
+    for folder, place in zip(folders, places, strict=True):
+        macros = cocopp_pages.write(folder, wording, call, place.name)
         shutil.move(folder.path, place)
-    captions_of_all = wording.macros(list(wording.stand_ins))
-    cocopp_pages.prepend(output / cocopp_pages.COMMANDS, commands + captions_of_all)
-    return place / folder.first_page
+        cocopp_macros.prepend(output / cocopp_macros.FILE, macros)
+    return places[-1] / folders[-1].first_page

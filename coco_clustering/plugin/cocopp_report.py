@@ -10,14 +10,18 @@ from tempfile import TemporaryDirectory
 from unittest import mock
 
 from coco_clustering.loading.comparison import Comparison
+from coco_clustering.reporting.results import Results, verdict_of
 
 
-def add_pages(comparison: Comparison, output: Path) -> Path:
-    """Returns their first page."""
+def add_pages(comparison: Comparison, output: Path, reference: str | None = None) -> Path:
+    """Returns their first page. `reference` is the rival that the user named for the verdict."""
     with without_archives(), redirect_stdout(io.StringIO()):
+        from coco_clustering.plugin.for_cocopp import require_version
+
+        require_version(import_module("cocopp"))
         from coco_clustering.plugin.cocopp_pipeline import run
 
-        return run(comparison, output, output, [])
+        return run(comparison, verdict_of(Results(comparison), reference), output, output, {}, {})
 
 
 @contextmanager

@@ -31,15 +31,6 @@ from coco_clustering.reporting.templates import latex
 from coco_clustering.wording import number, per_dimension
 
 WIDTH = 6.6  # inches, as in cocopp-article.tex
-# cocopp's table files are rows, which COCO's templates put between a header and a footer. Each of
-# ours is one such row, and holds a whole table.
-COMMANDS = "".join(
-    rf"\providecommand{{\{stem}header}}{{\noindent\begin{{tabular}}{{@{{}}p{{\linewidth}}@{{}}}}}}"
-    "\n"
-    rf"\providecommand{{\{stem}footer}}{{\end{{tabular}}}}"
-    "\n"
-    for stem in ("pptable", "pptables")
-)
 
 
 class Tables:
@@ -67,7 +58,7 @@ class Tables:
                 replace_file(folder.path / f"{table.name}.tex", _as_row(table))
                 folder.tables.append(table)
         if genericsettings.isLogLoss and self._reference and not folder.is_comparison:
-            (solver,) = (solver for solver in solvers if solver.runs)
+            (solver,) = solvers
             for dimension in testbed.rldDimsOfInterest:
                 table = self._losses(solver, dimension)
                 replace_file(folder.path / f"{table.name}.tex", as_latex(table, WIDTH))

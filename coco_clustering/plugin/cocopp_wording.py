@@ -6,23 +6,22 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from cocopp import genericsettings
+
 from coco_clustering.files import shipped
 from coco_clustering.loading.comparison import Comparison
 from coco_clustering.loading.solver_trials import SolverTrials
-from coco_clustering.problems.selection import listed
+from coco_clustering.plugin.cocopp_folder import Folder
 from coco_clustering.problems.specs import ProblemSpec
 from coco_clustering.reporting.labels import latex_text
 from coco_clustering.reporting.tables import Name
 from coco_clustering.reporting.templates import latex as name_as_latex
 from coco_clustering.reporting.templates import templates
-from coco_clustering.wording import counted, joined
+from coco_clustering.wording import joined
 
 REFERENCE = "Solver0Q"
 _ARGUMENT = "Argument1Q"  # of a LaTeX macro
 _STAND_IN = re.compile(r"Solver\d+Q")
-_THEIR_CAPTION = re.compile(
-    r"(?ms)^\\providecommand\{\\bbob\w+\}\[\d\].*?(?=^\\providecommand|^% define|\Z)"
-)
 
 
 def fullest_dimensions(specs: Sequence[ProblemSpec]) -> list[int]:
@@ -39,8 +38,7 @@ class Wording:
         self.comparison, self.reference, self.has_budgets = comparison, reference, budgets
         self.suite = comparison.suite_names[0]
         self.stand_ins = {solver: f"Solver{i:03d}Q" for i, solver in enumerate(solvers)}
-        drawn = [stand_in for solver, stand_in in self.stand_ins.items() if solver.runs]
-        self.first_two = [*drawn, "another solver"][:2]
+        self.first_two = [*self.stand_ins.values(), "another solver"][:2]
         self._names: dict[str, str] = {
             stand_in: Name.all([solver])[solver.name] for solver, stand_in in self.stand_ins.items()
         }
@@ -48,8 +46,8 @@ class Wording:
         source = shipped("postprocessing") / "cocopp-captions.toml"
         self._texts = tomllib.loads(source.read_text(encoding="utf-8"))
 
-    def _captions(self, solvers: Sequence[SolverTrials], argument: str) -> dict[str, str]:
-        """By key, with stand-ins for the names. They are true of a folder about these solvers."""
+    def _captions(self, folder: Folder, argument: str) -> dict[str, str]:
+        """By key, with stand-ins for the names."""
         problems = self.comparison.problems
         facts: dict[str, Any] = {
             "reference": self.reference and REFERENCE,
@@ -58,32 +56,27 @@ class Wording:
             "first": self.first_two[0],
             "second": self.first_two[1],
             "has_other_dimensions": len({spec.dimension for spec in problems}) > 2,
-            "failed": [],
-            "absent": [],
+            "has_boxes": genericsettings.scaling_figures_with_boxes,
+            "marks": folder.marks,
+            "has_failures": any(solver.failures for solver in folder.solvers),
         }
-        for solver in solvers:
-            name, failed = self.stand_ins[solver], len(solver.failures)
-            if failed:
-                trials = counted(failed + len(solver.all_runs), "trial")
-                facts["failed"].append((name, f"{failed:,}", trials))
-            if absent := [spec for spec in problems if not solver.runs_on(spec)]:
-                facts["absent"].append((name, listed(absent) if solver.runs else "any problem"))
         for key, text in (self._texts["parts"] | self._texts["captions"]).items():
             facts[key] = " ".join(templates(False).from_string(text).render(facts).split())
         return {key: facts[key] for key in self._texts["captions"]}
 
-    def captions(self, solvers: Sequence[SolverTrials]) -> dict[str, str]:
+    def captions(self, folder: Folder) -> dict[str, str]:
         """By key, as plain text for a page."""
-        return {key: self._for_page(text) for key, text in self._captions(solvers, "").items()}
+        return {key: self._for_page(text) for key, text in self._captions(folder, "").items()}
 
-    def macros(self, solvers: Sequence[SolverTrials]) -> str:
-        """Every caption as a LaTeX macro, with as many arguments as cocopp's has."""
-        lines = []
-        for key, text in self._captions(solvers, _ARGUMENT).items():
-            arguments = 2 if key == "ecdfcaptionsinglefcts" else 1
-            body = self._named(latex_text(text).replace(_ARGUMENT, "#1"), name_as_latex)
-            lines.append(f"\\providecommand{{\\bbob{key}}}[{arguments}]{{{body}}}\n")
-        return "".join(lines)
+    def latex_captions(self, folder: Folder) -> dict[str, str]:
+        """By key, as the bodies of macros."""
+        return {
+            key: self._named(latex_text(text).replace(_ARGUMENT, "#1"), name_as_latex)
+            for key, text in self._captions(folder, _ARGUMENT).items()
+        }
+
+    def latex_name(self, solver: SolverTrials) -> str:
+        return self._named(self.stand_ins[solver], name_as_latex)
 
     def subject(self, solvers: Sequence[SolverTrials]) -> str:
         """The heading of a folder's pages, as plain text."""
@@ -116,17 +109,3 @@ class Wording:
 
     def _for_page(self, text: str) -> str:
         return self._named(text, lambda name: name.plain if isinstance(name, Name) else name)
-
-    def latex(self, text: str) -> str:
-        """A file of cocopp's, without its captions."""
-        text = _THEIR_CAPTION.sub("", text)
-        # \StrLeft would cut names at 7 letters.
-        text = re.sub(r"\\StrLeft\{(.*?)\}\{\\n\w+\}", r"\1", text)
-        text = re.sub(r"(?<=\}:)\S*(?=Solver\d+Q)", " ", text)  # a temporary folder
-        text = re.sub(r"\\definecolor\{(\w+)\}\{HTML\}\{(\w+)\}", _as_rgb, text)
-        return self._named(text, name_as_latex)
-
-
-def _as_rgb(colour: re.Match[str]) -> str:
-    """Which LaTeX takes without the package xcolor."""
-    return rf"\definecolor{{{colour[1]}}}{{RGB}}{{{','.join(map(str, bytes.fromhex(colour[2])))}}}"

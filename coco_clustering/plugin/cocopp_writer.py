@@ -10,7 +10,7 @@ from matplotlib import pyplot
 from matplotlib.colors import TABLEAU_COLORS
 
 from coco_clustering.loading.solver_trials import SolverTrials
-from coco_clustering.plugin import cocopp_figures, cocopp_pooling
+from coco_clustering.plugin import cocopp_figures, cocopp_pages, cocopp_pooling
 from coco_clustering.plugin.cocopp_folder import Folder
 from coco_clustering.plugin.cocopp_tables import Tables
 from coco_clustering.plugin.cocopp_wording import Wording
@@ -23,8 +23,8 @@ class Writer:
         self._wording, self.rivals = wording, rivals
         self.folders: list[Folder] = []
         dimensions = sorted({spec.dimension for spec in wording.comparison.problems})
-        looks = zip(cycle(genericsettings.dim_related_markers), cycle(TABLEAU_COLORS.values()))
-        self.marks = dict(zip(dimensions, looks, strict=False))  # a marker and a colour for each
+        pairs = zip(cycle(genericsettings.dim_related_markers), cycle(TABLEAU_COLORS.values()))
+        self.looks = dict(zip(dimensions, pairs, strict=False))  # a marker and a colour for each
 
     def folder_of_one(self, theirs: Callable[..., Any], path: str, output: str, argv: Any) -> Any:
         return self._fill(lambda: theirs(path, output, argv), [path], Path(output), False)
@@ -38,8 +38,7 @@ class Writer:
     ) -> Any:
         wording = self._wording
         given = {wording.solver(path): path for path in paths}
-        solvers = [solver for solver in wording.stand_ins if solver in given or not solver.runs]
-        folder, before = Folder(solvers, is_comparison), _folders_in(output)
+        folder, before = Folder(list(given), is_comparison), _folders_in(output)
         self.folders.append(folder)
         loaded = theirs()
         (folder.path,) = _folders_in(output) - before
@@ -51,11 +50,13 @@ class Writer:
 
     def save_figure(self, filename: str, *others: Any, **layout: Any) -> None:
         figure, folder, path = pyplot.gcf(), self.folders[-1], Path(filename)
-        if not cocopp_figures.problems_in(path.name, folder, self._wording):
-            return  # failed trials have left it empty
+        if not cocopp_pages.shows(folder, path.name):
+            return
         figure.set_size_inches(genericsettings.figsize)
-        title = cocopp_figures.mend(figure, path.name, folder, self._wording, self.marks)
+        title = cocopp_figures.mend(figure, path.name, folder, self._wording, self.looks)
         folder.figures[path] = title
+        kind = path.name.partition("_")[0]
+        folder.marks |= {(kind, mark) for mark in cocopp_figures.marks_in(figure.axes[0])}
         for ending in genericsettings.figure_file_formats:
             figure.savefig(f"{filename}.{ending}", dpi=300)
 

@@ -6,6 +6,7 @@ import math
 import re
 import shutil
 import sys
+import tempfile
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -43,7 +44,8 @@ def test_two_solvers_without_the_plugin_or_the_network():
     for solver, name in [("nelder-mead", "metadata_<b>"), ("swap", "$a_1$ & μ")]:
         settings = {"datasets": "iris,ruspini", "k": "2,4", "trials": 4, "budget_multiplier": 100}
         cc.run(solver, name=name, jobs=1, **settings)
-    cli("report", "exdata", "--cocopp", env={"XDG_CACHE_HOME": str(Path("cache").resolve())})
+    cache = {"XDG_CACHE_HOME": str(Path("cache").resolve())}
+    printed = cli("report", Path("exdata").resolve(), "--cocopp", env=cache).stdout
     words = assert_true_and_whole("ppdata")
     assert "metadata_<b>" in words and "$a_1$ & μ" in words
     assert "Iris, k=4 (16-D)" in words and "Iris k=2; Ruspini k=4 (8-D)" in words
@@ -52,6 +54,9 @@ def test_two_solvers_without_the_plugin_or_the_network():
         p.stem.split("_")[0] for p in theirs.glob("*.pdf")
     }
     assert not Path("cache/cocopp").exists()
+    verdict = verdict_on(theirs / "index.html")
+    assert "metadata_<b>" in verdict and verdict in " ".join(printed.split())
+    assert_holds_only_what_it_shows(theirs)
     erts = {
         (r["solver"], r["dataset"], int(r["k"]), float(r["target"])): r
         for r in read_csv("ppdata/ert.csv")
@@ -70,12 +75,26 @@ def test_two_solvers_without_the_plugin_or_the_network():
     assert len(tables) == 4 and finite > 30
     text, smallest = compiled(theirs / "article.tex")
     assert smallest >= 7 and "Ruspini, k=2 (4-D)" in text and "4 problems in 3 dimensions" in text
-    assert "A solver gets no ERT on a problem where its trials failed." in text
-    assert "takes part in no test, and gets no star." in text and "surviving" not in words
+    assert "Bold and" in text and "fail" not in text
     assert images_on(theirs / PER_DATASET) == [
         f"pprldmany_{problem}D" for problem in ("f001_08", "f001_16", "f002_04", "f002_08")
     ]
     assert figures_in_each_line(theirs / "article.pdf") == [1, 2, 1, 2, 2, 2, 2]
+
+
+def assert_holds_only_what_it_shows(folder):
+    """And no absolute path: neither the working folder nor cocopp's temporary one."""
+    files = contents(folder)
+    naming = b"".join(contents(folder, "*.html", "article.tex").values()).decode()
+    for name, content in files.items():
+        assert name == "article.tex" or Path(name).name.replace(".pdf", ".svg") in naming, name
+        for place in (Path.cwd(), Path(tempfile.gettempdir())):
+            assert f"{place.as_posix()}/".encode() not in content, name
+
+
+def verdict_on(page):
+    (verdict,) = re.findall(r'(?s)<div class="verdict">(.*?)</div>', page.read_text("utf-8"))
+    return " ".join(html.unescape(re.sub("</?p>", "", verdict)).split())
 
 
 def images_on(page):
@@ -114,6 +133,7 @@ def as_number(text):
     return math.inf if text == "∞" else float(text)
 
 
+@pytest.mark.slow
 def test_every_cell_under_run_length_targets_is_what_cocopps_own_functions_give(archive_cache):
     cc.run("scipy:L-BFGS-B", name="mine", datasets="iris,ruspini", k="2,4", trials=4, jobs=1)
     printed = python(
@@ -177,6 +197,7 @@ def test_every_cell_under_run_length_targets_is_what_cocopps_own_functions_give(
         ("clustering-weber", ["--datasets", "glass"], "cma,pso"),
     ],
 )
+@pytest.mark.slow
 def test_both_articles_compile_on_each_suite(suite, problems, solvers):
     cli("report", "--suite", suite, "--baselines", solvers, *problems, "--cocopp", "--pdf")
     for article in Path("ppdata").rglob("article.tex"):
@@ -189,6 +210,7 @@ def test_both_articles_compile_on_each_suite(suite, problems, solvers):
     assert len(list(Path("ppdata").rglob("article.pdf"))) == 2
 
 
+@pytest.mark.slow
 def test_a_sweep_beside_a_bbob_report_leaves_the_users_figure_alone(archive_cache):
     for position, noise in enumerate([0.5, 0]):
         said = f"{{p: {noise}, q: 1}}"
@@ -200,7 +222,7 @@ def test_a_sweep_beside_a_bbob_report_leaves_the_users_figure_alone(archive_cach
     Path("ppdata/index.html").write_text("Of bbob")
     python(
         """
-        import cocopp, pytest, numpy as np, matplotlib.pyplot as plt, coco_clustering as cc
+        import cocopp, numpy as np, matplotlib.pyplot as plt, coco_clustering as cc
         cc.register()
         plt.switch_backend("svg")
         figure, state = plt.figure(), np.random.get_state()[1].copy()
@@ -209,10 +231,6 @@ def test_a_sweep_beside_a_bbob_report_leaves_the_users_figure_alone(archive_cach
         assert sorted(name for name, _ in returned) == ["fmin (p=0)", "fmin (p=0.5)"]
         assert plt.gcf() is figure and plt.get_fignums() == [1] and not figure.axes
         assert plt.get_backend() == "svg" and (np.random.get_state()[1] == state).all()
-
-        cocopp.__version__ = "2.10.0"
-        with pytest.raises(cc.ClusteringError, match="pip install cocopp==2.9.1"):
-            cocopp.main(f"{options} exdata/000")
         """,
         env=archive_cache,
     )
@@ -225,6 +243,7 @@ def test_a_sweep_beside_a_bbob_report_leaves_the_users_figure_alone(archive_cach
     assert "#0d0887" in (theirs / "pprldmany_04D_noiselessall.svg").read_text()
 
 
+@pytest.mark.slow
 def test_options_and_settings_count_and_each_call_adds_a_folder(results, archive_cache):
     mine = cc.new_suite({"line": [0, 1, 10, 11, 30]}, "mine", k=2)
     cc.run("kmeans", suite=mine, trials=2, jobs=1, output="own")
@@ -236,15 +255,15 @@ def test_options_and_settings_count_and_each_call_adds_a_folder(results, archive
         settings.interactive_mode = False
         cocopp.main("--no-svg --fig-only -o of-mine own")
         settings.figure_file_formats = ["svg"]
-        with pytest.warns(cc.ClusteringWarning, match="--expensive has no effect"):
-            cocopp.main("--expensive --fig-only -o of-mine own")
-        cocopp.main(["--expensive", {str(results["nelder-mead"])!r}])
-        assert not settings.isExpensive and not settings.runlength_based_targets
+        cocopp.main("--fig-only -o of-mine own")
+        with pytest.raises(cc.ClusteringError, match="--expensive needs a virtual best"):
+            cocopp.main("--expensive own")
+        cocopp.main(["--runlength-based", {str(results["nelder-mead"])!r}])
+        assert not settings.maxevals_fix_display and not settings.runlength_based_targets
         settings.background = {{("#abcdef", "-"): ["cma"]}}
         settings.line_styles[0]["color"] = "#123456"
         folders = {list(map(str, results.values()))}
-        with pytest.warns(cc.ClusteringWarning, match="--noisy has no effect"):
-            cocopp.main(["--noisy", "--rld-only", "--no-rld-single-fcts", *folders])
+        cocopp.main(["--noise-free", "--rld-only", "--no-rld-single-fcts", *folders])
         cocopp.main(["--tab-only", "-o", "tables", *folders])
         """,
         env=archive_cache,
@@ -260,6 +279,7 @@ def test_options_and_settings_count_and_each_call_adds_a_folder(results, archive
     assert "on the mine Benchmark Suite" in assert_true_and_whole("of-mine")
 
 
+@pytest.mark.slow
 def test_each_argument_is_one_algorithm_and_an_archives_names_work(archive_cache, tmp_path):
     for seed in (1, 2):
         folder = cc.run("random-search", seed=seed, output=f"out{seed}", **TINY)
@@ -308,12 +328,18 @@ def spy(figure, file, **keywords):
              "marker": line.get_marker(), "points": line.get_xydata().tolist()}
             for line in axes.lines if line.get_transform() is axes.transData
         ],
+        "upright": [
+            float(line.get_xdata()[0]) for line in axes.lines
+            if line.get_transform() is not axes.transData and list(line.get_ydata()) == [0, 1]
+        ],
     }
     save(figure, file, **keywords)
 
 matplotlib.figure.Figure.savefig = spy
 calls = []
 for arguments in sys.argv[1:]:
+    has_pdfs = "--include-fonts" in arguments  # they take as long again
+    cocopp.genericsettings.figure_file_formats = ["svg", "pdf"] if has_pdfs else ["svg"]
     cocopp.main(f"--no-interactive {arguments}")
     calls.append(dict(seen))
     seen.clear()
@@ -342,7 +368,11 @@ def weber(tmp_path_factory, archive_cache):
     """Three calls into one folder. Two datasets share 12-D, and kmeans++ needs less than n."""
     root = tmp_path_factory.mktemp("weber")
     fast, cma, pso = (f"clustering-weber/{name}" for name in ("kmeans++", "cma", "pso"))
-    calls = f"--expensive --conv {fast}", f"--expensive {fast} {cma} {pso}", f"--los-only {cma}"
+    calls = (
+        f"--expensive --conv {fast}",
+        f"--expensive {fast} {cma} {pso}",
+        f"--los-only --include-fonts {cma}",
+    )
     one, three, losses = figures_of(*calls, env=archive_cache, cwd=root)
     output = root / "ppdata"
     patterns = "kmeans*", "clustering-weber*", "cma*"
@@ -354,6 +384,7 @@ def weber(tmp_path_factory, archive_cache):
     )
 
 
+@pytest.mark.slow
 def test_every_problem_is_on_the_pages_that_promise_each(weber):
     assert_true_and_whole(weber.output)
     problems = [(1, 12), (2, 12), (3, 39), (4, 54), (5, 27), (6, 18), (7, 15)]
@@ -364,6 +395,7 @@ def test_every_problem_is_on_the_pages_that_promise_each(weber):
     assert len(tables_on(one / "pptable.html")) == len(tables_on(three / "pptables.html")) == 7
 
 
+@pytest.mark.slow
 def test_every_runtime_is_in_view(weber):
     figures = weber.figures["one"] | weber.figures["three"]
     least = {}
@@ -382,6 +414,7 @@ def test_every_runtime_is_in_view(weber):
     assert len(least) == 5 and max(least.values()) < 0.1
 
 
+@pytest.mark.slow
 def test_figures_are_of_one_size_and_no_text_is_cut_off_or_over_a_result(weber):
     for figures in weber.figures.values():
         for name, figure in figures.items():
@@ -394,6 +427,7 @@ def test_figures_are_of_one_size_and_no_text_is_cut_off_or_over_a_result(weber):
     assert labels <= set(weber.figures["one"]["pprldmany"]["texts"])
 
 
+@pytest.mark.slow
 def test_the_virtual_best_is_labelled_and_its_targets_are_explained(weber):
     for call, kind in (("one", "ppfigdim"), ("three", "ppfigs")):
         for function in range(1, 8):
@@ -403,6 +437,7 @@ def test_the_virtual_best_is_labelled_and_its_targets_are_explained(weber):
         assert "Targets stop at a gap of 1e-8" in caption
 
 
+@pytest.mark.slow
 def test_under_run_length_targets_the_profile_of_all_problems_lies_among_their_own(weber):
     figures = weber.figures["three"]
     each = [curves(figures[name]) for name in figures if name.startswith("pprldmany_f")]
@@ -414,6 +449,7 @@ def test_under_run_length_targets_the_profile_of_all_problems_lies_among_their_o
             assert min(shares) - 0.01 <= curve(budget) <= max(shares) + 0.01
 
 
+@pytest.mark.slow
 def test_los_only_shows_the_losses(weber):
     folder = weber.folders["losses"]
     assert images_on(folder / "pplogloss.html") == [
@@ -425,12 +461,39 @@ def test_los_only_shows_the_losses(weber):
     assert figures_in_each_line(folder / "article.pdf") == [2]
 
 
-def test_an_earlier_calls_link_says_that_it_leads_to_the_latest_report(weber):
-    page = " ".join((weber.folders["one"] / "index1.html").read_text("utf-8").split())
-    assert '<a href="../index.html">The latest report' in page and "not about these pages" in page
+@pytest.mark.slow
+def test_captions_name_the_marks_that_are_drawn_and_no_others(weber):
+    def figures(call, kind):
+        return [figure for name, figure in weber.figures[call].items() if name.startswith(kind)]
+
+    def has_plus(figure):
+        return any(line["marker"] == "+" and len(line["points"]) == 1 for line in figure["lines"])
+
+    def has_upright(figure):
+        return any(x <= figure["xlim"][1] for x in figure["upright"])
+
+    outcomes = set()
+    for call, page, kind, is_drawn, words in [
+        ("one", "ppfigdim.html", "ppfigdim", has_plus, "+ is"),
+        ("one", "pprldistr.html", "pprldistr", has_upright, "vertical line"),
+        ("one", PER_DATASET, "pprldmany", has_plus, "+ marks"),
+        ("three", PER_DATASET, "pprldmany", has_plus, "+ marks"),
+    ]:
+        (caption,) = captions_on(weber.folders[call] / page)
+        assert (words in caption) == any(map(is_drawn, figures(call, kind))), (call, page)
+        outcomes.add(words in caption)
+    assert outcomes == {True, False}
+
+
+@pytest.mark.slow
+def test_each_call_keeps_its_own_verdict(weber):
+    one = verdict_on(weber.folders["one"] / "index1.html")
+    assert "kmeans++" in one and "cma" not in one
+    assert "pso" in verdict_on(weber.folders["three"] / "index.html")
     assert {row["solver"] for row in read_csv(weber.output / "ert.csv")} == {"cma (baseline)"}
 
 
+@pytest.mark.slow
 def test_on_a_users_suite_the_profile_of_all_problems_is_that_of_our_report(archive_cache):
     mine = cc.new_suite({"line": [0, 1, 10, 11, 30, 33, 70]}, "mine", k="2-4")
     for solver in ("nelder-mead", "random-search"):
@@ -460,34 +523,36 @@ def failing_on(ks, instances):
     return solver
 
 
-def test_every_caption_says_that_only_the_surviving_trials_count(archive_cache):
+@pytest.mark.slow
+def test_in_every_figure_a_failed_trial_is_a_miss(archive_cache):
     settings = TINY | {"k": "2-3"}
     for name, ks, instances in [("a", [3], [1]), ("b", [2], []), ("dead", [2, 3], [])]:
         with pytest.warns(cc.ClusteringWarning, match="failed"):
             cc.run(failing_on(ks, instances), name=name, **settings)
     calls = (
-        "--include-single exdata/a exdata/b exdata/dead",
-        "-o losses --los-only exdata/a exdata/b",
+        "--input-path=exdata a b dead",
+        "--conv --include-fonts exdata/a",
+        "-o losses --los-only exdata/a exdata/dead",
     )
-    figures, _ = figures_of(*calls, env=archive_cache)
+    three, one, _ = figures_of(*calls, env=archive_cache)
     assert_true_and_whole("ppdata")
     (both,), (alone,) = Path("ppdata").glob("*_a-inc_b-inc_*"), Path("ppdata").glob("a-inc*")
+    said = "A failed trial counts as one that spent its whole budget and reached no target."
     for folder in (both, alone):
         pages = [page for page in folder.rglob("*.html") if images_on(page)]
-        assert len(pages) >= 4
-        macros = (folder / "cocopp_commands.tex").read_text("utf-8")
-        in_latex = re.findall(r"(?m)^.providecommand..bbob(?!\w*table).*", macros)
-        for caption in [*in_latex, *(each for page in pages for each in captions_on(page))]:
-            caption = re.sub("[{}]", "", caption)
-            assert "Only the surviving trials count" in caption
-            assert "4 of the 6 trials of a [incomplete]" in caption
-            assert "a [incomplete] has no complete trial on Ruspini k=3" in caption
-            assert "dead [incomplete] has no complete trial on any problem" in caption
-            assert ("trials of b [incomplete]" in caption) == (folder == both)
-        assert "Only the surviving trials count" in compiled(folder / "article.tex")[0]
-    assert any("0 to 2 surviving trials" in t for t in figures["pprldmany_f002_04D"]["texts"])
+        assert len(pages) >= 4 and all(said in each for page in pages for each in captions_on(page))
+    text = compiled(alone / "article.tex")[0]
+    assert said in text and "A solver gets no ERT on a problem where a trial failed." in text
+    assert "takes part in no test, and gets no star." in captions_on(both / "pptables.html")[0]
+    assert any(text.endswith("; 3 trials") for text in three["pprldmany_f002_04D"]["texts"])
+    # On k=2, one of a's three trials failed, and the others reach the easiest target at once.
+    lines = one["pprldistr_04D_noiselessall"]["lines"]
+    assert max(y for line in lines for _, y in line["points"]) == pytest.approx(2 / 3)
+    assert [line for line in one["ppfigdim_f002"]["lines"] if line["marker"] == "+"] == []
+    assert one["ppfvdistr_04D_noiselessall"]["xlim"][1] < 1e3 > one["ppconv_f002"]["ylim"][1]
     for _, *rows in tables_on(both / "pptables.html").values():
         assert [row[0] for row in rows] == [f"{name} [incomplete]" for name in ("a", "b", "dead")]
-    assert not list(both.glob("ppscatter*"))  # a and b survived on no problem together
-    assert r"{\algname}{a " in (alone / "cocopp_commands.tex").read_text("utf-8").split("\n")[0]
-    assert len(list(Path("losses").glob("*/pplogloss.html"))) == 2
+    assert r"{\clusteringalgname}{a " in (alone / "cocopp_commands.tex").read_text("utf-8")
+    (printed,) = Path("losses").glob("*/index.html")
+    links = re.findall(r'href="(\.\./[^/"]+)/index1.html"', printed.read_text("utf-8"))
+    assert [(printed.parent / link / "pplogloss.html").exists() for link in links] == [True, True]

@@ -8,7 +8,7 @@ import venv
 from pathlib import Path
 
 import pytest
-from helpers import coco_files, execute, posix_only, python, read_csv, records
+from helpers import TINY, coco_files, compiled, execute, posix_only, python, read_csv, records
 
 import coco_clustering as cc
 
@@ -46,6 +46,7 @@ assert len(Suite("clustering", "", "")) == 405
     assert coco_files("exdata/before") == coco_files("exdata/after") == coco_files("exdata/plain")
 
 
+@pytest.mark.slow
 def test_cocopp_main_and_load(results, archive_cache):
     python(script("bbob", "sphere"))
     shutil.copytree(results["nelder-mead"], "my results")
@@ -90,8 +91,86 @@ def test_cocopp_main_and_load(results, archive_cache):
     printed = python(checks, env=archive_cache).stdout
     (row,) = (r for r in read_csv("before/clustering/ert.csv")[:51] if r["target"] == "1.0")
     assert f"ERT {row['ert']}" in printed
+    (ours,) = Path("before").glob("clustering_nelde_kmean*")
+    Path("paper.tex").write_text(
+        rf"""\documentclass{{article}}\usepackage{{amsmath,amssymb,color}}\sloppy
+        \input{{after/cocopp_commands.tex}}\input{{{ours.as_posix()}/cocopp_commands.tex}}
+        \begin{{document}}\algname: \clusteringalgorithmA.
+        \bbobecdfcaptionsinglefunctionssingledim{{5}} AND
+        \clusteringecdfcaptionsinglefunctionssingledim{{4}}\end{{document}}"""
+    )
+    of_bbob, _, of_ours = compiled("paper.tex")[0].partition("AND")
+    assert "nelder-mead" in of_bbob and "FEvals" in of_bbob
+    assert "on each problem in 4-D" in of_ours and "FEvals" not in of_ours
 
 
+def test_cocopp_gets_failed_trials_as_misses_and_refuses_what_it_cannot_honour(archive_cache):
+    def solver(problem, budget, rng):
+        problem(problem.initial_solution)
+        problem(cc.optimum("ruspini", 2).centres.ravel())
+        if problem.id_instance > 1:
+            raise RuntimeError("It fails, although it has reached every target.")
+
+    with pytest.warns(cc.ClusteringWarning, match="failed"):
+        cc.run(solver, name="cma", **TINY | {"stop_at_target": False, "restarts": False})
+    python(
+        """
+        import cocopp, pytest, coco_clustering as cc
+        cc.register()
+        settings = cocopp.genericsettings
+        (data,) = cocopp.load("exdata/cma")
+        # One success after 2 evaluations, and two misses that are charged the budget of 40.
+        assert (data.nbRuns(), data.detSuccesses([100]), data.detERT([1e-8])) == (3, [1], [82])
+        (own,) = cocopp.main("--no-interactive --tab-only --input-path=exdata cma").values()
+        assert own[0].detERT([1e-8]) == [82]
+
+        def refuses(message, call, arguments):
+            with pytest.raises(cc.ClusteringError, match=message):
+                call(arguments)
+
+        for option in ("--crafting-effort", "--noisy"):
+            refuses(f"cannot honour {option}", cocopp.main, [option, "1", "exdata/cma"])
+        for name, value in [
+            ("filter_data_condition", lambda data: data.dim == 4),
+            ("weight_evaluations_constraints", [2, 1]),
+            ("use_recommendations", [True]),
+            ("inputCrE", 1.0),
+        ]:
+            with pytest.MonkeyPatch.context() as patch:
+                patch.setattr(settings, name, value)
+                refuses(f"cannot honour genericsettings.{name}", cocopp.main, "exdata/cma")
+        observer = cc.Observer()
+        problem = cc.Suite().get_problem(0, observer)
+        problem(problem.initial_solution)
+        for call in (cocopp.main, cocopp.load):
+            refuses("Give its folder, exdata.cma", call, "exdata/cma/bbobexp_f2.info")
+            refuses("still open", call, observer.result_folder)
+        """,
+        env=archive_cache,
+    )
+
+
+def test_under_another_cocopp_bbob_works_and_our_results_get_the_message(results, archive_cache):
+    python(
+        script("bbob", "sphere")
+        + f"""
+import sys, cocopp, pytest, coco_clustering as cc
+from coco_clustering.plugin.cocopp_report import add_pages
+cocopp.__version__, sys.modules["cocopp.comp2"] = "3.0", None  # as if it had moved that module
+cc.register()
+assert len(cocopp.load("exdata/sphere")) == 1
+for call in (cocopp.main, cocopp.rungeneric.main, cocopp.load, cocopp.load2):
+    for ours in ([{str(results["kmeans"])!r}], "clustering/cma"):
+        with pytest.raises(cc.ClusteringError, match="3.0 is installed.*cocopp==2.9.1"):
+            call(ours)
+with pytest.raises(cc.ClusteringError, match="3.0 is installed"):
+    add_pages(None, "ppdata")
+""",
+        env=archive_cache,
+    )
+
+
+@pytest.mark.slow
 def test_python_dash_m_cocopp_on_any_platform(results, archive_cache):
     """With the start-up hook on the path, in place of site-packages."""
     Path("hook").mkdir()
@@ -105,6 +184,7 @@ def test_python_dash_m_cocopp_on_any_platform(results, archive_cache):
 
 
 @posix_only
+@pytest.mark.slow
 def test_enable_and_disable(archive_cache):
     venv.create("env", symlinks=True)
     packages = Path(f"env/lib/python3.{sys.version_info.minor}/site-packages")

@@ -1,0 +1,55 @@
+"""cocopp_commands.tex: the LaTeX macros of one folder.
+
+Each has cocopp's name, and a name of its own that begins with \\clustering. Of two definitions the
+first counts, so in a paper that also has results on bbob, cocopp's names are taken.
+"""
+
+from pathlib import Path
+
+import cocopp
+from cocopp.pptex import numtotext
+
+from coco_clustering.files import replace_file
+from coco_clustering.plugin.cocopp_folder import Folder
+from coco_clustering.plugin.cocopp_wording import Wording
+
+FILE = "cocopp_commands.tex"
+
+
+def macros(folder: Folder, wording: Wording, captions: list[str], place: str) -> str:
+    """`captions` are the keys of the folder's captions, and `place` is the name it will have."""
+    names = [wording.latex_name(s) for s in wording.comparison.solvers if s in folder.solvers]
+    bodies = {
+        "cocoversion": rf"{{\scriptsize\sffamily Data produced with COCO v{cocopp.__version__}}}",
+        "numofalgs": str(len(wording.comparison.solvers)),
+    }
+    if folder.is_comparison:
+        tables = "pptables"
+        bodies["algsfolder"] = f"{place}/"
+        bodies |= {f"algorithm{numtotext(i)}": name for i, name in enumerate(names)}
+    else:
+        tables = "pptable"
+        bodies |= {"algfolder": f"{place}/", "algname": f"{names[0]}{{}}"}
+    # cocopp's table files are rows, which COCO's templates put between a header and a footer. Each
+    # of ours is one such row, and holds a whole table.
+    bodies[f"{tables}header"] = r"\noindent\begin{tabular}{@{}p{\linewidth}@{}}"
+    bodies[f"{tables}footer"] = r"\end{tabular}"
+    lines = [_under_both_names(name, "", body) for name, body in bodies.items()]
+    texts = wording.latex_captions(folder)
+    for key in captions:
+        arguments = "[2]" if key == "ecdfcaptionsinglefcts" else "[1]"  # as cocopp's have
+        lines.append(_under_both_names(f"bbob{key}", arguments, texts[key]))
+    return "".join(lines)
+
+
+def _under_both_names(theirs: str, arguments: str, body: str) -> str:
+    ours = "clustering" + theirs.removeprefix("bbob")
+    return (
+        f"\\providecommand{{\\{ours}}}{arguments}{{{body}}}\n"
+        f"\\providecommand{{\\{theirs}}}{{\\{ours}}}\n"
+    )
+
+
+def prepend(path: Path, commands: str) -> None:
+    """As cocopp does, so that the latest call's definitions count."""
+    replace_file(path, commands.encode() + (path.read_bytes() if path.exists() else b""))
