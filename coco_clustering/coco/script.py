@@ -16,7 +16,9 @@ class Script:
     def was_cut_off(self) -> bool:
         """Whether an exception has ended it. `sys.exit` is one, and leaves no other trace."""
         frame = self._frame
-        if frame is None or frame in _top_level_frames():
+        if frame is None or threading.current_thread() is not threading.main_thread():
+            return False  # another thread cannot tell
+        if frame in _top_level_frames():  # it is still running
             return False
         last_instruction = opcode.opname[frame.f_code.co_code[frame.f_lasti]]
         return not last_instruction.startswith("RETURN")
@@ -25,7 +27,7 @@ class Script:
 def _top_level_frames() -> list[FrameType]:
     """The innermost first. There are several if a tool, such as a debugger, runs the script."""
     frames = []
-    frame = sys._current_frames().get(threading.main_thread().ident or 0)
+    frame: FrameType | None = sys._getframe()
     while frame is not None:
         if frame.f_code.co_name == "<module>" and frame.f_globals.get("__name__") == "__main__":
             frames.append(frame)

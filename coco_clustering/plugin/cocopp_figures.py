@@ -76,12 +76,15 @@ def mend(
 
 
 def marks_in(axes: Axes) -> set[str]:
-    """The markers of the single points that lie within the axis, and "|" for a vertical line."""
+    """The markers of the single points that lie within the axis.
+
+    "|" stands for a vertical line, and "1" for a count of trials.
+    """
     left, right = axes.get_xlim()
-    found = set()
+    found = {"1" for text in axes.texts if text.get_text().isdigit()}
     for line in axes.lines:
         x = np.asarray(line.get_xdata(), float)
-        if len(x) and left <= x[0] <= right:
+        if len(x) and left < x[0] < right:
             if line.get_transform() is axes.get_xaxis_transform("grid"):
                 found.add("|")
             elif len(x) == 1:

@@ -16,6 +16,8 @@ from coco_clustering.loading.solver_trials import (
     require_one_suite,
     require_same_problems,
 )
+from coco_clustering.logs import layout
+from coco_clustering.logs.reading import read_apart
 from coco_clustering.plugin import cocopp_arguments, cocopp_data, cocopp_pipeline, cocopp_settings
 from coco_clustering.plugin.cocopp_arguments import Arguments, placed, words
 from coco_clustering.reporting.output_folder import free_place
@@ -29,6 +31,26 @@ def patch(cocopp: Any) -> None:
     cocopp.main = cocopp.rungeneric.main = cocopp.Interface.main = plugin.main(cocopp.main)
     cocopp.load = cocopp.cococommands.load = cocopp.Interface.load = plugin.load(cocopp.load)
     cocopp.load2 = cocopp.cococommands.load2 = plugin.load2(cocopp.load2)
+    lists = cocopp.pproc.DataSetList
+    lists.processIndexFile = _unless_trials_failed(lists.processIndexFile)
+
+
+def _unless_trials_failed(genuine: Callable[..., Any]) -> Callable[..., Any]:
+    """cocopp's other ways to the data read COCO's files directly, which lack the failed trials."""
+
+    @wraps(genuine)
+    def read_info(data_sets: Any, info: str, *others: Any, **keywords: Any) -> Any:
+        folder = Path(info).parent
+        if (folder / layout.MANIFEST).is_file() and any(
+            trial.record.status == "failed" for trial in read_apart(folder / layout.FAILED)
+        ):
+            raise InputError(
+                f"{folder} has failed trials, which this function would overlook. Call "
+                "cocopp.load or cocopp.main, and not one that was imported before register()."
+            )
+        return genuine(data_sets, info, *others, **keywords)
+
+    return read_info
 
 
 class _Plugin:

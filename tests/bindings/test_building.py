@@ -62,6 +62,7 @@ def test_it_has_the_macros_of_cocos_header(pair, compiler, language, included):
     assert execute(["./a.out"]).stdout == "10 01 01 00 inf 2e+21 3e+21"
 
 
+@pytest.mark.slow
 def test_the_cpp_program_builds_with_clang_as_on_macos(build):
     execute([build("threads.cpp", "-pthread", compiler="clang++")])
     assert [record.evaluations for record in records("exdata/c")] == [2000] * 4

@@ -61,6 +61,7 @@ def test_a_python_with_another_version(driver):
 
 
 @posix_only
+@pytest.mark.slow
 def test_a_python_that_never_answers(driver_built_with):
     driver = driver_built_with("-DCOCO_CLUSTERING_START_SECONDS=1", compiler="clang")
     _, errors = driver.run(SUITE, status=1, env=script("sleep 600"))

@@ -100,6 +100,7 @@ def test_optimising_for_this_processor_changes_no_bit(driver_built_with, compile
 
 @linux_only
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.slow
 def test_the_remedy_for_fast_math_changes_no_bit(driver_built_with, compiler):
     # Clang 14 warns that the later option overrides the earlier one.
     flags = ["-Ofast", "-march=native", "-fno-fast-math", "-Wno-error"]
@@ -107,6 +108,7 @@ def test_the_remedy_for_fast_math_changes_no_bit(driver_built_with, compiler):
 
 
 @linux_only
+@pytest.mark.slow
 def test_arithmetic_that_no_pragma_can_prevent_fails_the_trial(driver_built_with):
     if " fma " not in Path("/proc/cpuinfo").read_text():
         pytest.skip("needs a processor with fused multiply-add")

@@ -174,7 +174,7 @@ def test_only_a_finished_trial_looks_complete(ending, last):
 
 
 SCRIPT = """
-import sys, coco_clustering as cc
+import sys, threading, coco_clustering as cc
 
 def solve(instance, ending):
     problem = cc.get_problem("ruspini", 2, instance=instance).observe_with(observer)
@@ -191,6 +191,7 @@ solve(1, list)
     ("rest", "last"),
     [
         ("kept = solve(2, list)", "complete"),
+        ("threading.Thread(target=solve(2, list).free).start()", "complete"),
         ("solve(2, list); sys.exit(0)", "complete"),
         ("solve(2, lambda: sys.exit('fatal'))", "interrupted"),
         ("kept = solve(2, list); cc.load_results('exdata')", "interrupted"),

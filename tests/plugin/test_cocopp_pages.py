@@ -470,7 +470,7 @@ def test_captions_name_the_marks_that_are_drawn_and_no_others(weber):
         return any(line["marker"] == "+" and len(line["points"]) == 1 for line in figure["lines"])
 
     def has_upright(figure):
-        return any(x <= figure["xlim"][1] for x in figure["upright"])
+        return any(x < figure["xlim"][1] for x in figure["upright"])
 
     outcomes = set()
     for call, page, kind, is_drawn, words in [
@@ -542,6 +542,7 @@ def test_in_every_figure_a_failed_trial_is_a_miss(archive_cache):
         pages = [page for page in folder.rglob("*.html") if images_on(page)]
         assert len(pages) >= 4 and all(said in each for page in pages for each in captions_on(page))
     text = compiled(alone / "article.tex")[0]
+    assert "A number counts" in text and "+ is" not in text
     assert said in text and "A solver gets no ERT on a problem where a trial failed." in text
     assert "takes part in no test, and gets no star." in captions_on(both / "pptables.html")[0]
     assert any(text.endswith("; 3 trials") for text in three["pprldmany_f002_04D"]["texts"])

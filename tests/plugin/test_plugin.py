@@ -116,6 +116,7 @@ def test_cocopp_gets_failed_trials_as_misses_and_refuses_what_it_cannot_honour(a
     python(
         """
         import cocopp, pytest, coco_clustering as cc
+        from cocopp import load as unpatched_load
         cc.register()
         settings = cocopp.genericsettings
         (data,) = cocopp.load("exdata/cma")
@@ -128,6 +129,8 @@ def test_cocopp_gets_failed_trials_as_misses_and_refuses_what_it_cannot_honour(a
             with pytest.raises(cc.ClusteringError, match=message):
                 call(arguments)
 
+        for call in (unpatched_load, cocopp.pproc.DataSetList):
+            refuses("has failed trials", call, "exdata/cma")
         for option in ("--crafting-effort", "--noisy"):
             refuses(f"cannot honour {option}", cocopp.main, [option, "1", "exdata/cma"])
         for name, value in [
@@ -145,6 +148,33 @@ def test_cocopp_gets_failed_trials_as_misses_and_refuses_what_it_cannot_honour(a
         for call in (cocopp.main, cocopp.load):
             refuses("Give its folder, exdata.cma", call, "exdata/cma/bbobexp_f2.info")
             refuses("still open", call, observer.result_folder)
+        """,
+        env=archive_cache,
+    )
+
+
+def test_to_fail_never_lowers_an_ert_of_cocopps(archive_cache):
+    python(
+        """
+        import cocopp, numpy as np, coco_clustering as cc
+        cc.register()
+
+        def erts(seed, failing):
+            def solver(problem, budget, rng):
+                centres = cc.optimum("ruspini", 2).centres.ravel()
+                for _ in range(rng.integers(1, budget)):
+                    problem(centres + rng.normal(size=4) * 10 ** rng.uniform(-2, 2))
+                if problem.id_instance in failing:
+                    raise RuntimeError
+
+            settings = dict(datasets="ruspini", k=2, trials=5, max_evaluations=30, restarts=False)
+            folder = cc.run(solver, name=f"{seed}-{len(failing)}", seed=seed, jobs=1, **settings)
+            return np.array(cocopp.load(str(folder))[0].detERT(10.0 ** np.arange(2, -9, -1)))
+
+        for seed in range(1, 9):
+            failing = np.random.default_rng(seed).choice(5, 1 + seed % 4, replace=False) + 1
+            sound, crashing = erts(seed, []), erts(seed, failing.tolist())
+            assert (crashing >= sound).all() and crashing[0] > sound[0], seed
         """,
         env=archive_cache,
     )
