@@ -7,7 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from helpers import ROOT, cli, exact_f
+from helpers import ROOT, exact_f
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -29,13 +29,8 @@ def claiming(spec, centres):
     return replace(spec, least_sum=Optimum(value, centres, value * (1 - 1e-9)))
 
 
-def test_all_27_are_proven():
-    assert "27 of 27 optima are proven." in cli("verify").stdout
-
-
 def test_a_changed_point_fails_even_with_a_matching_value():
     spec, certificate = shipped("iris", 3)
-    assert check(spec, certificate).gap < 1e-9
     points = spec.dataset.points.copy()
     points[0, 0] -= 0.05
     moved = replace(spec, dataset=replace(spec.dataset, points=points))

@@ -147,13 +147,6 @@ def shipped(name):
     return spec, certificates[str(spec.k)]
 
 
-@pytest.mark.parametrize("name", ["iris", "iris_uci", "wine", "thyroid"])
-def test_the_quick_proofs(name):
-    """`make verify` checks the three slow ones too."""
-    verdict = check(*shipped(name))
-    assert verdict.fault is None and verdict.gap < 1e-9
-
-
 @pytest.mark.parametrize(
     ("key", "change", "fault"),
     [

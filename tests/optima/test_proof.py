@@ -86,6 +86,7 @@ def test_a_table_that_is_too_wide_is_bounded_by_blocks():
     assert 0 < checker.lower_bound(points, 2, certificate) < enumerated(points, 2)
 
 
+@pytest.mark.slow
 def test_no_time_still_gives_a_local_optimum_of_a_large_table():
     points, start = np.random.default_rng(0).random((100_000, 2)), time.process_time()
     found, certificate = solve(points, 50, seconds=0)

@@ -2,7 +2,16 @@ import json
 
 import numpy as np
 import pytest
-from helpers import ROOT, cli, read_csv
+from click.testing import CliRunner
+from helpers import ROOT, read_csv
+
+from coco_clustering.cli.suites import verify
+from coco_clustering.files import shipped_suites
+from coco_clustering.optima.verification import check
+from coco_clustering.problems.catalogue import load_suite
+from coco_clustering.problems.suite_files import read_entries
+
+VERIFIED = {"clustering": 27, "clustering-ioh": 40, "clustering-large": 12}
 
 
 def stored(stem):
@@ -26,8 +35,42 @@ def test_every_optimum_is_reached_and_claimed_as_proven(folder, count):
             assert f * (1 - 1e-9) < entry["lower_bound"] < f
 
 
-def test_all_12_large_optima_are_proven():
-    assert "12 of 12 optima are proven." in cli("verify", "--suite", "clustering-large").stdout
+@pytest.mark.parametrize(("suite", "count"), VERIFIED.items())
+def test_every_optimum_of_a_suite_is_proven(suite, count):
+    result = CliRunner().invoke(verify, ["--suite", suite], catch_exceptions=False)
+    assert f"{count} of {count} optima are proven." in result.output
+
+
+def weber_problems():
+    """One test for each, because three of their proofs take long to check."""
+    for spec in load_suite("clustering-weber").problems:
+        marks = [pytest.mark.slow] if spec.dataset.name in ("glass", "cmc", "cancer") else []
+        yield pytest.param(spec, marks=marks, id=spec.title)
+
+
+@pytest.mark.parametrize("spec", list(weber_problems()))
+def test_every_sum_of_distances_is_proven(spec):
+    certificates = json.loads(proof_files("clustering-weber")[spec.dataset.name].read_text())
+    verdict = check(spec, certificates[str(spec.k)])
+    assert verdict.fault is None and verdict.gap < 1e-9
+
+
+def test_no_shipped_proof_goes_unchecked():
+    """clustering-rotated has the points, the optima and the proofs of clustering."""
+    assert set(shipped_suites()) == {*VERIFIED, "clustering-weber", "clustering-rotated"}
+    assert claims("clustering-rotated") == claims("clustering")
+
+
+def proof_files(suite):
+    entries = read_entries(load_suite(suite).path)[1]
+    return {entry.dataset.name: entry.certificates for entry in entries}
+
+
+def claims(suite):
+    entries = read_entries(load_suite(suite).path)[1]
+    return [
+        (e.dataset.sha256, e.dataset.criterion, e.ks, e.optima, e.certificates) for e in entries
+    ]
 
 
 def test_the_stored_points_give_the_values_of_iohclustering():

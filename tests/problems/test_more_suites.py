@@ -103,11 +103,10 @@ def test_the_problems_of_the_sum_of_distances(name, shape, k, total, f_star):
     assert problem.final_target_hit
 
 
-def test_list_and_verify():
+def test_list():
     printed = cli("list", "--suite", "clustering-large").stdout
     assert all(name in printed for name in (ROTATED, "clustering-ioh", "u1060", "swap (baseline)"))
     assert cc.Suite("clustering-large").dimensions == [20, 40, 80, 160]
-    assert "40 of 40 optima are proven" in cli("verify", "--suite", "clustering-ioh").stdout
 
 
 def test_format_2_opens():
