@@ -1,11 +1,14 @@
 """The points of an array, a nested list or a data frame."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
+from coco_clustering.authoring.cells import is_number
 from coco_clustering.authoring.choices import Choices
 from coco_clustering.authoring.class_labels import ClassCells
 from coco_clustering.authoring.columns import (
@@ -15,7 +18,8 @@ from coco_clustering.authoring.columns import (
     described,
 )
 from coco_clustering.authoring.limits import LARGEST_VALUE, check_size
-from coco_clustering.authoring.readings import Reading
+from coco_clustering.authoring.readings import Marks, Reading
+from coco_clustering.authoring.summary_words import is_summary_label
 from coco_clustering.errors import InputError
 from coco_clustering.problems.objective import as_floats
 
@@ -23,25 +27,26 @@ from coco_clustering.problems.objective import as_floats
 def read_array(
     array: Any, source: object, choices: Choices, notes: list[str], labels: Sequence[str] = ()
 ) -> Reading:
-    """`labels` are the names of the columns that a file declares to be no coordinates."""
+    """`labels` are the names of the columns that are no coordinates."""
     given = _as_table(array, str(source), choices)
     names = [str(name) for name in getattr(array, "columns", [""] * given.shape[1])]
     used, class_column = declared_columns(choices, names)
     if not used:
-        others = [c for c in range(len(names)) if c != class_column]
-        used = [c for c in others if names[c] not in labels]
-        for c in others:
-            if names[c] in labels:
+        for c, name in enumerate(names):
+            if c == class_column or _holds_the_classes(given, c, choices.classes):
+                continue
+            if name in labels:
                 is_likely = choices.classes is None and given.iloc[:, c].duplicated().any()
                 advice = f" {AS_CLASSES}" if is_likely else ""
-                notes.append(f"column {names[c]!r} holds labels and is left out.{advice}")
+                notes.append(f"column {name!r} holds labels and is left out.{advice}")
+            else:
+                used.append(c)
     check_size(len(given), len(used))
     selected = _columns(given, used)
     try:
         points = np.asarray(as_floats(selected, str(source)))
     except InputError as error:
-        advice = "Choose the coordinates with --columns, or a column of classes with --classes."
-        raise InputError(f"{error} {advice}") from None
+        raise InputError(f"{error} Choose the coordinates with --columns.") from None
     points[np.ma.getmaskarray(selected)] = np.nan
     faults = np.abs(points) > LARGEST_VALUE
     if not choices.drop_incomplete:
@@ -53,6 +58,43 @@ def read_array(
         return Reading(points, names, used)
     classes = ClassCells.of(_columns(given, [class_column]), described(class_column, names))
     return Reading(points, names, used, classes)
+
+
+def _holds_the_classes(table: Any, position: int, classes: Any) -> bool:
+    """Whether the array of `classes` was taken from this column of a frame, as frame["g"] is."""
+    if not isinstance(table, pd.DataFrame) or np.size(classes) != len(table):
+        return False
+    column, labels = table.iloc[:, position], np.asarray(classes, dtype=object).ravel()
+    codes, values = pd.factorize(column)
+    their_codes, their_values = pd.factorize(labels)
+    # The name alone does not tell: frame["x"] > 0 has the name of a coordinate.
+    is_renamed = getattr(classes, "name", None) == column.name
+    return np.array_equal(codes, their_codes) and (is_renamed or list(values) == list(their_values))
+
+
+def text_columns(frame: pd.DataFrame) -> list[str]:
+    """The names of those whose first values are words or dates, and never numbers."""
+    found = []
+    for name, column in frame.head(1000).items():
+        texts = [str(value).strip() for value in column.dropna()]
+        if texts and not is_numeric_dtype(column) and not any(map(is_number, texts)):
+            found.append(str(name))
+    return found
+
+
+def marked_rows(frame: Any, used: list[int]) -> Marks:
+    """A frame's labels stand in its index, or in the columns that are no coordinates."""
+    if not isinstance(frame, pd.DataFrame):
+        return {}
+    labels = [(0, frame.index.get_level_values(level)) for level in range(frame.index.nlevels)]
+    labels += [(c, pd.Index(frame.iloc[:, c])) for c in range(frame.shape[1]) if c not in used]
+    marks = defaultdict(list)
+    for column, cells in labels:
+        if not is_numeric_dtype(cells):
+            for index, cell in enumerate(cells.tolist()):
+                if isinstance(cell, str) and is_summary_label(cell.strip()):
+                    marks[column, cell].append(index)
+    return marks
 
 
 def _as_table(array: Any, source: str, choices: Choices) -> Any:

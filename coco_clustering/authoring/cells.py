@@ -7,19 +7,26 @@ from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from itertools import islice
 
+from coco_clustering.authoring.questions import about_decimal_sign
+
 Row = tuple[int, list[str]]  # its line in the file, and its cells
 
 COMMENT = re.compile(r" *(#+|%+|//)( |$)")  # "#1" may be a label, and "#N/A" is a missing value
-ASK_DECIMAL = "Say which sign is the decimal one, with --decimal . or --decimal ,"
 _GAP = re.compile(r"(?i)[-+]?nan|n/?a|null|none|#[a-z/0]+[!?]?|[-–?.]|")
 _INFINITE = re.compile(r"(?i)[-+]?(inf(inity)?|∞)")
 _GROUPS = "'’ \u00a0\u202f"
+
+
+def _number_pattern(fraction: str, bare_fraction: str, separator: str) -> re.Pattern[str]:
+    """A number with an exponent has no thousands separators, so 1.234e5 leaves no doubt."""
+    plain = rf"([0-9]+({fraction})?|{bare_fraction})([eE][-+]?[0-9]+)?"
+    grouped = rf"[1-9][0-9]{{0,2}}([{separator}{_GROUPS}][0-9]{{3}})+({fraction})?"
+    return re.compile(rf"[-+−]?({plain}|{grouped})")
+
+
 _NUMBER = {  # by decimal sign
-    sign: re.compile(
-        rf"[-+−]?(([0-9]+|[1-9][0-9]{{0,2}}([{other}{_GROUPS}][0-9]{{3}})+)({fraction})?"
-        rf"|[{sign}][0-9]+)([eE][-+]?[0-9]+)?"
-    ).fullmatch
-    for sign, other, fraction in [(".", ",", r"\.[0-9]*"), (",", ".", ",[0-9]+")]
+    ".": _number_pattern(r"\.[0-9]*", r"\.[0-9]+", ",").fullmatch,
+    ",": _number_pattern(",[0-9]+", ",[0-9]+", ".").fullmatch,
 }
 _PLAIN = {sign: str.maketrans(f"−{sign}", "-.", other + _GROUPS) for sign, other in (".,", ",.")}
 
@@ -50,6 +57,11 @@ def plain_number(cell: str, decimal: str | None) -> str:
     number = Decimal(cell.translate(_PLAIN[signs[0]]))
     whole, _, fraction = f"{number:f}".partition(".")
     return f"{whole}.{fraction}".rstrip("0").rstrip(".") if number else "0"
+
+
+def lines_of(text: str) -> list[str]:
+    """With their line feeds. `splitlines` would also cut at characters that a cell may hold."""
+    return [f"{line}\n" for line in text.removesuffix("\n").split("\n")]
 
 
 def rows(lines: Iterable[str], delimiter: str, before: int = 0) -> Iterator[Row]:
@@ -105,22 +117,18 @@ def find_delimiter(lines: list[str], decimal: str | None) -> str:
         shares[delimiter] = sum(map(is_number, usual)) / cells
     best = max(shares.values(), default=None)
     if shares and not decimal and shares.get(",") == best and shares.get(" ") == best:
-        raise ValueError(f"its commas may divide columns or be decimal signs. {ASK_DECIMAL}")
+        raise about_decimal_sign("its commas may divide columns or be decimal signs")
     return max(shares, key=lambda delimiter: shares[delimiter], default="\t")
 
 
-def find_decimal(cells: Iterable[str], delimiter: str, notes: list[str]) -> str | None:
+def find_decimal(cells: Iterable[str], delimiter: str) -> str | None:
     """The sign under which more of the cells are numbers; None if they have neither."""
-    signed = [cell for cell in cells if ("," in cell or "." in cell) and is_number(cell)]
-    votes = sum(bool(_NUMBER["."](cell)) - bool(_NUMBER[","](cell)) for cell in signed)
-    if votes:
-        return "." if votes > 0 else ","
-    customary = "," if delimiter == ";" else "."
-    odd = [cell for cell in signed if customary not in cell]
-    if odd:
-        raise ValueError(f"{odd[0]} may have a decimal or a thousands sign. {ASK_DECIMAL}")
-    if signed and delimiter != ",":
-        other = "," if customary == "." else "."
-        advice = f"If its sign divides thousands, give --decimal {other}"
-        notes.append(f"{signed[0]} is read as {to_float(signed[0], customary)}. {advice}")
-    return customary if signed else None
+    signed = [cell for cell in cells if "," in cell or "." in cell]
+    by_point, by_comma = (list(filter(_NUMBER[sign], signed)) for sign in ".,")
+    if len(by_point) != len(by_comma):
+        return "." if len(by_point) > len(by_comma) else ","
+    # Between commas, a decimal comma would need quotation marks, so there a point is no doubt.
+    doubtful = [cell for cell in by_point + by_comma if delimiter != "," or "," in cell]
+    if doubtful:
+        raise about_decimal_sign(f"{doubtful[0]} may have a decimal or a thousands sign")
+    return "." if by_point else None

@@ -11,6 +11,7 @@ from coco_clustering.arguments import Names, Numbers
 from coco_clustering.errors import InputError, unknown
 
 Columns = Names | Numbers | None
+Settings = dict[str, str | bool]  # such as {"columns": "2-5"}
 
 _BRACKETS = re.compile(r"(.+?)\[(\s*[\w-]+\s*=.*)\]\s*", re.DOTALL)
 _BEFORE_A_KEY = re.compile(r",(?=\s*[\w-]+\s*=)")  # other commas belong to a value, as in k=2,4
@@ -26,7 +27,7 @@ class Choices:
     header: bool | None = None
     sheet: str | None = None
     drop_incomplete: bool = False
-    classes: Any = None  # a column's name or number from 1, or an array with a label for each row
+    classes: Any = None  # a column's name or number from 1; or a file or an array of labels
 
     @property
     def class_column(self) -> str | int | None:
@@ -58,6 +59,16 @@ def split_settings(given: str | os.PathLike[str]) -> tuple[Path, dict[str, Any]]
             raise InputError(f"{key} is given twice in {text!r}.")
         settings[key] = _value(key, value.strip(), text)
     return Path(match[1]), settings
+
+
+def with_brackets(given: str, settings: Settings) -> str:
+    """A file as it was typed, with these settings added in its brackets."""
+    texts = []
+    for key, value in settings.items():
+        texts.append(f"{key}={value if isinstance(value, str) else str(value).lower()}")
+    has_brackets = bool(split_settings(given)[1])
+    start = given.rstrip().removesuffix("]") + "," if has_brackets else given + "["
+    return f"{start}{','.join(texts)}]"
 
 
 def _value(key: str, value: str, text: str) -> str | bool:

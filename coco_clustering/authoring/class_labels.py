@@ -59,7 +59,7 @@ class ClassCells:
 
 
 def _as_text(value: object) -> str:
-    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+    return value.decode() if isinstance(value, bytes) else str(value)
 
 
 def _tidy(cell: str) -> str:
@@ -92,11 +92,15 @@ def sizes_line(classes: Classes, origin: str) -> str:
     return f"Classes, from {origin}: {listed}."
 
 
-def doubtful_sizes(classes: Classes, origin: str, may_have_header: bool) -> Iterator[str]:
+def doubtful_sizes(classes: Classes, origin: str) -> Iterator[str]:
     sizes = Counter(classes)
     if len(sizes) == 1:
         yield f"{origin} puts all points in one class. Check --classes."
     elif 2 * list(sizes.values()).count(1) > len(classes):
         yield f"{origin} gives most points a class of their own. Check --classes."
-    elif may_have_header and sizes[classes[0]] == 1:
-        yield f"only the first row has the class {classes[0]!r}. If it is a header, give --header."
+
+
+def first_is_alone(classes: Classes) -> bool:
+    """Whether only the first row has its class, where most rows share theirs."""
+    sizes = Counter(classes)
+    return sizes[classes[0]] == 1 and 2 * list(sizes.values()).count(1) <= len(classes)

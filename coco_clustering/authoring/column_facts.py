@@ -5,7 +5,7 @@ import numpy as np
 from coco_clustering.problems.box import Box, varying_columns
 from coco_clustering.problems.definition import Floats
 
-_NEARLY_ALL = 0.95  # of the variance
+NEARLY_ALL = 0.95  # of the variance
 _FAR_WIDER = 100  # times a column's own range
 
 
@@ -30,12 +30,11 @@ def facts(names: tuple[str, ...], as_read: Floats, scaled: Floats) -> list[str]:
 
 def variance_warning(names: tuple[str, ...], points: Floats) -> str | None:
     shares = variance_shares(points)
-    if np.count_nonzero(varying_columns(points)) < 2 or shares.max() < _NEARLY_ALL:
+    if np.count_nonzero(varying_columns(points)) < 2 or shares.max() < NEARLY_ALL:
         return None
     return (
         f"{names[shares.argmax()]} holds {shares.max():.1%} of the variance, so the other columns "
-        "hardly affect the clusters. If it is an identifier, choose the others with --columns. "
-        "If only its unit is large, consider --scale."
+        "hardly affect the clusters. --scale would give the columns a like weight."
     )
 
 

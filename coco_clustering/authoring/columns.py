@@ -1,5 +1,6 @@
 """Which columns of a table are coordinates, and which holds the classes."""
 
+import os
 import re
 from collections.abc import Iterator
 
@@ -8,21 +9,35 @@ import numpy as np
 from coco_clustering.arguments import numbers
 from coco_clustering.authoring.cells import Row, is_gap, is_missing, is_number
 from coco_clustering.authoring.choices import Choices, Columns
-from coco_clustering.errors import unknown
-from coco_clustering.problems.box import varying_columns
-from coco_clustering.problems.definition import Floats
+from coco_clustering.errors import InputError, unknown
+from coco_clustering.wording import ranges
 
-LABEL_NAME = re.compile(
-    r".*[a-z]I[Dd]|(?i:(.*[_ ])?(id|index|name|class|label|target|date))"
-).fullmatch
+ID_NAME = re.compile(r".*[a-z]I[Dd]|Unnamed: 0|(?i:(.*[_ .])?(id|index|name|date)|no\.?|nr\.?|#)")
+CLASS_NAME = re.compile(r"(?i)(.*[_ .])?(class|label|target|cluster|group|category)(e?s)?")
 AS_CLASSES = "If it holds the known classes, name it with --classes."
-_OTHERS = "choose the others with --columns"
 
 
 def described(column: int, names: list[str]) -> str:
     if names[column]:
         return f"column {column + 1} ({names[column]})"
     return f"column {column + 1}"
+
+
+def titles(columns: list[int], names: list[str]) -> tuple[str, ...]:
+    return tuple(" ".join(names[c].split()) or f"column {c + 1}" for c in columns)
+
+
+def written(columns: list[int], names: list[str]) -> str:
+    """What --columns or --classes takes for these columns, such as 2-5,7."""
+    if (
+        len(columns) == 1
+        and names[columns[0]].isidentifier()
+        and names.count(names[columns[0]]) == 1
+    ):
+        return names[columns[0]]
+    parts = ranges(c + 1 for c in columns).split(",")
+    # A number alone could be taken for the column that has it as its name.
+    return ",".join(f"{part}-{part}" if part and part in names else part for part in parts)
 
 
 def bad_value(row: int, column: int, names: list[str], cell: str, is_top: bool) -> ValueError:
@@ -41,7 +56,12 @@ def declared_columns(choices: Choices, names: list[str]) -> tuple[list[int], int
     used, given = _chosen_columns(choices.columns, names), choices.class_column
     if given is None:
         return used, None
-    found = _positions(given, names)
+    try:
+        found = _positions(given, names)
+    except InputError:
+        if isinstance(given, str) and os.path.isfile(given):  # no column, but a file of classes
+            return used, None
+        raise
     if len(found) != 1 or found[0] >= len(names):
         raise ValueError(f"--classes takes one column from 1 to {len(names)}, not {given!r}")
     if found[0] in used:
@@ -61,6 +81,9 @@ def _positions(item: object, names: list[str]) -> list[int]:
         return [names.index(item)]
     if re.fullmatch(r"[0-9]+-?[0-9]*", str(item)):
         return [number - 1 for number in numbers(str(item), "columns", len(names))]
+    alike = [c for c, name in enumerate(names) if name and name.casefold() == str(item).casefold()]
+    if len(alike) == 1:
+        return alike
     raise unknown("column", item, [*filter(None, names), f"1-{len(names)}"])
 
 
@@ -99,29 +122,3 @@ def numeric_columns(
 def _is_unnamed_index(column: int, names: list[str]) -> bool:
     """pandas and R write their row numbers first, as the only column without a name."""
     return column == 0 and names[0] in ("", "Unnamed: 0") and any(names)
-
-
-def doubtful_columns(
-    points: Floats, used: list[int], names: list[str], has_classes: bool
-) -> Iterator[str]:
-    """A note on each column that is constant, or whose whole numbers may name or class points."""
-    if len(used) < 2 or len(points) < 3:
-        return
-    sample = points[:: 1 + len(points) // 1000]
-    is_whole = (sample % 1 == 0).all(axis=0)
-    distinct = [len(np.unique(values)) for values in sample.T]
-    varies = varying_columns(sample)
-    for i, c in enumerate(used):
-        if not varies[i] and not varying_columns(points[:, i : i + 1])[0]:
-            what = "is constant, so it tells no points apart"
-            yield f"{described(c, names)} is used, but {what}. To leave it out, {_OTHERS}."
-            continue
-        counts_up = (np.diff(points[:1000, i]) == 1).all()
-        is_key = i == 0 and distinct[i] == len(sample) and not is_whole.all()
-        is_class = c in (used[0], used[-1]) and 2 * distinct[i] <= min(max(distinct), 100)
-        is_named_so = _is_unnamed_index(c, names) or LABEL_NAME(names[c])
-        if is_whole[i] and (counts_up or is_key or is_class or is_named_so):
-            what = "looks like labels or classes"
-            note = f"{described(c, names)} is used, but {what}. To leave it out, {_OTHERS}."
-            repeats = distinct[i] < len(sample)
-            yield f"{note} {AS_CLASSES}" if repeats and not has_classes else note

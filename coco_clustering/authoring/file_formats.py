@@ -73,9 +73,18 @@ def _only_table(archive: zipfile.ZipFile) -> str:
 @contextmanager
 def open_text(file: Path) -> Iterator[TextIO]:
     with _unpacked(file) as stream:
-        found = chardet.detect(stream.read(2**16), include_encodings=_ENCODINGS)
+        encoding = _encoding(stream.read())
         stream.seek(0)
-        yield io.TextIOWrapper(stream, found["encoding"] or "utf-8", errors="replace")
+        yield io.TextIOWrapper(stream, encoding)
+
+
+def _encoding(content: bytes) -> str:
+    found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
+    if found["encoding"] is None:
+        raise ValueError(
+            "it has control characters, so it is neither text nor a known format. Save it as CSV"
+        )
+    return found["encoding"]
 
 
 def stored_arrays(file: Path, kind: str, classes: object, notes: list[str]) -> tuple[Any, Any]:

@@ -54,6 +54,9 @@ def new_suite(
 ) -> Path:
     """Write `output/name.toml` with its data beside it, and return that path.
 
+    Where a doubt would change f*, as a column of identifiers would, it raises a ClusteringError
+    that gives the keywords for each answer.
+
     Args:
         data: A file, a list of files, an array of points, or a dict from names to files or arrays.
             A file may have settings of its own, as in "glass.data[k=6,columns=2-10]".
@@ -73,9 +76,10 @@ def new_suite(
         time_limit: Seconds for finding and proving each optimum.
         adopt: Result folders whose better solutions are taken over.
         output: The folder to write to. Nothing in it is overwritten.
-        log: Gets each line on what was read and found. Without it, the doubts are warnings.
+        log: Gets each line on what was read and found. Without it, the notes are warnings.
         classes: The known classes: a column, by name or by number from 1, which is then no
-            coordinate; or an array with a label for each row. A dict gives them by dataset.
+            coordinate; or an array or a file with a label for each row. A dict gives them by
+            dataset.
 
     Example:
         >>> new_suite({"line": [0, 1, 10, 11]}, "mine", k=2).name
@@ -108,7 +112,7 @@ def new_suite(
 
     datasets: list[Dataset] = []
     for source, counts in zip(sources, ks, strict=True):
-        as_read = read_source(source)
+        as_read = read_source(source, is_alone=len(sources) == 1)
         table = _scaled(as_read, scale)
         _require_spread(source.name, table.points, counts[-1])
         criterion, function = _OBJECTIVES[objective], len(datasets) + 1

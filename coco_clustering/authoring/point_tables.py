@@ -10,14 +10,21 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from coco_clustering.authoring import class_labels, file_formats, summary_rows, workbooks
-from coco_clustering.authoring.array_tables import read_array
+from coco_clustering.authoring import (
+    class_labels,
+    column_doubts,
+    file_formats,
+    summary_rows,
+    workbooks,
+)
+from coco_clustering.authoring.array_tables import marked_rows, read_array, text_columns
 from coco_clustering.authoring.cells import plain_number
 from coco_clustering.authoring.choices import Choices, Columns
 from coco_clustering.authoring.class_labels import ClassCells
-from coco_clustering.authoring.columns import described, doubtful_columns
+from coco_clustering.authoring.columns import described, titles
 from coco_clustering.authoring.declared_tables import read_declared
 from coco_clustering.authoring.limits import check_size
+from coco_clustering.authoring.questions import Question, about_first_row
 from coco_clustering.authoring.readings import Reading
 from coco_clustering.authoring.text_tables import read_text
 from coco_clustering.errors import InputError
@@ -47,10 +54,8 @@ def read_table(file: Path, **given: Any) -> PointTable:
     with _naming(file):
         kind = file_formats.binary_kind(file)
         if kind in (".xlsx", ".xlsm", ".xls"):
-            sheet, summing = workbooks.sheet_as_text(file, choices.sheet, notes)
-            reading = read_text(
-                sheet, choices, notes, delimiter=workbooks.DELIMITER, summing_cells=summing
-            )
+            sheet = workbooks.sheet_as_text(file, choices.sheet, notes)
+            reading = read_text(sheet, choices, notes, delimiter=workbooks.DELIMITER)
         elif kind in (".npy", ".npz", ".mat"):
             array, classes = file_formats.stored_arrays(file, kind, choices.classes, notes)
             choices = replace(choices, classes=classes)
@@ -65,7 +70,13 @@ def from_array(array: Any, source: str, columns: Columns = None, **given: Any) -
     choices, notes = Choices(columns, **given), list[str]()
     with _naming(source):
         _require_same_order(array, choices.classes)
-        return _table(source, choices, notes, read_array(array, source, choices, notes))
+        labels = text_columns(array) if isinstance(array, pd.DataFrame) else []
+        reading = read_array(array, source, choices, notes, labels)
+        if hasattr(array, "columns"):
+            reading = replace(reading, marks=marked_rows(array, reading.used))
+        elif columns is None:  # a plain array's columns are the caller's choice
+            choices = replace(choices, columns=[c + 1 for c in reading.used])
+        return _table(source, choices, notes, reading)
 
 
 def _require_same_order(points: object, classes: object) -> None:
@@ -85,8 +96,15 @@ def _require_same_order(points: object, classes: object) -> None:
 def _naming(source: object) -> Iterator[None]:
     try:
         yield
+    except Question as question:
+        question.table = str(source)
+        raise
     except InputError:
         raise
+    except UnicodeDecodeError:
+        raise InputError(
+            f"Cannot use {source}: its encoding is unknown. Save it as UTF-8."
+        ) from None
     except MemoryError:
         raise InputError(f"Cannot use {source}: it does not fit in memory. Use a part.") from None
     except Exception as error:  # on a damaged file, each format's library raises its own kinds
@@ -106,8 +124,8 @@ def _read_text_file(file: Path, choices: Choices, notes: list[str]) -> Reading:
 
 
 def _table(source: object, choices: Choices, notes: list[str], reading: Reading) -> PointTable:
-    points, names, used = reading.points, reading.names, reading.used
-    check_size(*points.shape)
+    """The complete rows, once nothing about the rows and the columns is in doubt."""
+    check_size(*reading.points.shape)
     cells = _class_cells(reading, choices)
     labels = cells.labels(notes) if cells else None
     gaps = _gaps(reading) if choices.drop_incomplete else {}
@@ -115,41 +133,61 @@ def _table(source: object, choices: Choices, notes: list[str], reading: Reading)
         gaps[cells.origin] = labels == ""
         if gaps[cells.origin].any() and not choices.drop_incomplete:
             raise _missing_class(reading, cells, int(gaps[cells.origin].argmax()))
-    kept = _complete_rows(len(points), gaps, notes)
-    if reading.rows:
-        summary_rows.check(reading.rows, points, kept, notes)
-    if not kept.all():
-        points = points[kept]
+    kept = _complete_rows(len(reading.points), gaps, notes)
+    points = reading.points if kept.all() else reading.points[kept]
     points.flags.writeable = False
+    classes = None if labels is None else tuple(labels[kept])
+
+    if reading.marks is not None:
+        summary_rows.check(reading, reading.marks, kept)
+    if reading.may_have_header and reading.classes and classes and kept[0]:
+        _check_first_class(reading, classes)
     if choices.columns is None:
-        notes += doubtful_columns(points, used, names, has_classes=cells is not None)
+        column_doubts.check(reading, points, has_classes=classes is not None)
 
     first, last = int(kept.argmax()), len(kept) - 1 - int(kept[::-1].argmax())
-    columns = tuple(" ".join(names[c].split()) or f"column {c + 1}" for c in used)
+    columns = titles(reading.used, reading.names)
     summary = f"{source}: {len(points):,} points"
     if reading.rows:
         summary += f" in rows {reading.row_number(first)} to {reading.row_number(last)}"
-    summary += f"{reading.how}; {len(used)} column(s): {', '.join(columns)}."
-    details, classes = [_last_row(reading, last)], None
-    if cells and labels is not None:
-        classes = tuple(labels[kept])
+    summary += f"{reading.how}; {len(columns)} column(s): {', '.join(columns)}."
+    details = [_last_row(reading, last)]
+    if cells and classes:
         details.append(class_labels.sizes_line(classes, cells.origin))
-        notes += class_labels.doubtful_sizes(classes, cells.origin, reading.lacks_header)
+        notes += class_labels.doubtful_sizes(classes, cells.origin)
     named_notes = [f"{source}: {note}" for note in notes]
     return PointTable(points, columns, classes, summary, details, named_notes)
 
 
+def _check_first_class(reading: Reading, classes: Classes) -> None:
+    """A header of numbers, such as wavelengths, shows only by its name for the classes."""
+    if class_labels.first_is_alone(classes):
+        row = f"row {reading.row_number(0)}"
+        raise about_first_row(f"only {row} has the class {classes[0]!r}, so it may be a header")
+
+
 def _class_cells(reading: Reading, choices: Choices) -> ClassCells | None:
-    """Those of the table's own column, or of the array that was given beside it."""
+    """Those of the table's own column, or of the file or array that was given beside it."""
     if choices.classes is None or reading.classes:
         return reading.classes
-    cells = ClassCells.of(choices.classes)
+    if isinstance(choices.classes, str | Path):
+        cells = _file_of_classes(Path(choices.classes))
+    else:
+        cells = ClassCells.of(choices.classes)
     if len(cells.codes) != len(reading.points):
         raise ValueError(
             f"it has {len(reading.points):,} rows of points, but there are {len(cells.codes):,} "
-            "classes. Give one for each row, also for a row that is left out as incomplete"
+            f"classes in {cells.origin}. Give one for each row, also for a row that is left out "
+            "as incomplete, and no header"
         )
     return cells
+
+
+def _file_of_classes(file: Path) -> ClassCells:
+    with _naming(file):
+        file_formats.count_rows(file)  # which refuses a file that is too large
+        with file_formats.open_text(file) as text:
+            return ClassCells.of(text.read().rstrip().split("\n"), str(file))
 
 
 def _missing_class(reading: Reading, cells: ClassCells, index: int) -> ValueError:

@@ -9,6 +9,7 @@ from typing import Any
 from coco_clustering import defaults
 from coco_clustering.authoring.choices import Choices, split_settings
 from coco_clustering.authoring.point_tables import PointTable, from_array, read_table
+from coco_clustering.authoring.questions import Question
 from coco_clustering.errors import InputError, unknown
 
 
@@ -19,6 +20,7 @@ class Source:
     name: str
     data: Any  # a file's path, or an array
     settings: dict[str, Any]  # k, and the fields of `Choices`
+    typed: str | None = None  # a file as it was given, with its brackets
 
 
 def named_sources(data: Any, suite_name: str) -> list[Source]:
@@ -52,7 +54,7 @@ def _source(name: str | None, data: Any) -> Source:
         return Source(str(name), data, {})
     file, settings = split_settings(data)
     usual_name = _stem(file) if name is None else name
-    return Source(settings.pop("name", usual_name), file, settings)
+    return Source(settings.pop("name", usual_name), file, settings, os.fspath(data))
 
 
 def with_settings(
@@ -82,7 +84,12 @@ def _stem(file: Path) -> str:
     return Path(file.stem).stem if is_compressed else file.stem
 
 
-def read_source(source: Source) -> PointTable:
-    if isinstance(source.data, Path):
-        return read_table(source.data, **source.settings)
-    return from_array(source.data, source.name, **source.settings)
+def read_source(source: Source, is_alone: bool) -> PointTable:
+    try:
+        if isinstance(source.data, Path):
+            return read_table(source.data, **source.settings)
+        return from_array(source.data, source.name, **source.settings)
+    except Question as question:
+        if not is_alone:
+            question.file, question.dataset = source.typed, source.name
+        raise

@@ -1,51 +1,65 @@
-"""Refusing the rows of a table that sum up its points, and would pass for points themselves."""
+"""Stopping at the rows of a table that sum up its points, and would pass for points themselves."""
 
-from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
+from itertools import chain, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from coco_clustering.authoring import summary_words as words
-from coco_clustering.authoring.text_rows import TextRows
+from coco_clustering.authoring.readings import Marks, Reading
 from coco_clustering.problems.definition import Floats
 from coco_clustering.wording import joined
 
 FEW = 10  # rows at the end of a table
 _Mask = NDArray[np.bool_]
-_Indices = NDArray[np.intp]
-_Marks = dict[tuple[int, str], _Indices]  # the rows with a label, by its column and that label
 
 
-def check(rows: TextRows, points: Floats, kept: _Mask, notes: list[str]) -> None:
+def check(reading: Reading, marks: Marks, kept: _Mask) -> None:
     """Only the `kept` rows matter, because the others are left out as incomplete."""
-    if summing := [index for index in rows.summing if kept[index]]:
+    last_rows = np.flatnonzero(kept)[-FEW:].tolist()
+    set_off = _set_off(reading.rows.after_empty_row, kept) if reading.rows else []
+    labelled = _labelled(reading.points, marks, kept, last_rows)
+    computed = _computed(reading.points, last_rows)
+
+    signs, remedies = [], []  # each remedy takes one sign away, and changes no point
+    if set_off:
+        signs.append(f"an empty row sets {_named(reading, set_off)} off from the points")
+        remedies.append("remove the empty row")
+    if labelled:
+        labels = joined([repr(label[:40]) for label in labelled])
+        signs.append(f"it has {labels} in {_named(reading, chain(*labelled.values()))}")
+        remedies.append(f"rename {labels}")
+    if computed:
+        row = _named(reading, computed)
+        signs.append(f"the values in {row} are the sum or the mean of the rows above")
+        remedies.append(f"move {row} above the other points")
+    if signs:
+        is_only_the_last = {*computed, *chain(*labelled.values())} == {len(kept) - 1}
+        example = ", as .iloc[:-1] does" if is_only_the_last and not reading.rows else ""
         raise ValueError(
-            f"the formulas in {_named(rows, summing)} sum up other rows. Remove such rows. "
-            "If they are points, replace their formulas by values"
+            f"{'; '.join(signs)}. Remove each row that is a total or a statistic{example}. "
+            f"To keep such a row as a point, {joined(remedies)}"
         )
-    if set_off := _set_off(rows, kept):
-        raise ValueError(
-            f"an empty row sets {_named(rows, set_off)} off from the points, as it would a "
-            "summary. Remove such rows. If they are points, remove the empty row"
-        )
-    marks = {key: np.array(found)[kept[found]] for key, found in rows.marked.items()}
-    marks = {key: found for key, found in marks.items() if len(found)}
-    if marks:
-        _check_labels(rows, points, kept, marks, notes)
 
 
-def _named(rows: TextRows, indices: Iterable[int]) -> str:
-    numbers = [str(rows.number(index)) for index in sorted(set(indices))]
+def _named(reading: Reading, indices: Iterable[int]) -> str:
+    numbers = [str(reading.row_number(index)) for index in sorted(set(indices))]
     return f"row {numbers[0]}" if len(numbers) == 1 else f"rows {joined(numbers, most=FEW)}"
 
 
-def _set_off(rows: TextRows, kept: _Mask) -> list[int]:
-    """The last few rows, if an empty row parts them from a run of at least twice as many."""
+def _is_a_short_end(above: int, below: int) -> bool:
+    """Whether so many last rows may be a summary of so many rows above them."""
+    return below > 0 and above >= max(3, 2 * below)
+
+
+def _set_off(after_empty_row: Sequence[int], kept: _Mask) -> list[int]:
+    """The last few rows, if an empty row parts them from a longer run of points."""
     first, below = len(kept), 0
-    for end, start in pairwise([len(kept), *reversed(rows.after_empty_row), 0]):
+    for end, start in pairwise([len(kept), *reversed(after_empty_row), 0]):
         run = int(np.count_nonzero(kept[start:end]))
-        if below and run >= max(3, 2 * below):
+        if _is_a_short_end(run, below):
             first = end
         below += run
         if below > FEW:
@@ -53,53 +67,96 @@ def _set_off(rows: TextRows, kept: _Mask) -> list[int]:
     return [first + int(offset) for offset in np.flatnonzero(kept[first:])]
 
 
-def _check_labels(
-    rows: TextRows, points: Floats, kept: _Mask, marks: _Marks, notes: list[str]
-) -> None:
-    marked = np.unique(np.concatenate(list(rows.marked.values())))
-    last_rows = np.flatnonzero(kept)[-FEW:]
-    # A word that labels several rows may be a kind of point, as the grade "average" is.
-    closing = [key for key, found in marks.items() if len(found) == 1 and found[0] in last_rows]
-    statistics = [key for key in closing if words.STATISTIC.fullmatch(key[1])]
+def _labelled(
+    points: Floats, marks: Marks, kept: _Mask, last_rows: list[int]
+) -> dict[str, list[int]]:
+    """The rows whose label makes them a summary, by that label.
 
-    refused, doubted = {}, {}
-    for key, found in marks.items():
+    Many such labels also name points: "average" is a grade, SD a state, Total Recall a film.
+    """
+    marked = np.unique([index for found in marks.values() for index in found])
+    rows_of = {key: [index for index in found if kept[index]] for key, found in marks.items()}
+    single = {key: found[0] for key, found in rows_of.items() if len(found) == 1}
+    closing = [k for k in single if single[k] in last_rows and words.STATISTIC.fullmatch(k[1])]
+    ends = (int(kept.argmax()), last_rows[-1])
+
+    labelled = {}
+    for key, found in rows_of.items():
         column, label = key
-        is_mean_in_front = column == 0 and bool(words.MEAN.fullmatch(label))
-        if (
-            words.NEVER_A_POINT.fullmatch(label)
-            or (words.SUM.fullmatch(label) and len(found) == 1)
-            or (key in statistics and (is_mean_in_front or len(statistics) > 1))
-            or (words.IN_A_PHRASE.search(label) and all(_sum_up(points, marked, found)))
+        is_mean = bool(words.MEAN.fullmatch(label))
+        is_phrase = not words.STATISTIC.fullmatch(label)
+        if found and (
+            words.SUM.fullmatch(label)
+            or (key in single and is_mean and column == 0)
+            or (key in single and is_phrase and single[key] in ends)
+            or (key in closing and (len(closing) > 1 or single[key] == last_rows[-1]))
+            or ((is_mean or is_phrase) and all(_close_their_groups(points, marked, found)))
         ):
-            refused[label] = found
-        elif key in closing or is_mean_in_front or words.SUM_IN_A_PHRASE.search(label):
-            doubted[label] = found
-    if refused:
-        which, labels = _named_with_labels(rows, refused)
-        looks = "look like totals or statistics"
-        if which.startswith("row "):
-            looks = "looks like a total or a statistic"
-        raise ValueError(f"{which} {looks}. Remove such rows. If they are points, rename {labels}")
-    if doubted:
-        which, labels = _named_with_labels(rows, doubted)
-        used = "is used as a point" if which.startswith("row ") else "are used as points"
-        notes.append(f"{which} {used}, though marked {labels}.")
+            labelled[label] = found
+    return labelled
 
 
-def _named_with_labels(rows: TextRows, found: dict[str, _Indices]) -> tuple[str, str]:
-    indices = np.concatenate(list(found.values())).tolist()
-    return _named(rows, indices), joined([repr(label[:40]) for label in found])
-
-
-def _sum_up(points: Floats, marked: _Indices, indices: _Indices) -> Iterator[bool]:
-    """For each of these rows: is it the sum or the mean of the unmarked rows directly above it?"""
+def _close_their_groups(
+    points: Floats, marked: NDArray[np.intp], indices: list[int]
+) -> Iterator[bool]:
+    """For each of these rows: does it sum up the unmarked rows directly above it?"""
     for index in indices:
         position = int(np.searchsorted(marked, index))
         group = points[marked[position - 1] + 1 if position else 0 : index]
-        if len(group) < 2 or np.isnan(group).all(axis=0).any():
-            yield False
-        else:
-            results = np.nansum(group, axis=0), np.nanmean(group, axis=0)
-            is_equal = np.isclose(points[index], results, rtol=1e-3, atol=0)
-            yield bool(is_equal.any(axis=0).all()) and not (group == points[index]).all()
+        yield len(group) > 1 and _sums_up(points[index], group, *_sums_and_counts(group))
+
+
+def _computed(points: Floats, last_rows: list[int]) -> list[int]:
+    """The first of the last rows that sums up all rows above it, if there is one."""
+    start = last_rows[0]
+    sums, counts = _sums_and_counts(points[:start])
+    for position, index in enumerate(last_rows):
+        more_sums, more_counts = _sums_and_counts(points[start:index])
+        row, above = points[index], points[:index]
+        # A few short numbers add up by chance, as the corners of the unit square do.
+        is_telling = index >= 5 or any(len(_decimal(x).as_tuple().digits) >= 3 for x in row)
+        if (
+            is_telling
+            and _is_a_short_end(index, len(last_rows) - position)
+            and _sums_up(row, above, sums + more_sums, counts + more_counts)
+        ):
+            return [index]
+    return []
+
+
+def _sums_and_counts(rows: Floats) -> tuple[Floats, NDArray[np.intp]]:
+    """Of each column's values. A spreadsheet too passes over those that are missing."""
+    sums, counts = np.einsum("ij->j", rows), np.full(rows.shape[1], len(rows))
+    for c in np.flatnonzero(np.isnan(sums)):
+        values = rows[~np.isnan(rows[:, c]), c]
+        sums[c], counts[c] = values.sum(), len(values)
+    return sums, counts
+
+
+def _sums_up(row: Floats, above: Floats, sums: Floats, counts: NDArray[np.intp]) -> bool:
+    """Whether each value of the row is the sum or the mean of its column `above`.
+
+    A sum must agree to three digits. A mean must agree in all digits that are written, and in at
+    least three: all places in a town agree with their mean in the first three digits.
+    """
+    means = sums / np.maximum(counts, 1)
+    last_digit = np.array([_last_digit(value) for value in row])
+    recent = np.abs(above[-100:] - means)
+    noise = 1e-6 * np.max(recent, axis=0, initial=0, where=~np.isnan(recent))  # of the adding
+    is_sum = np.abs(row - sums) <= 5e-3 * np.abs(sums) + noise
+    is_mean = np.abs(row - means) <= last_digit / 2 + noise
+    # A row that another row repeats is an ordinary point.
+    return bool((is_sum | is_mean).all()) and not (above == row).all(axis=1).any()
+
+
+def _decimal(value: float) -> Decimal:
+    """With the digits that were written, but for zeros at the end."""
+    return Decimal(repr(float(value))).normalize()
+
+
+def _last_digit(value: float) -> float:
+    """The unit of the third digit, or of a later one that is not 0. So 0.5 is read as 0.500."""
+    if value == 0:
+        return 0.0
+    number = _decimal(value)
+    return 10.0 ** (number.adjusted() + 1 - max(3, len(number.as_tuple().digits)))

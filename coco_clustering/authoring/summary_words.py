@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-_SUM = "totals?|sum|summe|gesamt|insgesamt"
+_SUM = "(sub|grand)?[- ]?totals?|sum|(zwischen|gesamt)?summe|(ins)?gesamt|gesamtergebnis"
 _MEAN = "mean|average|avg|mittelwert"
 _OTHER = (
     r"median|min(imum)?|max(imum)?|count|variance|s\.?d|std?\.? ?dev|std|standard deviation"
@@ -16,23 +16,18 @@ def _alone(words: str) -> re.Pattern[str]:
     return re.compile(rf"(?i)({words})[.: ]*")
 
 
-NEVER_A_POINT = _alone("(sub|grand)[- ]?totals?|zwischensumme|gesamtsumme|gesamtergebnis")
 SUM = _alone(_SUM)
-MEAN = _alone(_MEAN)
-STATISTIC = _alone(f"{_SUM}|{_MEAN}|{_OTHER}")
-# Such as "North Total", which may as well be the name of a point.
-SUM_IN_A_PHRASE = re.compile(rf"(?i)\b(sub-?)?({_SUM})\b")
-IN_A_PHRASE = re.compile(rf"(?i)\b((sub-?)?({_SUM})|{_MEAN})\b")
+MEAN = _alone(f"{_MEAN}|all")  # pandas calls the margin of a pivot table "All"
+STATISTIC = _alone(f"{_SUM}|{_MEAN}|all|{_OTHER}")
+IN_A_PHRASE = re.compile(rf"(?i)\b({_SUM}|{_MEAN})\b")  # such as "North Total"
 
 
 @lru_cache(maxsize=1000)
 def is_summary_label(cell: str) -> bool:
-    return bool(
-        STATISTIC.fullmatch(cell) or NEVER_A_POINT.fullmatch(cell) or IN_A_PHRASE.search(cell)
-    )
+    return bool(STATISTIC.fullmatch(cell) or IN_A_PHRASE.search(cell))
 
 
 def may_name_a_sum_or_mean(text: str) -> bool:
-    """A quick look at many lines. The other statistics matter only in the last rows."""
+    """A quick look at many lines. The other labels matter only in the last rows."""
     lowered = text.lower()
     return any(part in lowered for part in _PARTS)

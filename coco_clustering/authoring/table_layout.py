@@ -4,12 +4,14 @@ import re
 from dataclasses import dataclass
 from itertools import islice
 
+import numpy as np
+
 from coco_clustering.authoring import cells
 from coco_clustering.authoring.cells import COMMENT, Row, is_missing, is_number
-from coco_clustering.authoring.columns import LABEL_NAME
+from coco_clustering.authoring.columns import CLASS_NAME, ID_NAME
+from coco_clustering.authoring.questions import Question, about_decimal_sign, about_first_row
 from coco_clustering.problems.definition import Floats
 
-_ASK_HEADER = "may be a header or a point. Say which, with --header or --no-header"
 _ONE_OR_TWO = re.compile(r"-?\d+,\d*\n?|\s*")  # 1,5 is one number or two
 
 
@@ -73,19 +75,19 @@ def find_layout(
         start = first
 
     line, top = rows[start]
-    doubtful = _may_be_header(rows[start:], shape.numeric)
+    doubtful = not sizes and _may_be_header(rows[start:], shape.numeric)
     names = [""] * shape.width
     if header is not False:
         names = _names_in_comment(lines[:line], delimiter, shape) or names
     by_pandas = header is None and _numbers_the_columns(top)
-    by_request = bool(header) and not sizes and (doubtful or not any(names))
+    by_request = bool(header) and (doubtful or not (sizes or any(names)))
     has_header = bool(headings) or by_pandas or by_request
     if headings:
         start = headings[-1]
     elif has_header:
         notes.append(f"row {line} is taken as the header.")
     elif header is None and doubtful:
-        raise ValueError(f"row {line} ({', '.join(top[:4])}) {_ASK_HEADER}")
+        raise _header_or_point(line, top)
     if has_header:
         names = shape.names(rows.pop(start)[1])
     if start == len(rows):
@@ -96,6 +98,10 @@ def find_layout(
         _check_one_or_two_columns(lines[line - 1 :], has_one_name, notes)
     notes += [f"row {n} is taken as a title: {' '.join(row)[:60]}" for n, row in rows[:start]]
     return Layout(names, rows[start:], sizes, has_header)
+
+
+def _header_or_point(line: int, row: list[str]) -> Question:
+    return about_first_row(f"row {line} ({', '.join(row[:4])}) may be a header or a point")
 
 
 def _stated_sizes(rows: list[Row], width: int) -> list[int]:
@@ -126,7 +132,7 @@ def _check_one_or_two_columns(lines: list[str], has_one_name: bool, notes: list[
         return
     doubt = "it may hold one column with decimal commas, or two"
     if has_one_name or re.search(r",0\d", "".join(lines)):
-        raise ValueError(f"{doubt}. {cells.ASK_DECIMAL}")
+        raise about_decimal_sign(doubt)
     notes.append(f"{doubt}, and is read as two. For one, give --decimal ,")
 
 
@@ -147,19 +153,27 @@ def starts_with_size(points: Floats, layout: Layout, header: bool | None, notes:
     if header is False or layout.sizes or count < 3 or not all(map(str.isdecimal, given)):
         return False
     fits = _gives_size(top, count - 1)
-    stands_out = (points[1:1000] % 1 > 0).mean() > 0.5  # whole numbers, above mostly fractions
+    below = points[1:1000]
+    stands_out = (below % 1 > 0).mean() > 0.5  # whole numbers, above mostly fractions
     if layout.has_header:
-        if fits:
-            notes.append(f"row {line} is used as a point. If it gives the table's size, remove it.")
-            return False
-    elif fits or (stands_out and str(count - 1) in given[:2]):
-        if not (header or (fits and stands_out)):
-            raise ValueError(f"row {line} fits the table's size, so it {_ASK_HEADER}")
+        may_be_size, is_size = fits and stands_out, False
+    else:
+        may_be_size = fits or (stands_out and str(count - 1) in given[:2])
+        is_size = fits and stands_out
+    if is_size or (may_be_size and header):
         notes.append(f"row {line} gives the table's size and is left out.")
         return True
-    if not any(layout.names) and (stands_out or top == ["0"] or top[:3] == ["1", "2", "3"]):
-        notes.append(f"row {line} is used as a point. If it is a header or a size, give --header.")
+    if may_be_size:
+        raise about_first_row(f"row {line} ({', '.join(top[:4])}) may be the size or a point")
+    if stands_out and not any(layout.names) and _is_far_from(points[0], below):
+        raise _header_or_point(line, top)
     return False
+
+
+def _is_far_from(point: Floats, others: Floats) -> bool:
+    """Whether, in some column, the point lies farther from the others than they lie apart."""
+    least, greatest = np.fmin.reduce(others), np.fmax.reduce(others)
+    return bool((np.maximum(least - point, point - greatest) > greatest - least).any())
 
 
 def _has_values(row: list[str]) -> bool:
@@ -171,7 +185,10 @@ def _has_values(row: list[str]) -> bool:
 def _may_be_header(rows: list[Row], numeric: list[int]) -> bool:
     """Whether the first row counts up, lists years, or starts as a header over labels does."""
     top, below = rows[0][1], [cell for _, row in rows[1:50] for cell in row]
-    if (not top[0] and 0 in numeric) or (LABEL_NAME(top[0]) and top[0] not in below):
+    names_labels = ID_NAME.fullmatch(top[0]) or CLASS_NAME.fullmatch(top[0])
+    if (not top[0] and 0 in numeric) or (names_labels and top[0] not in below):
+        return True
+    if top == ["0"] or top[:3] == ["1", "2", "3"]:
         return True
     given = [cell for c, cell in enumerate(top) if c in numeric and is_number(cell)]
     if len(given) < 2 or not all(re.fullmatch("[0-9]{1,9}", cell) for cell in given):

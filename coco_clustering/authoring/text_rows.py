@@ -19,26 +19,31 @@ class TextRows:
         self.after_empty_row: array[int] = array("i")  # indices
         # The indices of the rows with a label such as "Total", by its column and that label.
         self.marked: dict[tuple[int, str], array[int]] = defaultdict(lambda: array("i"))
-        self.summing: list[int] = []  # the indices of the rows whose formulas sum up other rows
         self._starts: list[int] = []  # each block's first index
         self._numbers: list[Sequence[int]] = []  # of each block's points
-        self._last_blocks: deque[tuple[int, list[str]]] = deque(maxlen=2)
+        self._last_blocks: deque[tuple[int, str]] = deque(maxlen=2)
 
-    def add(self, lines: list[str], before: int, data: list[Row] | None) -> None:
-        """The next block, with the rows of its points. None if each line is a point, unmarked."""
+    def add_plain(self, text: str, before: int, count: int) -> None:
+        """The next block, in which each of the `count` lines is a point with no such label."""
+        self._add(text, before, range(before + 1, before + count + 1))
+
+    def add(self, lines: list[str], before: int, data: list[Row]) -> None:
+        """The next block, with the rows of its points."""
         numbers: Sequence[int] = range(before + 1, before + len(lines) + 1)
-        if data is not None:
-            if len(data) < len(lines):
-                numbers = array("i", (number for number, _ in data))
-                self._note_empty_rows(lines, before, data, numbers)
-            for index, (_, row) in enumerate(data, self.count):
-                for column in self._other_columns:
-                    if is_summary_label(row[column]):
-                        self.marked[column, row[column]].append(index)
+        if len(data) < len(lines):
+            numbers = array("i", (number for number, _ in data))
+            self._note_empty_rows(lines, before, data, numbers)
+        for index, (_, row) in enumerate(data, self.count):
+            for column in self._other_columns:
+                if is_summary_label(row[column]):
+                    self.marked[column, row[column]].append(index)
+        self._add("".join(lines), before, numbers)
+
+    def _add(self, text: str, before: int, numbers: Sequence[int]) -> None:
         if numbers:
             self._starts.append(self.count)
             self._numbers.append(numbers)
-            self._last_blocks.append((before, lines))
+            self._last_blocks.append((before, text))
             self.count += len(numbers)
 
     def _note_empty_rows(
@@ -63,22 +68,17 @@ class TextRows:
         self.count -= 1
         self._starts = [start - 1 for start in self._starts]
         self.after_empty_row = shifted(self.after_empty_row)
-        self.summing = list(shifted(self.summing))
         self.marked = {key: shifted(found) for key, found in self.marked.items() if found[-1]}
 
     def number(self, index: int) -> int:
         block = bisect_right(self._starts, index) - 1
         return self._numbers[block][index - self._starts[block]]
 
-    def index(self, number: int) -> int | None:
-        """Of the point in this line, if it has one."""
-        index = bisect_left(range(self.count), number, key=self.number)
-        return index if index < self.count and self.number(index) == number else None
-
     def cells_near_the_end(self, index: int) -> list[str] | None:
         """Only the last lines are still in memory."""
         wanted = self.number(index)
-        for before, lines in self._last_blocks:
+        for before, text in self._last_blocks:
+            lines = cells.lines_of(text)
             if before < wanted <= before + len(lines):
                 return dict(cells.rows(lines, self._delimiter, before)).get(wanted)
         return None

@@ -4,32 +4,33 @@ import io
 import math
 from contextlib import closing
 from decimal import Decimal
+from itertools import chain
 from pathlib import Path
 from typing import Any, TextIO
 
 import openpyxl  # type: ignore[import-untyped]
 import pandas as pd
 
-from coco_clustering.authoring.formulas import Cell, summing_cells
 from coco_clustering.errors import unknown
 
 DELIMITER = "\t"
 
 
-def sheet_as_text(file: Path, wanted: str | None, notes: list[str]) -> tuple[TextIO, list[Cell]]:
-    """The `wanted` sheet, or else the largest visible one; and its cells that sum up others."""
+def sheet_as_text(file: Path, wanted: str | None, notes: list[str]) -> TextIO:
+    """The `wanted` sheet, or else the largest visible one."""
     with file.open("rb") as stream, pd.ExcelFile(stream) as workbook:
         every = [str(name) for name in workbook.sheet_names]
         if wanted is not None and wanted not in every:
             raise unknown(f"sheet of {file},", wanted, every)
         hidden = _hidden_sheets(workbook.book)
         names = [wanted] if wanted else [name for name in every if name not in hidden]
-        summing = _summing_cells(file, workbook.book, names)
         sheets = {
             name: pd.read_excel(workbook, name, header=None, dtype=object, na_filter=False)
             for name in names
         }
-    name = max(sheets, key=lambda name: sheets[name].size)
+        name = max(sheets, key=lambda name: sheets[name].size)
+        if isinstance(workbook.book, openpyxl.Workbook):  # xlrd shows no formulas
+            _require_results(file, workbook.book[name])
     filled = [name for name in sheets if sheets[name].size]
     advice = "Choose another with --sheet."
     if len(filled) > 1:
@@ -37,7 +38,7 @@ def sheet_as_text(file: Path, wanted: str | None, notes: list[str]) -> tuple[Tex
     if hidden and not wanted:
         notes.append(f"the sheet {name!r} is read, and not the hidden {hidden}. {advice}")
     text = sheets[name].map(_spelled).to_csv(sep=DELIMITER, header=False, index=False)
-    return io.StringIO(text, newline=None), summing.get(name, [])
+    return io.StringIO(text, newline=None)
 
 
 def _hidden_sheets(book: Any) -> list[str]:
@@ -46,11 +47,20 @@ def _hidden_sheets(book: Any) -> list[str]:
     return [sheet.name for sheet in book.sheets() if sheet.visibility]  # the older format, by xlrd
 
 
-def _summing_cells(file: Path, results: Any, names: list[str]) -> dict[str, list[Cell]]:
-    if not isinstance(results, openpyxl.Workbook):
-        return {}  # xlrd, which reads the older format, gives no formulas
+def _require_results(file: Path, results: Any) -> None:
+    """A program that writes formulas does not compute them, and they would read as empty cells."""
     with file.open("rb") as stream, closing(openpyxl.load_workbook(stream, read_only=True)) as book:
-        return {name: summing_cells(book[name], results[name]) for name in names}
+        formulas = book[results.title]
+        formulas.reset_dimensions()  # the size that a file states may be wrong
+        results.reset_dimensions()
+        written, stored = chain.from_iterable(formulas.rows), chain.from_iterable(results.rows)
+        for cell, result in zip(written, stored, strict=True):
+            # A formula whose result is empty text has no value either, but has a type.
+            if cell.data_type == "f" and result.value is None and result.data_type == "n":
+                raise ValueError(
+                    f"cell {cell.coordinate} of the sheet {results.title!r} holds a formula with "
+                    "no stored result. Open the file in a spreadsheet program and save it"
+                )
 
 
 def _spelled(cell: object) -> object:

@@ -79,7 +79,7 @@ def verify(suite: str) -> int:
 @click.option("--name", required=True, help="Writes OUTPUT/NAME.toml, with its data beside it.")
 @click.option("--k", default=defaults.K, show_default=True, help="Numbers of centres.")
 @click.option("--columns", metavar="A,B", help="Names, or numbers from 1.  [default: the numeric]")
-@click.option("--classes", metavar="COLUMN", help="The known classes, which are no coordinate.")
+@click.option("--classes", metavar="COLUMN", help="The known classes. Or a file with one a line.")
 @click.option(
     "--objective",
     type=click.Choice(["squares", "distances"]),
@@ -111,12 +111,19 @@ def verify(suite: str) -> int:
 @click.option("--rotated", is_flag=True, help="Instances as in clustering-rotated, in [-5, 5].")
 @click.option("--adopt", multiple=True, metavar="FOLDER", help="Take better solutions from it.")
 @click.option("--output", default=".", show_default=True, metavar="DIR")
-def new_suite(files: tuple[str, ...], **keywords: Any) -> None:
+def new_suite(files: tuple[str, ...], **keywords: Any) -> int:
     """Make a suite from tables of points: text, Excel, ARFF, TSPLIB, .npy, .npz or .mat.
 
     A file may have settings of its own in brackets, as in "glass.data[k=6,columns=2-10]". They are
     k, columns, classes, name, sheet, decimal, header and drop-incomplete.
     """
     from coco_clustering.authoring.new_suite import new_suite
+    from coco_clustering.authoring.questions import Question
 
-    click.echo(f"Suite: {new_suite(files, log=click.echo, **keywords)}")
+    try:
+        path = new_suite(files, log=click.echo, **keywords)
+    except Question as question:
+        console.note(f"Error: {question.for_command_line()}")
+        return 2
+    click.echo(f"Suite: {path}")
+    return 0

@@ -110,8 +110,61 @@ def test_doubtful_classes_are_noted(cells, note):
 
 
 def test_a_header_of_numbers_shows_in_the_classes():
-    table = read("450.5,451.5,kind\n1.5,2,a\n3.5,4,a\n5.5,9,b\n7.5,1,b\n", classes=3)
-    assert "only the first row has the class 'kind'" in "".join(table.notes)
+    text = "450.5,451.5,kind\n1.5,2,a\n3.5,4,a\n5.5,9,b\n7.5,1,b\n"
+    with pytest.raises(cc.ClusteringError, match="only row 1 has the class 'kind'"):
+        read(text, classes=3)
+    assert read(text, classes=3, header=True).classes == tuple("aabb")
+    assert read(text, classes=3, header=False).classes == ("kind", *"aabb")
+
+
+def test_a_name_in_other_letters_serves_if_only_one_column_fits():
+    text = "X,SPECIES,Y\n1.5,1,2\n-3,2,1250.25\n5,1,0.5\n6,2,0.25\n"
+    table = read(text, classes="species", columns="x,y")
+    assert (table.points.tolist(), table.classes) == (POINTS, tuple("1212"))
+    with pytest.raises(cc.ClusteringError, match="Unknown column 'species'"):
+        read(text.replace("X", "Species"), classes="species")
+
+
+@pytest.mark.parametrize("classes", ["t.label", Path("t.label")])
+def test_a_file_with_a_class_on_each_line(classes):
+    Path("t.label").write_bytes("Müller\r\nb\r\nMüller\r\nb\r\n\r\n".encode("cp1252"))
+    text = FRAME[["x", "y"]].to_csv(index=False)
+    for table in (read(text, classes=classes), from_array(POINTS, "a", classes=classes)):
+        assert (table.points.tolist(), table.classes) == (POINTS, ("Müller", "b") * 2)
+    Path("t.label").write_text("kind\na\nb\na\nb\n")
+    with pytest.raises(cc.ClusteringError, match=r"5 classes in t\.label.*no header"):
+        read(text, classes=classes)
+
+
+def test_a_column_comes_before_a_file_of_its_name():
+    Path("kind").write_text("1\n1\n2\n2\n")
+    assert read(FRAME.to_csv(index=False), classes="kind").classes == tuple("abab")
+
+
+@pytest.mark.parametrize(
+    "classes",
+    [
+        NUMBERED["kind"],
+        NUMBERED[["kind"]],
+        NUMBERED["kind"].to_numpy(),
+        NUMBERED["kind"].map({1.0: "1", 2.5: "2.5"}),
+    ],
+)
+def test_classes_taken_from_a_frame_are_no_coordinate_of_it(classes):
+    path = cc.new_suite({"a": NUMBERED}, "s", k=2, classes=classes, time_limit=0, log=print)
+    (dataset,) = load_suite(path).datasets
+    assert (dataset.points.tolist(), dataset.classes) == (POINTS, ("1", "2.5") * 2)
+
+
+def test_classes_computed_from_a_coordinate_leave_it_one():
+    assert from_array(FRAME[["x", "y"]], "a", classes=FRAME["x"] > 2).points.tolist() == POINTS
+
+
+def test_a_frames_text_is_left_out_as_a_files_is():
+    table = from_array(FRAME.assign(day=pd.Timestamp("2024-01-31")), "a")
+    assert table.points.tolist() == POINTS and "--classes" in table.notes[0]
+    with pytest.raises(cc.ClusteringError, match=r"'4 cm'.*--columns"):
+        from_array(FRAME.assign(y=[1, 2, 3, "4 cm"]), "a")
 
 
 @pytest.mark.parametrize("gap", ["", "?", "NA", "nan", "#N/A", "-", "None"])
@@ -165,7 +218,6 @@ def test_a_nested_list_and_a_frame_with_its_own_missing_values():
         ({"classes": [1, 2], "columns": "x"}, "4 rows of points, but there are 2 classes"),
         ({"classes": FRAME["kind"][::-1], "columns": "x"}, "same index in different orders"),
         ({"classes": {"other": "kind"}}, "Unknown dataset in classes"),
-        ({}, "--columns, or a column of classes with --classes"),
     ],
 )
 def test_a_mistake_is_named(keywords, message):
@@ -179,8 +231,7 @@ def test_a_mistake_is_named(keywords, message):
     [
         (FRAME.to_csv(index=False), True),
         (ARFF + FRAME.to_csv(index=False, header=False), True),
-        ("1.5,2.5,1\n2.5,3.5,1\n3.5,.5,2\n4.5,.1,2\n", True),
-        ("id,name,x\n1,Ann,.5\n2,Bo,.7\n3,Cy,.2\n", False),
+        ("name,x\nAnn,.5\nBo,.7\nCy,.2\n", False),
     ],
 )
 def test_a_note_points_to_the_option(text, is_pointed_to):

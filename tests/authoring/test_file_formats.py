@@ -42,6 +42,21 @@ def test_encodings(encoding):
     assert (table.points.tolist(), table.columns) == (POINTS, ("Größe", "Höhe"))
 
 
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])
+def test_letters_far_down_a_file_are_kept(encoding):
+    rows = ["x,y,kind", *["1.5,2.5,Smith"] * 20_000, "3.5,1,Müller", "4.5,7,Möller"]
+    table = read("t.csv", "\n".join(rows).encode(encoding), classes="kind")
+    assert table.classes[-2:] == ("Müller", "Möller")
+
+
+def test_no_character_is_replaced():
+    with pytest.raises(ClusteringError, match="Save it as UTF-8"):
+        read("t.csv", CSV.replace(b"x", b"\x81x"))  # a byte that Windows-1252 does not have
+    np.savez("t.npz", X=POINTS, y=[b"M\xfcller", b"M\xf6ller", b"M\xf6ller"])
+    with pytest.raises(ClusteringError, match="Save it as UTF-8"):
+        read("t.npz", classes="y")
+
+
 def test_a_header_that_starts_as_an_image_does():
     assert read("t.csv", CSV.replace(b"x", b"BMI")).columns == ("BMI", "y")
 
@@ -95,7 +110,7 @@ def test_the_decimal_sign_applies_only_to_a_workbooks_text():
 
 def test_a_numeric_cell_does_not_settle_the_decimal_sign():
     name = workbook(data=[["x", "y", "z"], [1.5, 1e-7, "5,661"], [-2.25, 1e22, "7,020"]])
-    with pytest.raises(ClusteringError, match=r"5,661 may have.*--decimal"):
+    with pytest.raises(ClusteringError, match="5,661 may have a decimal or a thousands sign"):
         read(name)
     assert read(name, decimal=",").points.tolist() == [[1.5, 1e-7, 5.661], [-2.25, 1e22, 7.02]]
     assert read(name, decimal=".").points[:, 2].tolist() == [5661, 7020]
@@ -114,6 +129,11 @@ def test_formulas_need_their_results():
             )
             saved.writestr(member, text)
     assert read("saved.xlsx").points.tolist() == POINTS
+
+
+@pytest.mark.parametrize("formula", ["=SUM(A2:#REF!)", "=1+1"])
+def test_the_formulas_of_another_sheet_do_not_matter(formula):
+    assert read(workbook(data=POINTS, notes=[[formula]])).points.tolist() == POINTS
 
 
 def test_a_hidden_sheet_is_read_only_on_request():

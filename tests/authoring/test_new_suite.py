@@ -31,6 +31,7 @@ def test_six_points_to_a_report_with_no_code():
     assert "virtual best" not in Path("again/index.html").read_text("utf-8")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dataset", ["iris", "ruspini", "german_towns"])
 def test_the_built_in_optima_are_found_from_plain_files(dataset):
     path = cc.new_suite(ROOT / f"data/{dataset}.csv", "mine", time_limit=0, log=print)
@@ -38,6 +39,7 @@ def test_the_built_in_optima_are_found_from_plain_files(dataset):
         assert cc.optimum(dataset, k, path).value == pytest.approx(F_STAR[dataset, k], rel=1e-12)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:One of the clusters is empty")
 @pytest.mark.parametrize(("shape", "k"), [((300, 2), 9), ((200, 12), 4), ((1500, 3), 6)])
 def test_never_worse_than_100_runs_of_kmeans_plus_plus(shape, k):
@@ -73,6 +75,7 @@ def test_a_stop_before_any_change_of_a_file_is_made_good_by_the_same_call(monkey
 
         return changed
 
+    monkeypatch.setattr(proof, "search", lambda *_: np.array([[0.5], [5.5]]))  # to save time
     cc.new_suite({"a": [0, 1, 5, 6]}, "s", k=2, output="whole")
     for changes in itertools.count():
         allowed, output = itertools.repeat(True, changes), Path(f"after {changes}")
@@ -133,6 +136,7 @@ def test_a_column_that_differs_only_by_rounding_is_constant(scale, by_hand):
 CROSSES = ROOT / "tests/formats/3/suite/crosses-1.csv"
 
 
+@pytest.mark.slow
 def test_a_suite_of_distances_with_a_box_for_each_column():
     options = ["--objective", "distances", "--box", "columns", "--time-limit", "100"]
     printed = cli("new-suite", CROSSES, "--name", "w", "--k", "2", *options).stdout
@@ -194,8 +198,11 @@ def test_an_identifier_cannot_go_unnoticed():
     Path("uci.data").write_text("\n".join([*rows, "7444,.8,.9,4", "255,.7,.95,4"]))
     with pytest.raises(ValueError, match=r"row 4, column 3: '\?'.*--drop-incomplete"):
         cc.new_suite("uci.data", "s", k=2)
+    with pytest.raises(ValueError, match="column 1 is first and has nearly all of the variance"):
+        cc.new_suite("uci.data", "s", k=2, drop_incomplete=True)
     lines = []
-    cc.new_suite("uci.data", "s", k=2, drop_incomplete=True, time_limit=0, log=lines.append)
+    choices = {"columns": "1-4", "drop_incomplete": True}
+    cc.new_suite("uci.data", "s", k=2, time_limit=0, log=lines.append, **choices)
     printed = " ".join(" ".join(lines).split())
     assert "6 points" in printed and "1 of 7 rows are left out" in printed
     assert "column 1 255 9201 5 100.0% column 2 0.1 0.9 6 0.0%" in printed
@@ -205,6 +212,7 @@ def test_an_identifier_cannot_go_unnoticed():
     assert len(caught) == 1 and cc.optimum("uci", 2, path).value == pytest.approx(0.0983333, 1e-6)
 
 
+@pytest.mark.slow
 def test_a_rotated_suite_of_ones_own():
     Path("a,b.csv").write_text(SIX)
     cli("new-suite", "a,b.csv", "--name", "turned", "--k", "2", "--rotated")

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from coco_clustering import ClusteringError
 from coco_clustering.authoring import point_tables
+from coco_clustering.authoring.questions import Question
 
 POINTS = [[1.5, 2], [-3, 1250.25], [5, 0.5]]
 
@@ -81,17 +82,17 @@ def test_columns_choose(columns):
         ("x,y\n1,2\n3,4,5\n5,6\n", "row 3 has 3 cells"),
         ("x,y\n1,2\nx,y\n5,6\n", "row 3, column 1"),
         ("x;y\n1,5;2,5\n3.25;4,5\n", "row 3, column 1"),
-        ("x;y\n1.234;2\n3.456;4\n", "--decimal"),
-        ("x\n1,5\n2,25\n3,75\n", "--decimal"),
-        ("1,5\n2,05\n3,75\n", "--decimal"),
-        ("0,1\n1.5,2.5\n3.5,4.5\n", "--header"),
-        ("town,2019,2020\na,1,2\nb,3,4\n", "--header"),
-        ("n,x\na,1\nb,2\nTotal,3\n", "row 4 looks like a total"),
+        ("x;y\n1.234;2\n3.456;4\n", "decimal=','"),
+        ("x\n1,5\n2,25\n3,75\n", "decimal=','"),
+        ("1,5\n2,05\n3,75\n", "decimal=','"),
+        ("0,1\n1.5,2.5\n3.5,4.5\n", "header=True"),
+        ("town,2019,2020\na,1,2\nb,3,4\n", "header=True"),
+        ("n,x\na,1\nb,2\nTotal,3\n", "'Total' in row 4"),
         ('x,y,name\n1,2,a\n3,4,"c\n7,8,d\n9,10,e\n', "quotation mark in row 3"),
         ('n,x,y\na,1,2\n",3,4\n",5,6\nb,7,8\n', "quotation mark in row 3"),
-        ("12,5 130,2\n11,5 140,2\n", "--decimal"),
+        ("12,5 130,2\n11,5 140,2\n", "decimal=','"),
         ("a,b,x,y\nc,d,NA,NA\nc,d,1,2\nc,d,3,4\n", r"row 2, column 3 \(x\)"),
-        ("sample,1,2\na,1.5,2.5\nb,3.5,4.5\n", "--header"),
+        ("sample,1,2\na,1.5,2.5\nb,3.5,4.5\n", "header=True"),
         ("", "no numbers"),
         ("x,y\n", "no numbers"),
         ("(1.5, 2, 3)\n(4, 5.5, 6)\n", "brackets"),
@@ -99,7 +100,7 @@ def test_columns_choose(columns):
         ("5\n1.5 2\n3.5 4\n5.5 6\n", "3 points do not fit the size above row 2"),
         ("1.5 2\n3.5\t4\n5.5\t6\n7.5\t8\n", "row 1"),
         ("#N/A,2\n3,4\n5,6\n", "row 1, column 1: '#N/A'"),
-        ("x,y,n\n1,2,a\n3,4,b\n4,6,Sum\n", "row 4 looks like a total"),
+        ("x,y,n\n1,2,a\n3,4,b\n4,6,Sum\n", "'Sum' in row 4"),
         ("1,2\n3\0,4\n", "neither text nor"),
     ],
 )
@@ -131,10 +132,12 @@ def test_a_line_that_gives_the_size_is_no_point(top):
         "3 7\n.1 .2\n.3 .1\n.2 .4\n",
         "name,450.5,451.5\na,1,2\nb,3,4\nc,5,6\n",
         "# my data\n0 1\n.1 .2\n.3 .1\n.2 .4\n",
+        "9 9\n.1 .2\n.3 .4\n.5 .6\n",
+        "my data\n3 2\n.1 .2\n.3 .4\n.5 .6\n",
     ],
 )
 def test_either_answer_about_the_first_row_works(text):
-    with pytest.raises(ClusteringError, match="--header or --no-header"):
+    with pytest.raises(ClusteringError, match=r"(?s)header=True.*header=False"):
         read(text)
     assert read(text, header=True).points.shape == (3, 2)
     assert read(text, header=False).points.shape == (4, 2)
@@ -143,14 +146,7 @@ def test_either_answer_about_the_first_row_works(text):
 @pytest.mark.parametrize(
     ("text", "note"),
     [
-        ("CustomerID,x\n1007,1\n1002,7\n1009,3\n", "column 1 (CustomerID) is used"),
         ("1,5\n7,25\n3,75\n", "is read as two"),
-        ("17,.1\n18,.2\n19,.7\n", "column 1 is used"),
-        ("1.5,2.5,1\n2.5,3.5,1\n3.5,.5,2\n4.5,.1,2\n", "column 3 is used"),
-        ("9 9\n.1 .2\n.3 .4\n.5 .6\n", "row 1 is used as a point"),
-        ("my data\n3 2\n.1 .2\n.3 .4\n.5 .6\n", "row 2 is used as a point"),
-        ("x,grade\n1.5,good\n2.5,average\n", "row 3 is used as a point"),
-        ("x\ty\n10\t2.000\n30\t1.500\n", "2.000 is read as 2.0"),
         ("1.5 2\n# 9 9\n3 4\n", "1 comment line(s) are left out, from row 2"),
     ],
 )
@@ -243,18 +239,5 @@ def test_any_text_gives_points_or_a_clear_error(text):
         assert np.isfinite(read(text).points).all()
     except ClusteringError as error:
         assert "t.csv" in str(error)
-        assert type(error.__cause__) is ValueError  # a refusal, and not an accident
-
-
-@pytest.mark.parametrize("value", ["1", "0.25"])
-@pytest.mark.parametrize("row", ["{c},{x},{y}", "{x},{c},{y}", "{x},{y},{c}"])
-def test_a_constant_column_is_called_constant(row, value):
-    lines = [row.format(c=value, x=x, y=y) for x, y in POINTS]
-    (note,) = read("\n".join([row.format(c="class", x="x", y="y"), *lines])).notes
-    assert "(class) is used, but is constant" in note
-
-
-def test_a_column_with_one_other_value_is_not_constant():
-    points = np.column_stack([np.arange(5000) / 7, np.full(5000, 0.5)])
-    points[1, 1] = 0.75
-    assert point_tables.from_array(points, "a").notes == []
+        # It is a question or a refusal, and not an accident.
+        assert isinstance(error, Question) or type(error.__cause__) is ValueError

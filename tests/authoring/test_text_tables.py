@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from coco_clustering import ClusteringError
-from coco_clustering.authoring import text_tables
+from coco_clustering.authoring import text_blocks
 from coco_clustering.authoring.point_tables import read_table
 
 
 @pytest.fixture(autouse=True)
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(text_tables, "_BLOCK", 30)
+    monkeypatch.setattr(text_blocks, "BLOCK", 30)
 
 
 def read(lines, **keywords):
@@ -76,18 +76,18 @@ def test_a_late_fault_is_named(row, message, position):
 def test_a_late_cell_settles_or_questions_the_decimal_sign():
     lines = ["x;y", *["1;2"] * 60]
     assert read([*lines, "0,5;2"]).points[-1].tolist() == [0.5, 2]
-    with pytest.raises(ClusteringError, match="--decimal"):
+    with pytest.raises(ClusteringError, match=r"1\.234 may have a decimal or a thousands sign"):
         read([*lines, "1.234;2"])
 
 
 def test_a_late_comment_is_no_point_and_a_late_total_is_seen():
     lines = ["n,x,y", *["a,1.5,2"] * 60]
     assert len(read([*lines, "# b,1.5,2"]).points) == 60
-    with pytest.raises(ClusteringError, match="row 62 looks like a total"):
+    with pytest.raises(ClusteringError, match="'Total' in row 62"):
         read([*lines, "Total,90,120"])
-    with pytest.raises(ClusteringError, match="rows 62 and 63 look like totals or statistics"):
+    with pytest.raises(ClusteringError, match="'Min' and 'Max' in rows 62 and 63"):
         read([*lines, "Min,1.5,2", "Max,1.5,2"])
-    with pytest.raises(ClusteringError, match="row 62 looks like a total"):
+    with pytest.raises(ClusteringError, match="'Subtotal' in row 62"):
         read([*lines, "Subtotal,90,120", *lines[1:]])
     with pytest.raises(ClusteringError, match="sets row 63 off"):
         read([*lines, ",,", "b,1.5,2"])
