@@ -29,18 +29,19 @@ def check(reading: Reading, points: Floats, has_classes: bool) -> None:
 
     identifiers, classes = {}, {}  # the reason for each doubt, by column
     for i in np.flatnonzero(is_whole):
-        column, distinct = reading.used[i], _count_values(points[:, i], sample[:, i])
-        if distinct == 1:
+        column, counts = reading.used[i], _value_counts(points[:, i], sample[:, i])
+        are_distinct = len(counts) == len(sample)
+        if len(counts) == 1:
             continue  # it adds nothing to f*
         if CLASS_NAME.fullmatch(names[i]):
             classes[column] = "is named like classes"
         elif ID_NAME.fullmatch(names[i]):
             identifiers[column] = "is named like an identifier"
-        elif not is_axis[i] and distinct == len(sample) and _numbers_the_rows(reading.points[:, i]):
+        elif not is_axis[i] and are_distinct and _numbers_the_rows(reading.points[:, i]):
             identifiers[column] = "numbers the rows"
         elif are_places:
             continue
-        elif _are_few(distinct, len(points)):
+        elif _are_few_and_frequent(counts):
             classes[column] = "has few values, as classes do"
         elif i == 0 and not is_axis[i] and variance_shares(sample)[0] >= NEARLY_ALL:
             identifiers[column] = "is first and has nearly all of the variance, as identifiers do"
@@ -50,10 +51,10 @@ def check(reading: Reading, points: Floats, has_classes: bool) -> None:
         raise _question(reading, points, identifiers, classes)
 
 
-def _count_values(column: Floats, sample: Floats) -> int:
-    """Exactly, if they are few. A sample may lack a rare class."""
-    distinct = len(np.unique(sample))
-    return len(np.unique(column)) if distinct <= _MOST_CLASSES else distinct
+def _value_counts(column: Floats, sample: Floats) -> list[int]:
+    """How often each value occurs: in the whole column if they are few, as one may be rare."""
+    are_few = len(np.unique(sample)) <= _MOST_CLASSES
+    return list(np.unique(column if are_few else sample, return_counts=True)[1])
 
 
 def _numbers_the_rows(column: Floats) -> bool:
@@ -61,9 +62,11 @@ def _numbers_the_rows(column: Floats) -> bool:
     return len(column) > 3 and np.nanmax(column) - np.nanmin(column) == len(column) - 1
 
 
-def _are_few(values: int, rows: int) -> bool:
-    """Whether each value occurs, on average, about as often as there are values, or more often."""
-    return values <= min(_MOST_CLASSES, math.ceil(math.sqrt(rows)), rows / 2)
+def _are_few_and_frequent(counts: list[int]) -> bool:
+    """One of a handful of classes may be rare. Many values with rare ones are ages or counts."""
+    values, rows = len(counts), sum(counts)
+    are_few = values <= min(_MOST_CLASSES, math.ceil(math.sqrt(rows)), rows / 2)
+    return are_few and (values <= 10 or min(counts) >= 5)
 
 
 def _question(
@@ -78,9 +81,11 @@ def _question(
         return written([c for c in used if c not in columns], names)
 
     reasons = dict(sorted((identifiers | classes).items()))
-    doubts = [f"{described(c, names)} {reason}" for c, reason in reasons.items()]
-    if len(doubts) > _MOST_OFFERED:
-        doubts = [f"{named([*reasons])} look like identifiers or classes"]
+    doubts = []
+    for reason in dict.fromkeys(reasons.values()):
+        first, *rest = (c for c in reasons if reasons[c] == reason)
+        likewise = f", and the same goes for {named(rest)}" if rest else ""
+        doubts.append(f"{described(first, names)} {reason}{likewise}")
 
     answers = []
     # Classes are likeliest in a column that is named so, and then in the last one.

@@ -220,7 +220,7 @@ def _complete_rows(count: int, gaps: dict[str, _Mask], notes: list[str]) -> _Mas
 
 def _last_row(reading: Reading, index: int) -> str:
     """With its labels, so that a user sees a row that is no point."""
-    written = reading.rows.cells_near_the_end(index) if reading.rows else None
+    written = dict(reading.rows.last_rows).get(reading.row_number(index)) if reading.rows else None
     shown = {c: plain_number(cell, None) for c, cell in enumerate(written or []) if cell}
     shown |= {c: f"{x:.10g}" for c, x in zip(reading.used, reading.points[index], strict=True)}
     texts = [" ".join(shown[c].split())[:40] for c in sorted(shown)]

@@ -75,7 +75,7 @@ class BlockReader:
         # The first block holds the header, so it is always read cell by cell.
         plain = self._plain_values(text) if self._before else None
         if plain is not None and not self._needs_cells(text, is_near_end):
-            self.rows.add_plain(text, self._before, len(plain))
+            self.rows.add_numbers(range(self._before + 1, self._before + len(plain) + 1))
             self.values.frombytes(plain.tobytes())
             self._before += len(plain)
             return

@@ -5,7 +5,6 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict, deque
 from collections.abc import Sequence
 
-from coco_clustering.authoring import cells
 from coco_clustering.authoring.cells import Row
 from coco_clustering.authoring.summary_words import is_summary_label
 
@@ -21,11 +20,7 @@ class TextRows:
         self.marked: dict[tuple[int, str], array[int]] = defaultdict(lambda: array("i"))
         self._starts: list[int] = []  # each block's first index
         self._numbers: list[Sequence[int]] = []  # of each block's points
-        self._last_blocks: deque[tuple[int, str]] = deque(maxlen=2)
-
-    def add_plain(self, text: str, before: int, count: int) -> None:
-        """The next block, in which each of the `count` lines is a point with no such label."""
-        self._add(text, before, range(before + 1, before + count + 1))
+        self.last_rows: deque[Row] = deque(maxlen=100)  # of those that were read cell by cell
 
     def add(self, lines: list[str], before: int, data: list[Row]) -> None:
         """The next block, with the rows of its points."""
@@ -37,13 +32,14 @@ class TextRows:
             for column in self._other_columns:
                 if is_summary_label(row[column]):
                     self.marked[column, row[column]].append(index)
-        self._add("".join(lines), before, numbers)
+        self.last_rows.extend(data)
+        self.add_numbers(numbers)
 
-    def _add(self, text: str, before: int, numbers: Sequence[int]) -> None:
+    def add_numbers(self, numbers: Sequence[int]) -> None:
+        """The next block, of which only the lines of its points are known."""
         if numbers:
             self._starts.append(self.count)
             self._numbers.append(numbers)
-            self._last_blocks.append((before, text))
             self.count += len(numbers)
 
     def _note_empty_rows(
@@ -73,12 +69,3 @@ class TextRows:
     def number(self, index: int) -> int:
         block = bisect_right(self._starts, index) - 1
         return self._numbers[block][index - self._starts[block]]
-
-    def cells_near_the_end(self, index: int) -> list[str] | None:
-        """Only the last lines are still in memory."""
-        wanted = self.number(index)
-        for before, text in self._last_blocks:
-            lines = cells.lines_of(text)
-            if before < wanted <= before + len(lines):
-                return dict(cells.rows(lines, self._delimiter, before)).get(wanted)
-        return None

@@ -17,6 +17,7 @@ from coco_clustering.problems.specs import Optimum
 SIX = "x,y\n0,0\n0,1\n1,0\n10,10\n10,11\n11,10\n"
 
 
+@pytest.mark.slow
 def test_six_points_to_a_report_with_no_code():
     Path("my points.csv").write_text(SIX)
     assert "6 points" in cli("new-suite", "my points.csv", "--name", "six", "--k", "2").stdout

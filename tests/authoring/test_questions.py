@@ -194,6 +194,15 @@ def test_an_ordinary_table_is_read_with_no_word(table):
     assert [note for note in read.notes if "read as two" not in note] == []
 
 
+def test_ages_and_counts_are_not_taken_for_classes():
+    frame = pd.read_csv(ROOT / "data/weber/cmc.csv")
+    assert from_array(frame[["children", "wife_age"]].assign(w=0.5), "a").notes == []
+    with pytest.raises(
+        cc.ClusteringError, match=r"2 \(wife_education\) has few.*the same goes for"
+    ):
+        from_array(frame, "a")
+
+
 @given(st.integers(0, 10**6), st.integers(20, 200), st.sampled_from([10, 100, 10_000]))
 def test_planar_points_in_whole_numbers_are_ordinary(seed, rows, extent):
     points = np.random.default_rng(seed).integers(extent, size=(rows, 2))

@@ -80,6 +80,11 @@ def test_a_late_cell_settles_or_questions_the_decimal_sign():
         read([*lines, "1.234;2"])
 
 
+def test_the_last_row_is_shown_with_its_label():
+    table = read(["n,x,y", *["a,1.5,2"] * 60, "écart,0.25,1"], columns="x,y")
+    assert table.details == ["The last row used is row 62: écart, 0.25, 1"]
+
+
 def test_a_late_comment_is_no_point_and_a_late_total_is_seen():
     lines = ["n,x,y", *["a,1.5,2"] * 60]
     assert len(read([*lines, "# b,1.5,2"]).points) == 60
