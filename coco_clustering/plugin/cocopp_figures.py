@@ -84,11 +84,10 @@ def marks_in(axes: Axes) -> set[str]:
     found = {"1" for text in axes.texts if text.get_text().isdigit()}
     for line in axes.lines:
         x = np.asarray(line.get_xdata(), float)
-        if len(x) and left < x[0] < right:
-            if line.get_transform() is axes.get_xaxis_transform("grid"):
-                found.add("|")
-            elif len(x) == 1:
-                found.add(str(line.get_marker()))
+        if len(x) == 1 and left <= x[0] <= right:
+            found.add(str(line.get_marker()))
+        elif line.get_transform() is axes.get_xaxis_transform("grid") and x[0] < right:
+            found.add("|")  # on the edge, the frame would hide it
     return found
 
 

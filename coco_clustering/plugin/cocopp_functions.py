@@ -152,7 +152,7 @@ class _Plugin:
             found.suite = found.suite or comparison.suite.coco_name
             behind[style] = list(found.load(each_apart=True).loaded)
             for solver in behind[style]:
-                if any(spec.key not in solver.runs for spec in comparison.problems):
+                if any(spec.key not in solver.specs for spec in comparison.problems):
                     raise InputError(
                         f"The background's {solver.name} lacks some of these problems."
                     )

@@ -23,7 +23,9 @@ class Writer:
         self._wording, self.rivals = wording, rivals
         self.folders: list[Folder] = []
         dimensions = sorted({spec.dimension for spec in wording.comparison.problems})
-        pairs = zip(cycle(genericsettings.dim_related_markers), cycle(TABLEAU_COLORS.values()))
+        # In a runtime profile, + and x mark the lengths of trials.
+        markers = [each for each in genericsettings.dim_related_markers if each not in ("+", "x")]
+        pairs = zip(cycle(markers or "o"), cycle(TABLEAU_COLORS.values()))
         self.looks = dict(zip(dimensions, pairs, strict=False))  # a marker and a colour for each
 
     def folder_of_one(self, theirs: Callable[..., Any], path: str, output: str, argv: Any) -> Any:
