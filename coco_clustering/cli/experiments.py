@@ -59,12 +59,13 @@ def _batch(
 )
 @click.option("--keep-source", is_flag=True, help="Copy the solver's files into the results.")
 @click.option(
+    "--overwrite", is_flag=True, help="Start a folder again if it has another solver or settings."
+)
+@click.option(
     "--output", default=defaults.RESULTS, show_default=True, help="Results go to OUTPUT/NAME."
 )
 @click.option("--name", help="The solver's name in folders and reports.")
-@click.option(
-    "--version", help="Your word for which solver this is, in place of a check of its code."
-)
+@click.option("--version", help="Your word for which solver this is, in place of any check.")
 @click.option(
     "--exec-timeout",
     default=defaults.EXEC_TIMEOUT,
@@ -86,6 +87,7 @@ def run(
     scheduler: str | None,
     batch: tuple[int, int] | None,
     keep_source: bool,
+    overwrite: bool,
     output: str,
     name: str | None,
     version: str | None,
@@ -101,13 +103,13 @@ def run(
     SOLVER is a name from `list`, scipy:METHOD, module:function, file.py:function or exec:COMMAND.
     Parameters follow in brackets, and a list is a sweep: "cma[popsize=[8,16],sigma=0.1]".
     """
-    from coco_clustering.experiments.runner import Scope, plan
+    from coco_clustering.experiments.planning import Scope, plan
     from coco_clustering.experiments.settings import Settings
 
     if name is not None and len(solvers) > 1:
         raise InputError("--name names one solver. Run the solvers one at a time.")
     checked = Settings.checked(**settings)
-    scope = Scope(suite, datasets, k, trials, output, instances, batch, keep_source)
+    scope = Scope(suite, datasets, k, trials, output, instances, batch, keep_source, overwrite)
     plans = [plan(solver, checked, scope, None, name, version, exec_timeout) for solver in solvers]
     experiments = [experiment for planned, _ in plans for experiment in planned]
     earlier = _own_baselines(baselines, experiments, click.get_current_context().params)

@@ -10,7 +10,7 @@ from coco_clustering.cli.main import main
 from coco_clustering.cli.packing import pack_baselines, pack_paper_trials
 from coco_clustering.experiments.baselines import baseline_experiments
 from coco_clustering.experiments.paper import paper_experiments
-from coco_clustering.experiments.runner import Scope
+from coco_clustering.experiments.planning import Scope
 from coco_clustering.files import replace_file, shipped, shipped_suites
 from coco_clustering.optima.proof import certificates_text, solve
 from coco_clustering.problems.catalogue import load_suite

@@ -1,6 +1,6 @@
 """The experiments whose results ship with a suite."""
 
-from coco_clustering.experiments.runner import Scope, plan
+from coco_clustering.experiments.planning import Scope, plan
 from coco_clustering.experiments.settings import Experiment, Settings
 from coco_clustering.problems.catalogue import load_suite
 

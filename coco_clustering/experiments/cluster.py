@@ -18,10 +18,11 @@ from secrets import token_hex
 from typing import Any
 
 from coco_clustering.errors import ClusteringError, InputError, warn
+from coco_clustering.experiments import workers
 from coco_clustering.experiments.executors import Outcomes, as_they_end
 from coco_clustering.experiments.settings import Recipe, Task
+from coco_clustering.experiments.trial import Played
 from coco_clustering.experiments.workers import Sandbox
-from coco_clustering.logs.records import Trial
 from coco_clustering.version import VERSION
 
 _PATIENCE = 10.0  # seconds for a scheduler to answer
@@ -128,7 +129,23 @@ def on_cluster(
         ) from None
 
 
-def _checking_first() -> Callable[[dict[str, str], bytes, bytes], Trial | str]:
+def in_a_fresh_process(tasks: list[Task], client: Any, timeout: float | None) -> list[Played]:
+    """In a new child of one of the cluster's workers."""
+    future = client.submit(_in_a_fresh_child, pickle.dumps(tasks), timeout, pure=False)
+    return list(future.result())
+
+
+def _in_a_fresh_child(tasks: bytes, timeout: float | None) -> list[Played]:
+    _allow_children()
+    return workers.in_a_fresh_process(pickle.loads(tasks), timeout)
+
+
+def _allow_children() -> None:
+    """Under a nanny, a worker is a daemon process, which Python allows no children."""
+    multiprocessing.current_process().daemon = False
+
+
+def _checking_first() -> Callable[[dict[str, str], bytes, bytes], Played | str]:
     """What a worker is sent. It returns a trial, or a sentence on what the worker lacks.
 
     A nested function travels with its code, and the rest travels as bytes. So a worker without
@@ -165,15 +182,14 @@ _idle: dict[Sandbox, threading.Timer] = {}
 _idle_lock = threading.Lock()
 
 
-def run_on_worker(recipe: bytes, order: bytes) -> Trial:
+def run_on_worker(recipe: bytes, order: bytes) -> Played:
     from distributed import get_worker
 
     spec, instance, timeout, topic, number = pickle.loads(order)
     worker = get_worker()
     state = worker.state.tasks[worker.get_current_task()]
     worker.log_event(topic, number)
-    # Under a nanny, a worker is a daemon process, which Python allows no children.
-    multiprocessing.current_process().daemon = False
+    _allow_children()
     with _idle_lock:
         sandbox, timer = _idle.popitem() if _idle else (Sandbox(), None)
     if timer is not None:

@@ -1,4 +1,4 @@
-"""Trials in this process, or on any executor."""
+"""Trials on any executor."""
 
 import time
 from collections.abc import Callable, Generator, Iterator
@@ -9,26 +9,19 @@ from typing import Any
 
 from coco_clustering.errors import ClusteringError
 from coco_clustering.experiments.settings import Task
-from coco_clustering.experiments.trial import lost_trial, run_trial
-from coco_clustering.logs.records import Trial
+from coco_clustering.experiments.trial import Played, lost_trial, run_trial
 
-Outcomes = Generator[tuple[Task, Trial], None, None]
+Outcomes = Generator[tuple[Task, Played], None, None]
 
 _MOST_QUEUED = 1024  # tasks handed to a foreign executor at once
 _MOST_QUEUED_BYTES = 256e6
 _QUIET = 3.0  # seconds without an outcome, after which a cluster is asked for its workers
 
 
-def in_this_process(tasks: Iterator[Task], on_start: Callable[[Task], None]) -> Outcomes:
-    for task in tasks:
-        on_start(task)
-        yield task, run_trial(task.recipe, task.spec, task.instance)
-
-
 def on_executor(
     tasks: Iterator[Task], executor: Executor, task_bytes: int, on_start: Callable[[Task], None]
 ) -> Outcomes:
-    def submit(task: Task) -> "Future[Trial]":
+    def submit(task: Task) -> "Future[Played]":
         return executor.submit(run_trial, task.recipe, task.spec, task.instance)
 
     try:

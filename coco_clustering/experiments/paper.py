@@ -1,13 +1,10 @@
 """The experiment of section 5 of Gallagher (2014)."""
 
-from pathlib import Path
-
 from coco_clustering import defaults
 from coco_clustering.arguments import Names, Numbers
-from coco_clustering.experiments.runner import Scope, plan
+from coco_clustering.experiments.planning import Scope, plan
 from coco_clustering.experiments.settings import Experiment, Settings
 from coco_clustering.files import StrPath
-from coco_clustering.logs.layout import MANIFEST, Manifest
 
 # The paper does not state the start; docs/paper.md infers it.
 _PARAMETERS = {name: {"start": "middle"} for name in ("cma", "cma-50-100")}
@@ -28,10 +25,6 @@ def paper_experiments(
     scope = Scope(defaults.SUITE, datasets, k, trials, output)
     experiments = []
     for solver in defaults.PAPER_BUDGETS:
-        # Version 0.1 started CMA-ES elsewhere. Its trials stay, and the new ones go beside them.
-        folder, params = Path(output, solver), _PARAMETERS.get(solver)
-        record = Manifest.read(folder).experiment if (folder / MANIFEST).exists() else None
-        is_taken = record is not None and not record.parameters
-        name = None if params and is_taken else solver
-        experiments += plan(solver, paper_settings(solver), scope, params, name)[0]
+        params = _PARAMETERS.get(solver)
+        experiments += plan(solver, paper_settings(solver), scope, params, name=solver)[0]
     return experiments

@@ -1,16 +1,15 @@
 """Which trials are left, in which order they start, and what became of them."""
 
-import time
+import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from coco_clustering.experiments.progress import Count
 from coco_clustering.experiments.settings import Task
 from coco_clustering.experiments.store import Store
+from coco_clustering.experiments.trial import Played
 from coco_clustering.logs import layout
-from coco_clustering.logs.records import Trial
 from coco_clustering.problems.specs import ProblemSpec
-
-_MOST_NAMED = 4
 
 
 class Schedule:
@@ -20,10 +19,9 @@ class Schedule:
             (store, spec): len(store.instances_to_do(spec))
             for store, spec in sorted(groups, key=_duration, reverse=True)
         }
-        self.total = sum(len(store.experiment.instances[spec]) for store, spec in groups)
-        self.remaining = sum(self._left.values())
+        total = sum(len(store.experiment.instances[spec]) for store, spec in groups)
+        self.count = Count(total, done=total - sum(self._left.values()))
         self._stores: dict[Task, Store] = {}  # of the tasks that are handed out
-        self._started: dict[Task, float] = {}  # when each of those began, if it has
         self._failed: Counter[Store] = Counter()
         self._first_error: dict[Store, str] = {}
 
@@ -35,28 +33,17 @@ class Schedule:
                 self._stores[task] = store
                 yield task
 
-    def start(self, task: Task) -> None:
-        """A worker has begun it. Until then it only waits, and is not in flight."""
-        self._started.setdefault(task, time.monotonic())
-
-    def in_flight(self) -> list[str]:
-        """The trials that were begun first and have not ended."""
-        now = time.monotonic()
-        started = [(t, since) for t, since in list(self._started.items()) if t in self._stores]
-        lines = [f"{task} ({now - since:.0f} s)" for task, since in started[:_MOST_NAMED]]
-        if len(started) > len(lines):
-            lines.append(f"and {len(started) - len(lines)} more")
-        return lines
-
-    def finish(self, task: Task, trial: Trial) -> None:
+    def finish(self, task: Task, trial: Played) -> None:
         store = self._stores.pop(task)
-        self._started.pop(task, None)
+        self.count.end(task)
         store.add(task.spec, trial)
         if trial.record.error:
             self._failed[store] += 1
-            where = f"{task.spec.title}, instance {task.instance}"
-            self._first_error.setdefault(store, f"{trial.record.reason} ({where})")
-        self.remaining -= 1
+            if store not in self._first_error:
+                where = f"{task.spec.title}, instance {task.instance}"
+                self._first_error[store] = f"{trial.record.reason} ({where})"
+                # The result folder gets it without absolute paths and lines of source.
+                print(f"{task} failed:\n{trial.record.error}", file=sys.stderr)
         self._left[store, task.spec] -= 1
         if not self._left[store, task.spec]:
             store.file(task.spec)

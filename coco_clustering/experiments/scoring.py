@@ -8,8 +8,8 @@ from coco_clustering import defaults
 from coco_clustering.analysis.areas import trial_areas
 from coco_clustering.analysis.runtimes import Runtimes
 from coco_clustering.arguments import Names, Numbers
-from coco_clustering.errors import InputError
-from coco_clustering.experiments.runner import Scope, plan
+from coco_clustering.errors import ClusteringError, InputError
+from coco_clustering.experiments.planning import Scope, plan
 from coco_clustering.experiments.settings import Recipe, Settings
 from coco_clustering.experiments.trial import own_turn, play
 from coco_clustering.files import StrPath
@@ -70,7 +70,7 @@ def score(
         )
     budget = Budget.recorded(settings.budget_multiplier, settings.max_evaluations)
     areas = []
-    with own_turn():
+    with own_turn(), experiment.recipe.solver.in_use():
         for spec, numbers in experiment.instances.items():
             columns = [_runtimes(experiment.recipe, spec, number, black_box) for number in numbers]
             areas.append(trial_areas(Runtimes(spec, np.transpose(columns)), budget).mean())
@@ -80,6 +80,11 @@ def score(
 def _runtimes(recipe: Recipe, spec: ProblemSpec, instance: int, black_box: bool) -> Floats:
     log = Improvements()
     trial, error = play(recipe, spec, instance, log)
+    if isinstance(error, SystemExit):  # which would end the caller, perhaps without a word
+        raise ClusteringError(
+            f"The solver called sys.exit({error.code!r}) on {spec.title}, instance {instance}. "
+            "Let it return instead."
+        ) from error
     if error is not None:
         error.add_note(f"The solver failed on {spec.title}, instance {instance}.")
         raise error

@@ -1,12 +1,15 @@
 """What an experiment is: a solver, the settings of its trials, and which trials."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from coco_clustering import defaults
 from coco_clustering.arguments import evaluations, positive, whole_number
 from coco_clustering.errors import InputError
+from coco_clustering.files import digest
+from coco_clustering.logs.experiment import Batch, Checksums, ExperimentRecord, short_version
+from coco_clustering.logs.parameter_text import public, shown
 from coco_clustering.logs.plans import Plan
 from coco_clustering.problems.specs import ProblemSpec, SuiteSpec
 from coco_clustering.solvers.parameters import Parameters
@@ -72,6 +75,13 @@ class Recipe:
         """Of the libraries that its trials depend on."""
         return library_versions({"numpy", "scipy", *self.solver.libraries()})
 
+    def checksums(self) -> Checksums:
+        """The solver's. If a parameter is recorded without its path, that counts here."""
+        checksums, given = self.solver.checksums(), shown(self.parameters)
+        if public(given) == given:
+            return checksums
+        return checksums | {"a path in the parameters": digest(repr(given))}
+
 
 @dataclass(frozen=True, eq=False)
 class Task:
@@ -96,7 +106,36 @@ class Experiment:
     version: str | None = None  # the user's word for which solver this is
     batch: tuple[int, Plan] | None = None  # its number, and the plan of its job array
     keep_source: bool = False
+    overwrite: bool = False
 
     @property
     def problems(self) -> list[ProblemSpec]:
         return list(self.instances)
+
+    def record(self) -> ExperimentRecord:
+        """What a new folder says about it. Ask before any trial, which may change the solver."""
+        recipe, solver = self.recipe, self.recipe.solver
+        record = ExperimentRecord(
+            **asdict(recipe.settings),
+            parameters=public(shown(recipe.parameters)),
+            defaults={k: v for k, v in solver.defaults().items() if k not in recipe.parameters},
+            solver_text=solver.text,
+            is_callable=solver.is_callable,
+            made_as=solver.made_as(),
+            can_restart=solver.can_restart,
+        )
+        if self.version is not None:
+            record = replace(record, version=self.version, version_to_vouch=self.version)
+        elif built_in := solver.built_in():
+            vouching = short_version({"built-in": built_in})
+            record = replace(record, built_in=built_in, version_to_vouch=vouching)
+        else:
+            checksums = recipe.checksums()
+            record = replace(record, checksums=checksums, version_to_vouch=short_version(checksums))
+        if self.batch is not None:
+            number, plan = self.batch
+            trials = sum(1 for _ in plan.dealt())
+            batch = Batch(number, min(plan.batches, trials), trials)
+            record = replace(record, batch=batch, plans=(plan,))
+        command = record.invocation(record.called, solver.is_callable, {"name": recipe.name})
+        return replace(record, command=command)

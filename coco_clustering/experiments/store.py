@@ -12,26 +12,27 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
-from dataclasses import asdict, replace
-from pathlib import Path
+from dataclasses import replace
 from typing import Self
 
 from coco_clustering.errors import InputError, warn
-from coco_clustering.experiments import identity
-from coco_clustering.experiments.locks import LOCK, OWNER, FolderLock
+from coco_clustering.experiments.admission import Admission, changed_libraries
+from coco_clustering.experiments.locks import FolderLock
 from coco_clustering.experiments.settings import Experiment
+from coco_clustering.experiments.trial import Played
 from coco_clustering.files import replace_file, replacing
 from coco_clustering.logs import layout, writing, wrong_region
-from coco_clustering.logs.experiment import SOURCE, Batch, ExperimentRecord
-from coco_clustering.logs.parameter_text import shown
+from coco_clustering.logs.experiment import SOURCE, UNKNOWN, ExperimentRecord, differing
 from coco_clustering.logs.reading import ResultFolder, read_block, read_trial
 from coco_clustering.logs.records import Trial
 from coco_clustering.logs.rows import KINDS
 from coco_clustering.problems.specs import Key, ProblemSpec
 from coco_clustering.solvers.protocol import KeptSource
+from coco_clustering.solvers.user_modules import Files, imports_of_files, library_versions
 from coco_clustering.wording import counted, ranges
 
-_ELSEWHERE = "Choose another --name or --output."
+# What a folder holds of its trials. The .info files come first, since they make trials count.
+_OF_TRIALS = ["*.info", "data_f*", layout.PENDING, layout.FAILED, layout.BETTER, layout.TIMING]
 
 
 class Store:
@@ -43,140 +44,83 @@ class Store:
         # Identities by instance. The rows wait on disk, so memory does not grow with the trials.
         self._pending: dict[Key, dict[int, str]] = defaultdict(dict)
         self._planned: dict[Key, set[int]] = defaultdict(set)  # by earlier runs, and not by this
-        self._identity, self._region = identity.Identity(experiment), wrong_region.Watch()
+        self._region = wrong_region.Watch()
         self._source = experiment.recipe.solver.kept_source() if experiment.keep_source else None
-        self._record = self._new_record()
-
-    def _new_record(self) -> ExperimentRecord:
-        recipe, solver = self.experiment.recipe, self.experiment.recipe.solver
-        record = ExperimentRecord(
-            **asdict(recipe.settings),
-            fingerprints=self._identity.fingerprints,
-            parameters=shown(recipe.parameters),
-            defaults={k: v for k, v in solver.defaults().items() if k not in recipe.parameters},
-            solver_text=solver.text,
-            is_callable=solver.is_callable,
-            made_as=solver.made_as(),
-            can_restart=solver.can_restart,
-            kept_solver=self._source.solver_text if self._source else None,
-            remark=solver.remark,
-        )
-        if self.experiment.batch is not None:
-            number, plan = self.experiment.batch
-            trials = sum(1 for _ in plan.dealt())
-            batch = Batch(number, min(plan.batches, trials), trials)
-            record = replace(record, batch=batch, plans=(plan,))
-        command = record.invocation(record.called, solver.is_callable, {"name": recipe.name})
-        return replace(record, command=command)
+        self.record = experiment.record()
+        self._manifest: layout.Manifest | None = None  # as on disk, once the store has begun
+        self._is_new = False  # whether this run made the folder
+        self._files: Files = {}  # that this run's trials have loaded
 
     def instances_to_do(self, spec: ProblemSpec) -> list[int]:
         return [i for i in self.experiment.instances[spec] if i not in self._done[spec.key]]
 
-    def check(self) -> ResultFolder | None:
-        """The trials to go on from. Refuses a folder that holds anything but this experiment."""
-        folder = self.experiment.folder
-        if self.experiment.batch and (self.folder.parent / layout.MANIFEST).exists():
-            raise InputError(f"{folder.parent} holds a run without --batch. {_ELSEWHERE}")
-        if self.experiment.batch:
-            self._check_other_batches()
-        if not (self.folder / layout.MANIFEST).exists():
-            ours = {LOCK, OWNER, "suite", f".{layout.MANIFEST}.tmp"}  # after a kill at the start
-            found = {path.name for path in self.folder.iterdir()} if self.folder.is_dir() else set()
-            if any(self.folder.glob(f"batch*of*/{layout.MANIFEST}")):
-                raise InputError(f"{folder} holds the batches of a run with --batch. {_ELSEWHERE}")
-            if self.folder.is_file() or (found and not (LOCK in found and found <= ours)):
-                raise InputError(f"{folder} exists and was not made by `run`. {_ELSEWHERE}")
-            return None
-        old = ResultFolder(self.folder)
-        if old.manifest.experiment is None:
-            raise InputError(f"{folder} was written by an Observer, not by `run`. {_ELSEWHERE}")
-        # Where every trial failed there is nothing to mix with: the mended solver may go on.
-        if not _has_complete_trials(self.folder):
-            return None
-        if differences := self._differences(old, old.manifest.experiment):
-            raise InputError(f"{folder} holds results with {differences}. {_ELSEWHERE}")
-        return old
-
-    def _check_other_batches(self) -> None:
-        """They are shares of one run, so they have one solver, one seed and one budget."""
-        for path in sorted(self.folder.parent.glob(f"batch*of*/{layout.MANIFEST}")):
-            if path.parent == self.folder or not _has_complete_trials(path.parent):
-                continue
-            theirs = layout.Manifest.read(path.parent).experiment
-            if theirs is None:
-                continue
-            found = self._other_settings(theirs)
-            if not self._record.is_vouched_for_by(theirs):
-                found += filter(None, [identity.difference(theirs, self._record)])
-            if found:
-                raise InputError(
-                    f"{self.experiment.folder.parent / path.parent.name} is a batch of a run with "
-                    f"{'; '.join(found)}. {_ELSEWHERE}"
-                )
-
-    def _other_settings(self, before: ExperimentRecord) -> list[str]:
-        theirs, ours = (
-            record.settings | {"seed": record.seed} for record in (before, self._record)
-        )
-        return [
-            f"{key.replace('_', ' ')} {_shown(theirs[key])} (now {_shown(ours[key])})"
-            for key in ours
-            if theirs[key] != ours[key]
-        ]
-
-    def _differences(self, old: ResultFolder, before: ExperimentRecord) -> str:
-        found = self._other_settings(before)
-        if old.manifest.name != self.experiment.recipe.name:
-            found.append(f"the name {old.manifest.name!r}")
-        others = (
-            identity.difference(before, self._record),
-            old.suite.difference(self.experiment.suite),
-        )
-        return "; ".join([*found, *filter(None, others)])
-
     def __enter__(self) -> Self:
+        """Lock the folder."""
+        self._is_new = not self.folder.exists()
         self.folder.mkdir(parents=True, exist_ok=True)
         if not self._lock.acquire():
             raise InputError(
                 f"{self.experiment.folder} is in use by another run. Wait for it to end."
             )
-        try:
-            self._begin(self.check())
-        except BaseException:
-            self._lock.release()
-            raise
         return self
 
-    def _begin(self, old: ResultFolder | None) -> None:
-        experiment, suite = self.experiment, self.experiment.suite
+    def begin(self, admission: Admission) -> None:
+        experiment, suite, old = self.experiment, self.experiment.suite, admission.kept
+        record = admission.record()
+        if self._source is not None:
+            record = replace(record, kept_solver=self._source.solver_text)
         libraries = {"python": platform.python_version()} | experiment.recipe.versions
-        manifest = layout.Manifest(experiment.recipe.name, "", self._record, libraries=libraries)
+        manifest = layout.Manifest(experiment.recipe.name, "", record, libraries=libraries)
         if old is None:
-            for stale in list(self.folder.glob(layout.FAILED + "/*")):
-                stale.unlink()
-            if self._source is not None:  # any copy there is of a solver that only ever failed
-                shutil.rmtree(self.folder / SOURCE, ignore_errors=True)
+            self._clear()
+            if admission.discards:
+                print(f"Overwriting {experiment.folder}: its trials are gone.", file=sys.stderr)
+                (self.folder / layout.MANIFEST).unlink()
+                shutil.rmtree((self.folder / layout.SUITE_COPY).parent, ignore_errors=True)
             layout.describe(self.folder, manifest, suite)
         else:
-            self._take_stock(old)  # all of it, so that a loss is named before anything is changed
-            self._resume(old.manifest, manifest)
+            self._take_stock(old)
+            self._tell_of_resuming(old.manifest)
+            manifest = replace(old.manifest.continued_by(manifest), experiment=record)
+            manifest.write(self.folder)
             layout.update_classes(self.folder, suite)
+        self._manifest = manifest
         for draft in list(self.folder.rglob(".*.tmp")):
             draft.unlink()
         if self._source is not None:
             self._keep(self._source)
+            self._keep_files(admission.files)
         self._write_plan(experiment.instances)
         for spec in suite.problems:
             self.file(spec)
         for dataset in suite.datasets:
             self._write_info(suite.problems_of(dataset)[0])
 
+    def _clear(self) -> None:
+        """Remove the trials, and the copy of their solver. A file that the user has added stays."""
+        for pattern in _OF_TRIALS:
+            for path in sorted(self.folder.glob(pattern)):
+                if path.is_dir():
+                    shutil.rmtree(path)
+                else:
+                    path.unlink()
+        copy, solvers_folder = self.folder / SOURCE, self.experiment.recipe.solver.folder
+        if solvers_folder is None or not solvers_folder.is_relative_to(copy.resolve()):
+            shutil.rmtree(copy, ignore_errors=True)
+
     def _keep(self, source: KeptSource) -> None:
         for name, content in source.files.items():
-            if not (self.folder / name).exists():  # the first trials were made by the first copy
+            # Under a version nothing is checked, so the first copy may be what made the trials.
+            if self.experiment.version is None or not (self.folder / name).exists():
                 replace_file(self.folder / name, content)
                 if name == source.program:
                     (self.folder / name).chmod(0o755)
+
+    def _keep_files(self, files: Files) -> None:
+        """A cluster's worker may have loaded a file that this machine lacks."""
+        for name, file in files.items():
+            if file.path.is_file():
+                self._keep(KeptSource({f"{SOURCE}/{name}": file.path.read_bytes()}, None))
 
     def _take_stock(self, old: ResultFolder) -> None:
         specs = {spec.key: spec for spec in self.experiment.suite.problems}
@@ -195,35 +139,16 @@ class Store:
             if key not in mine or not set(mine[key]) <= set(instances):
                 self._planned[key] = set(instances) - set(mine.get(key, ())) - self._done[key]
 
-    def _resume(self, old: layout.Manifest, new: layout.Manifest) -> None:
-        """Say what is kept, warn of what may differ, and bring the manifest up to date."""
-        folder, before, now = self.experiment.folder, old.experiment, self._record
-        assert before is not None
+    def _tell_of_resuming(self, old: layout.Manifest) -> None:
+        folder = self.experiment.folder
         kept = counted(sum(map(len, self._done.values())), "finished trial")
         to_do = sum(len(self.instances_to_do(spec)) for spec in self.experiment.problems)
         print(f"Resuming {folder}: {kept} kept, {to_do:,} to run.", file=sys.stderr)
-        if doubt := identity.doubt(before, now):
-            warn(f"{folder} is resumed. {doubt}")
-        changes = [
-            f"{name} {old.libraries[name]} (now {version})"
-            for name, version in new.libraries.items()
-            if old.libraries.get(name, version) != version
-        ]
-        if changes:
+        if self.experiment.version is not None and (changes := changed_libraries(old)):
             warn(
-                f"The trials in {folder} were made with {', '.join(changes)}. They are kept, and "
-                "this run might not have given the same. For trials from one set of versions, "
-                "choose another --output."
+                f"The trials in {folder} were made with {', '.join(changes)}. Under a version, "
+                "it is not checked whether this run would give the same."
             )
-        record = before
-        if before.version == now.version:
-            # A folder of an earlier version has passed its check, and gains what it lacked.
-            record = now if before.defaults is None else before
-            record = replace(record, fingerprints=now.fingerprints | before.fingerprints)
-        earlier = [plan for plan in before.plans if not any(p.replaces(plan) for p in now.plans)]
-        record = replace(record, batch=now.batch, plans=(*earlier, *now.plans))
-        record = replace(record, kept_solver=before.kept_solver or now.kept_solver)
-        replace(old.continued_by(new), experiment=record).write(self.folder)
 
     def _write_plan(self, mine: dict[ProblemSpec, list[int]]) -> None:
         plan = {key: set(instances) for key, instances in self._planned.items() if instances}
@@ -241,23 +166,59 @@ class Store:
 
     def __exit__(self, *exception: object) -> None:
         try:
-            self._identity.remember()
-            for spec in self.experiment.problems:
-                self.file(spec)
-            for place in (layout.PENDING, layout.FAILED):
-                with suppress(OSError):
-                    (self.folder / place).rmdir()
+            if self._manifest is not None:
+                for spec in self.experiment.problems:
+                    self.file(spec)
+                for place in (layout.PENDING, layout.FAILED):
+                    with suppress(OSError):
+                        (self.folder / place).rmdir()
+            elif self._is_new and not (self.folder / layout.MANIFEST).exists():
+                shutil.rmtree(self.folder, ignore_errors=True)  # a refused run leaves nothing
         finally:
             self._lock.release()
 
-    def add(self, spec: ProblemSpec, trial: Trial) -> None:
+    def add(self, spec: ProblemSpec, trial: Played) -> None:
+        if trial.record.status == "complete":
+            self._note_origin(trial)
         writing.keep_time(self.folder, trial)
         writing.keep_if_better(self.folder, spec, trial)
         writing.keep_apart(self.folder, trial)
         if trial.record.status == "complete":
             self._pending[spec.key][trial.record.instance] = trial.record.identity
-        if not self._record.names_a_built_in:  # which takes its region from the problem
+        if not self.record.names_a_built_in:  # which takes its region from the problem
             self._region.see(self.experiment.recipe.name, spec, trial)
+
+    def _note_origin(self, trial: Played) -> None:
+        """Record the processor that a trial ran on, and the user's files that it loaded."""
+        manifest = self._manifest
+        assert manifest is not None and manifest.experiment is not None
+        files = {name: file for name, file in trial.files.items() if self._files.get(name) != file}
+        if not files and trial.processor in manifest.experiment.processors:
+            return
+        if self._source is not None:
+            self._keep_files(files)
+        processors = tuple(sorted({*manifest.experiment.processors, trial.processor}))
+        record = replace(self._with_files(manifest.experiment, files), processors=processors)
+        libraries = library_versions(imports_of_files(files.values()))
+        libraries = manifest.libraries | {
+            name: version for name, version in libraries.items() if name not in manifest.libraries
+        }
+        self._manifest = replace(manifest, experiment=record, libraries=libraries)
+        self._manifest.write(self.folder)
+        self._files |= files
+
+    def _with_files(self, record: ExperimentRecord, files: Files) -> ExperimentRecord:
+        if record.checksums is None or self.experiment.version is not None:
+            return record
+        loaded = {name: file.checksum for name, file in files.items()}
+        for name in differing(record.checksums, loaded):
+            loaded[name] = UNKNOWN  # so that the next run replays every trial
+            if record.checksums[name] != UNKNOWN:
+                warn(
+                    f"{name} was edited during the run, so {self.experiment.folder} may hold the "
+                    "trials of two solvers. Run the same command again, which checks them all."
+                )
+        return replace(record, checksums=record.checksums | loaded)
 
     def file(self, spec: ProblemSpec) -> None:
         """Move a problem's pending trials into its COCO files."""
@@ -313,12 +274,3 @@ class Store:
             replace_file(path, "\n".join(blocks))
         else:
             path.unlink(missing_ok=True)
-
-
-def _has_complete_trials(folder: Path) -> bool:
-    signs = ("*.info", "data_f*/[!.]*", f"{layout.PENDING}/[!.]*")
-    return any(any(folder.glob(sign)) for sign in signs)
-
-
-def _shown(value: object) -> str:
-    return "unset" if value is None else str(value).removesuffix(".0")

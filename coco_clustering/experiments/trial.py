@@ -1,15 +1,18 @@
 """One seeded trial, with its budget and restarts. This is what a worker runs."""
 
+import multiprocessing
+import platform
 import random
 import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
-from functools import lru_cache, partial
+from dataclasses import dataclass, field, replace
+from functools import cache, lru_cache, partial
+from pathlib import Path
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import ThreadpoolController, threadpool_info
 
 from coco_clustering.coco.open_trial import OpenTrial, Unstoppable
 from coco_clustering.coco.problem import Problem
@@ -20,9 +23,18 @@ from coco_clustering.logs.rows import Log
 from coco_clustering.logs.triggers import Triggers
 from coco_clustering.problems.specs import ProblemSpec, SuiteSpec
 from coco_clustering.solvers.protocol import Function
+from coco_clustering.solvers.user_modules import Files
 
 # The global generators belong to the process, so its threads take turns at trials.
 _one_at_a_time = threading.RLock()
+
+
+@dataclass(frozen=True)
+class Played(Trial):
+    """A trial, with what the process that played it knows about itself."""
+
+    files: Files = field(default_factory=dict)  # the user's, that the solver has loaded there
+    processor: str = ""  # its kind; empty if the process gave no result
 
 
 class _Collector:
@@ -38,10 +50,22 @@ class _Collector:
         problem.signal_restart()
 
 
-def run_trial(recipe: Recipe, spec: ProblemSpec, instance: int) -> Trial:
-    with own_turn():
+def run_trial(recipe: Recipe, spec: ProblemSpec, instance: int) -> Played:
+    with own_turn(), recipe.solver.in_use() as files:
         trial, _ = play(recipe, spec, instance)
-    return replace(trial, record=_under(recipe, spec, trial.record))
+    record = _under(recipe, spec, trial.record)
+    return Played(record, trial.rows, trial.seconds, dict(files), processor())
+
+
+@cache
+def processor() -> str:
+    """What makes NumPy round in one way or another: the BLAS kernel and the vector level."""
+    blas = [each for each in threadpool_info() if each["user_api"] == "blas"]
+    # SciPy may bring a BLAS of its own, which is loaded in some processes and not in others.
+    numpys = [each for each in blas if "numpy" in Path(each["filepath"]).parent.name] or blas
+    kernels = sorted({each.get("architecture") or each["internal_api"] for each in numpys})
+    vectors = np.show_config(mode="dicts").get("SIMD Extensions", {}).get("found", [])
+    return " ".join([platform.machine(), *kernels, *vectors[-1:]])
 
 
 @contextmanager
@@ -49,9 +73,13 @@ def own_turn() -> Iterator[None]:
     """Trials are played inside this. It leaves the global generators as they were."""
     with _one_at_a_time:
         numpy_state, python_state = np.random.get_state(), random.getstate()
+        # NiaPy hides a solver's exceptions in a process of any other name.
+        process = multiprocessing.current_process()
+        name, process.name = process.name, "MainProcess"
         try:
             yield
         finally:
+            process.name = name
             np.random.set_state(numpy_state)
             random.setstate(python_state)
 
@@ -87,10 +115,10 @@ def play(
     return collector.trial, error
 
 
-def lost_trial(recipe: Recipe, spec: ProblemSpec, instance: int, cause: str) -> Trial:
+def lost_trial(recipe: Recipe, spec: ProblemSpec, instance: int, cause: str) -> Played:
     """The failed trial of a task whose worker gave no result."""
     record = TrialRecord("", *spec.key, instance, "failed", 0, None, None, True, error=f"{cause}\n")
-    return Trial(_under(recipe, spec, record), {})
+    return Played(_under(recipe, spec, record), {})
 
 
 def _solve(

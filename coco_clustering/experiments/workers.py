@@ -4,7 +4,7 @@ A worker has one trial at a time. If it crashes or hangs, only that trial fails,
 takes its place.
 
 The parent sends a `Task` through a pipe. The worker imports the solver, sends None to say that
-the trial begins, and sends the `Trial` when it has ended. A worker ends when its pipe is closed.
+the trial begins, and sends the trial when it has ended. A worker ends when its pipe is closed.
 """
 
 import math
@@ -20,8 +20,7 @@ from typing import Any
 
 from coco_clustering.experiments.executors import Outcomes
 from coco_clustering.experiments.settings import Task
-from coco_clustering.experiments.trial import lost_trial, run_trial
-from coco_clustering.logs.records import Trial
+from coco_clustering.experiments.trial import Played, lost_trial, run_trial
 from coco_clustering.processes import (
     Family,
     Stopwatch,
@@ -55,7 +54,7 @@ def in_workers(
     workers = [_Worker(prepare) for _ in range(jobs)]
     watch, guarding = None, ExitStack()
     try:
-        outcomes: list[tuple[Task, Trial]] = []
+        outcomes: list[tuple[Task, Played]] = []
         while True:
             # Hand out new tasks before yielding the finished trials. The workers then compute
             # while the caller writes those trials to disk.
@@ -87,7 +86,7 @@ class Sandbox:
         self._worker, self._guarding = _Worker(None), ExitStack()
         self._watch = self._guarding.enter_context(_guarded())
 
-    def run(self, task: Task, timeout: float | None, is_wanted: Callable[[], bool]) -> Trial:
+    def run(self, task: Task, timeout: float | None, is_wanted: Callable[[], bool]) -> Played:
         self._worker.take(task, timeout, self._watch)
         self._worker.send()
         while is_wanted():
@@ -102,6 +101,11 @@ class Sandbox:
         _dismiss([self._worker])
         self._worker.kill()
         self._guarding.close()
+
+
+def in_a_fresh_process(tasks: list[Task], timeout: float | None) -> list[Played]:
+    """One after the other, in the same process."""
+    return [trial for _, trial in in_workers(iter(tasks), 1, timeout, None, lambda task: None)]
 
 
 @contextmanager
@@ -159,7 +163,7 @@ class _Worker:
             with suppress(OSError):  # the process has died, which `outcome` will report
                 self.pipe.send(self.task)
 
-    def outcome(self) -> tuple[Task, Trial] | None:
+    def outcome(self) -> tuple[Task, Played] | None:
         """The task with its trial, or None while it runs. A crash or a timeout fails the trial."""
         task = self.task
         assert task is not None
@@ -277,7 +281,7 @@ def _work(prepare: Preparation, pipe: Any) -> None:
             task = pipe.recv()
             # Import the solver before the timeout starts to count. If the import fails,
             # `run_trial` tries it again, and records the error as the trial's failure.
-            with suppress(Exception):
+            with suppress(Exception), task.recipe.solver.in_use():
                 task.recipe.solver.load()
             pipe.send(None)
             pipe.send(run_trial(task.recipe, task.spec, task.instance))

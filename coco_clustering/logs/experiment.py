@@ -2,29 +2,18 @@
 
 import json
 import shlex
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
 from coco_clustering.files import digest
 from coco_clustering.logs.parameter_text import as_argument, as_python
 from coco_clustering.logs.plans import Plan
 
-# Named checksums of a solver's parts. They stay the same for as long as it is the same solver.
-Fingerprint = dict[str, str]
+# Of a user's solver: one for each of the user's files that it loaded, and one under SOLVER.
+Checksums = dict[str, str]
 
-# What a fingerprint can see has grown, and an unchanged solver then gets other checksums. So a
-# folder holds a fingerprint of each revision that its version knew, and two folders are compared by
-# the newest revision that both have.
-#   1  Up to version 0.2. Docstrings count.
-#   2  Version 0.3. It adds where a library's function is from, and installed packages' files.
-#   3  It adds folders without __init__.py, sub-modules, and the environment in nested functions.
-REVISIONS = (1, 2, 3)
-NEWEST = REVISIONS[-1]
-
-GIVEN_VERSION = "given version"  # the only part, if the user declared a version
-BUILT_IN = "built-in"  # the only part of a built-in solver: its name and revision
-STATE = "state of "  # starts the name of a part that is known by its pickle
-UNKNOWN = "unknown"  # in place of a checksum, for a part that could not be looked into
+SOLVER = "solver"  # stands for the callable, the function's name or the command
+UNKNOWN = "unknown"  # in place of a checksum that could not be had
 SOURCE = "source"  # the sub-folder to which --keep-source copies the solver's files
 
 
@@ -43,7 +32,8 @@ class ExperimentRecord:
     seed: int
     restarts: bool
     stop_at_target: bool
-    fingerprints: dict[int, Fingerprint]  # by revision; every folder has the first
+    # What versions up to 0.4 recorded of a user's solver, by revision. It is only ever compared.
+    fingerprints: dict[int, dict[str, str]] = field(default_factory=dict)
     parameters: dict[str, str] = field(default_factory=dict)  # as given, each written as text
 
     # Versions up to 0.2 did not record what follows. None of it tells two solvers apart.
@@ -54,36 +44,30 @@ class ExperimentRecord:
     can_restart: bool = True  # False for a built-in solver that is never called again
     command: str | None = None  # or call, without the choice of problems and instances
     kept_solver: str | None = None  # after --keep-source: `solver_text` for the copy in the folder
-    remark: str = ""  # about a built-in solver, for whoever compares others with it
     batch: Batch | None = None
     plans: tuple[Plan, ...] = ()  # of the job arrays that it is a batch of; version 0.3 has none
+
+    # Which solver it is. A folder has one of the first three, or else fingerprints.
+    version: str | None = None  # that the user declared
+    built_in: str | None = None  # its name and revision
+    checksums: Checksums | None = None
+    array_checksums: Checksums | None = None  # of a batch that was edited: those before the edit
+    version_to_vouch: str = ""  # declared later, it says that a solver is this one
+    processors: tuple[str, ...] = ()  # the kinds on which its trials ran
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "ExperimentRecord":
         """Raises TypeError or KeyError if an entry is missing."""
+        if "solver" in stored:
+            stored = stored | _from_format_1(stored)
         known = {each.name for each in fields(cls)}
         values = {key: value for key, value in stored.items() if key in known}
-        by_revision = {1: stored["solver"], 2: stored.get("fingerprint")}
-        by_revision |= {int(n): parts for n, parts in stored.get("later_fingerprints", {}).items()}
-        values["fingerprints"] = {n: parts for n, parts in by_revision.items() if parts is not None}
+        values["fingerprints"] = {int(n): parts for n, parts in stored["fingerprints"].items()}
         values["plans"] = tuple(map(Plan.from_json, stored.get("plans", ())))
+        values["processors"] = tuple(stored.get("processors", ()))
         if values.get("batch"):
             values["batch"] = Batch(*values["batch"])
-        if "solver_text" not in stored and BUILT_IN in stored["solver"]:  # of version 0.2 or before
-            values["solver_text"] = name = stored["solver"][BUILT_IN].rpartition(", revision")[0]
-            values["remark"] = SWAP_REMARK if name == "swap" else ""
         return cls(**values)
-
-    def to_json(self) -> dict[str, Any]:
-        stored = asdict(self)
-        later = stored.pop("fingerprints")
-        stored["solver"], stored["fingerprint"] = later.pop(1), later.pop(2, None)
-        return stored | {"later_fingerprints": {str(n): parts for n, parts in later.items()}}
-
-    @property
-    def old_fingerprint(self) -> Fingerprint:
-        """That of the first revision, by which any two folders can be compared."""
-        return self.fingerprints[1]
 
     @property
     def settings(self) -> dict[str, object]:
@@ -97,13 +81,8 @@ class ExperimentRecord:
         }
 
     @property
-    def version(self) -> str | None:
-        """The one that the user declared."""
-        return self.old_fingerprint.get(GIVEN_VERSION)
-
-    @property
     def is_built_in(self) -> bool:
-        return BUILT_IN in self.old_fingerprint
+        return self.built_in is not None
 
     @property
     def names_a_built_in(self) -> bool:
@@ -120,24 +99,29 @@ class ExperimentRecord:
             return self.solver_text
         return "solver" if self.made_as else self.solver_text.rpartition(":")[2]
 
-    def comparable(self, other: "ExperimentRecord") -> tuple[Fingerprint, Fingerprint]:
-        """The fingerprints of both, of the newest revision that both have."""
-        revision = max(self.fingerprints.keys() & other.fingerprints.keys())
-        return self.fingerprints[revision], other.fingerprints[revision]
-
-    @property
-    def version_to_vouch(self) -> str:
-        """The version that was declared; or else a checksum, which a user can declare later."""
-        return self.version or digest(json.dumps(self.old_fingerprint, sort_keys=True))[:8]
-
     def is_vouched_for_by(self, other: "ExperimentRecord") -> bool:
         """Whether the user has said, with a version, that the other's solver is this one."""
         return other.version == self.version_to_vouch
 
     def has_the_solver_of(self, other: "ExperimentRecord") -> bool:
         """Whether both record one solver, or the user has said so with a version."""
-        mine, theirs = self.comparable(other)
-        return mine == theirs or self.is_vouched_for_by(other) or other.is_vouched_for_by(self)
+        if self is other or self.is_vouched_for_by(other) or other.is_vouched_for_by(self):
+            return True
+        if self.is_built_in or other.is_built_in:
+            return self.built_in == other.built_in
+        # What is unknown may differ, unless both are shares of a job array.
+        are_batches = self.batch is not None and other.batch is not None
+        if revisions := self.fingerprints.keys() & other.fingerprints.keys():
+            mine, theirs = self.fingerprints[max(revisions)], other.fingerprints[max(revisions)]
+            if mine == theirs and (are_batches or UNKNOWN not in mine.values()):
+                return True
+        if self.checksums is None or other.checksums is None:
+            return False
+        if not differing(self.checksums, other.checksums):
+            return are_batches or UNKNOWN not in self.checksums.values()
+        return are_batches and not differing(
+            self.array_checksums or self.checksums, other.array_checksums or other.checksums
+        )
 
     def invocation(self, solver: str, is_callable: bool, choices: dict[str, str]) -> str:
         """The command, or the Python call, that runs `solver` with these settings.
@@ -169,7 +153,28 @@ class ExperimentRecord:
         return shlex.join(words)
 
 
-SWAP_REMARK = "is made for this problem: it knows that x is k centres"
+def differing(one: Checksums, other: Checksums) -> list[str]:
+    """Only what both have can be compared: a file may be loaded in some trials and not in all."""
+    return sorted(name for name in one.keys() & other.keys() if one[name] != other[name])
+
+
+def short_version(parts: dict[str, str]) -> str:
+    """A `version_to_vouch` for a solver whose user declared none."""
+    return digest(json.dumps(parts, sort_keys=True))[:8]
+
+
+def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
+    """The entries of today for what versions up to 0.4 had under "solver"."""
+    first = stored["solver"]
+    version, built_in = first.get("given version"), first.get("built-in")
+    entries = {"version": version, "built_in": built_in, "fingerprints": {}}
+    entries["version_to_vouch"] = version or short_version(first)
+    if built_in is not None:
+        entries["solver_text"] = built_in.rpartition(", revision")[0]
+    elif version is None:
+        found = {1: first, 2: stored.get("fingerprint"), **stored.get("later_fingerprints", {})}
+        entries["fingerprints"] = {n: parts for n, parts in found.items() if parts is not None}
+    return entries
 
 
 def _plain_number(value: object) -> str:

@@ -13,7 +13,7 @@ from coco_clustering.problems.specs import ProblemSpec, SuiteSpec
 from coco_clustering.problems.suite_files import read_suite, write_suite
 from coco_clustering.version import VERSION
 
-FORMAT = 1
+FORMAT = 2  # 1, up to version 0.4, had fingerprints in place of checksums
 MANIFEST = "clustering.json"
 SUITE_COPY = "suite/suite.toml"
 PENDING = "pending"  # complete trials that are not in the COCO files yet
@@ -38,7 +38,9 @@ class Manifest:
     format: int = FORMAT
 
     def write(self, folder: Path) -> None:
-        stored = asdict(self) | {"experiment": self.experiment and self.experiment.to_json()}
+        stored = asdict(replace(self, format=FORMAT))
+        if self.experiment and self.experiment.checksums:  # trials add to them, in any order
+            stored["experiment"]["checksums"] = dict(sorted(self.experiment.checksums.items()))
         replace_file(
             folder / MANIFEST, json.dumps(stored | {"seal": _seal(stored)}, indent=1) + "\n"
         )
@@ -59,7 +61,7 @@ class Manifest:
         path = folder / MANIFEST
         try:
             fields = json.loads(path.read_bytes())
-            if fields["format"] == FORMAT:
+            if fields["format"] in (1, FORMAT):
                 if fields.pop("seal") != _seal(fields) or not isinstance(
                     fields["name"], str | None
                 ):

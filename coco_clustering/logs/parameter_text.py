@@ -9,6 +9,8 @@ import math
 import re
 from collections.abc import Mapping
 
+from coco_clustering.privacy import public_text
+
 # Words that are no strings, in any case, each as Python writes it.
 _WORDS = {"true": "True", "false": "False", "none": "None"}
 _WORDS |= {"inf": "float('inf')", "nan": "float('nan')"}
@@ -23,6 +25,11 @@ def shown(given: Mapping[str, object]) -> dict[str, str]:
         return isinstance(value, str) and value.isidentifier() and value.lower() not in _WORDS
 
     return {key: str(value) if is_word(value) else repr(value) for key, value in given.items()}
+
+
+def public(parameters: Mapping[str, str]) -> dict[str, str]:
+    """As a name or a result folder may show them: with no absolute path."""
+    return {key: public_text(text) for key, text in parameters.items()}
 
 
 def with_parameters(name: str, parameters: Mapping[str, str]) -> str:

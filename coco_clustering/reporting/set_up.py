@@ -74,7 +74,7 @@ def _defaults(record: ExperimentRecord) -> dict[str, str] | None:
 
         with suppress(InputError):  # the installed SciPy may lack its method
             solver = load_solver(record.called)
-            if record.old_fingerprint == solver.fingerprint():
+            if record.built_in == solver.built_in():
                 return solver.defaults()
     return record.defaults
 

@@ -8,7 +8,6 @@ from types import ModuleType
 from typing import Any
 
 from coco_clustering.errors import InputError, unknown
-from coco_clustering.logs import experiment
 from coco_clustering.logs.parameter_text import shown
 from coco_clustering.solvers.parameters import Parameters
 from coco_clustering.solvers.protocol import Function, Solver
@@ -68,7 +67,6 @@ class BuiltIn(Solver):
     # experiment, because to import the library only for that would slow down the start.
     usual: dict[str, object] = field(default_factory=dict)
     described: dict[str, str] = field(default_factory=dict)  # those that depend on the problem
-    remark: str = ""
     can_restart: bool = True
 
     def __post_init__(self) -> None:
@@ -97,8 +95,8 @@ class BuiltIn(Solver):
         library = self.library or ("scipy" if self.module == "scipy_methods" else None)
         return found | {"other options": f"{library}'s own"} if library else found
 
-    def fingerprint(self, revision: int = experiment.NEWEST) -> experiment.Fingerprint:
-        return {experiment.BUILT_IN: f"{self.name}, revision {self.revision}"}
+    def built_in(self) -> str:
+        return f"{self.name}, revision {self.revision}"
 
     def libraries(self) -> set[str]:
         return {self.library} if self.library else set()
@@ -141,14 +139,7 @@ BUILT_IN = {
             usual=SWARM,
         ),
         BuiltIn("random-search", "Uniform points of the box", "random_search", "random_search", 1),
-        BuiltIn(
-            "swap",
-            "Made for this problem: knows that x is k centres",
-            "swap",
-            "swap",
-            2,
-            remark=experiment.SWAP_REMARK,
-        ),
+        BuiltIn("swap", "Made for this problem: knows that x is k centres", "swap", "swap", 2),
         BuiltIn(
             "kmeans", "k-means from random data points", "kmeans", "kmeans", 10, black_box=False
         ),

@@ -15,7 +15,8 @@ import numpy as np
 from coco_clustering.coco.problem import Problem
 from coco_clustering.errors import InputError, warn
 from coco_clustering.files import digest
-from coco_clustering.logs.experiment import NEWEST, SOURCE, Fingerprint
+from coco_clustering.logs.experiment import SOLVER, SOURCE, Checksums
+from coco_clustering.privacy import public_path, public_text
 from coco_clustering.processes import GRACE, Family, Stopwatch, kill_descendants
 from coco_clustering.solvers.line_protocol import ProtocolError, answer, opening
 from coco_clustering.solvers.protocol import Function, KeptSource, Solver
@@ -40,13 +41,17 @@ class ExternalSolver(Solver):
         self._words, self._timeout, self._folder = words, timeout, Path.cwd()
         files = [word for word in words if os.path.isfile(word)]
         self.name = Path((files or words)[-1 if files else 0]).stem
-        self.text = f"exec:{command}"
-        self._parts = {"command": shlex.join(words)}
-        self._parts |= {file: digest(Path(file).read_bytes()) for file in files}
-        self._parts[words[0]] = digest(Path(program).read_bytes())
+        public = _public(words)
+        self.text = f"exec:{command if public == words else shlex.join(public)}"
+        self._checksums = {SOLVER: digest(shlex.join(words))}
+        for word, path in {**{file: file for file in files}, words[0]: program}.items():
+            # Two files may have one public name, and a program may be called "solver".
+            name = public_path(word)
+            earlier = self._checksums.get(name, "").encode()
+            self._checksums[name] = digest(earlier + Path(path).read_bytes())
 
-    def fingerprint(self, revision: int = NEWEST) -> Fingerprint:
-        return self._parts
+    def checksums(self) -> Checksums:
+        return self._checksums
 
     def kept_source(self) -> KeptSource | None:
         """The files that the command names, but for a program that may be an installed one.
@@ -68,7 +73,7 @@ class ExternalSolver(Solver):
                 f"--keep-source does not keep the program {words[0]}, which may be an installed "
                 "one. If it is your solver, give it by a relative path, such as ./solver."
             )
-        return KeptSource(files, f"exec:{shlex.join(words)}", words[0]) if files else None
+        return KeptSource(files, f"exec:{shlex.join(_public(words))}", words[0]) if files else None
 
     def load(self) -> Function:
         return self._solve
@@ -89,6 +94,23 @@ class ExternalSolver(Solver):
                 raise
             finally:
                 child.close()
+
+
+def _public(words: list[str]) -> list[str]:
+    """A command's words without absolute paths."""
+    public = []
+    for word in words:
+        # A path that is a whole word, or the whole value of an option, may hold spaces.
+        option, equals, value = word.partition("=")
+        if os.path.isabs(word):
+            public.append(public_path(word))
+        elif os.path.isabs(value):
+            public.append(option + equals + public_path(value))
+        else:
+            public.append(public_text(word))
+    if Path(words[0]).parent == Path.cwd():  # or else it would be looked for on the PATH
+        public[0] = f"./{public[0]}"
+    return public
 
 
 def _find(program: str, folder: Path | None = None) -> str | None:

@@ -2,14 +2,17 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
 from coco_clustering.coco.problem import Problem
-from coco_clustering.logs.experiment import NEWEST, Fingerprint
+from coco_clustering.logs.experiment import Checksums
 from coco_clustering.problems.criteria import Criterion
 from coco_clustering.solvers.parameters import Parameters, require_known
+from coco_clustering.solvers.user_modules import Files
 
 # solver(problem, budget, rng, **parameters): `budget` is the number of evaluations left.
 Function = Callable[..., object]
@@ -28,9 +31,9 @@ class Solver(ABC):
     """A solver as the runner holds it: it pickles, and is loaded where the trial runs."""
 
     name: str
-    text: str  # as on the command line; for a callable, its module and name
+    text: str  # as on the command line, with no absolute path; for a callable, its module and name
+    folder: Path | None = None  # where its imports look first
     is_callable = False  # whether it was handed over as an object, and so has no command line
-    remark = ""  # what a reader who compares others with it should know
     can_restart = True  # False if a second call would only repeat the first, and is left out
     cost = 30.0  # rough microseconds an evaluation, to start the longest trials first
     own_process = False  # whether it gets a worker even with one job, so that it may crash
@@ -38,12 +41,16 @@ class Solver(ABC):
     @abstractmethod
     def load(self) -> Function: ...
 
-    @abstractmethod
-    def fingerprint(self, revision: int = NEWEST) -> Fingerprint:
-        """Named parts that stay the same for as long as it is the same solver."""
+    def in_use(self) -> AbstractContextManager[Files]:
+        """Load it and call it inside this. Afterwards, it has given the user's files it loaded."""
+        return nullcontext({})
 
-    def holders(self, revision: int) -> dict[str, object]:
-        """For each part that running it in this process could change, the object that holds it."""
+    def built_in(self) -> str | None:
+        """The name and the revision of a built-in solver."""
+        return None
+
+    def checksums(self) -> Checksums:
+        """Of a user's solver, and of those of its files that are known before any trial."""
         return {}
 
     def check(self, parameters: Parameters) -> None:
@@ -51,7 +58,7 @@ class Solver(ABC):
         require_known(self.name, parameters, ())
 
     def libraries(self) -> set[str]:
-        """The top-level modules that it imports."""
+        """The modules that it imports."""
         return set()
 
     def defaults(self) -> dict[str, str]:

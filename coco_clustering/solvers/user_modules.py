@@ -1,169 +1,206 @@
-"""The user's own modules: telling them from installed ones, finding them and reading them."""
+"""The user's own modules: which of them a solver has loaded, and their checksums."""
 
 import ast
 import sys
 import sysconfig
-import textwrap
-from collections.abc import Iterable
-from contextlib import suppress
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache, lru_cache
 from importlib import metadata
-from importlib.util import find_spec
+from importlib.util import find_spec, resolve_name
 from pathlib import Path
+from secrets import token_hex
+from types import ModuleType
+from typing import NamedTuple
 
 from coco_clustering.files import digest
-from coco_clustering.logs.experiment import NEWEST
 
-Files = dict[str, Path]  # by their paths below the folder from which they are imported
-
-_MOST_FILES = 300  # an installed package with more is a library, wherever it came from
-
-
-def is_users(module_name: str | None) -> bool:
-    """Whether a module is the user's own, and not Python's, this package's or an installed one."""
-    top = (module_name or "").partition(".")[0]
-    if top in sys.stdlib_module_names or top == "coco_clustering":
-        return False
-    file = getattr(sys.modules.get(top), "__file__", None)
-    return file is None or top == "__main__" or not _is_installed(Path(file))
+SOLVER_FILE = "_solver_file"  # the name of the module that a solver's file becomes
+_NEVER_THE_USERS = {*sys.stdlib_module_names, "coco_clustering", "__main__", "__mp_main__"}
+_swapping = threading.RLock()  # sys.modules belongs to the process, so its threads take turns
 
 
-def _is_installed(file: Path) -> bool:
-    in_site = {"site-packages", "dist-packages"} & set(file.parts)
-    return bool(in_site) or file.is_relative_to(sysconfig.get_path("stdlib"))
+class UserFile(NamedTuple):
+    path: Path
+    checksum: str
 
 
-def imports_of(source: bytes) -> list[str]:
-    names = []
-    for node in ast.walk(ast.parse(source)):
-        if isinstance(node, ast.Import):
-            names += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and not node.level:
-            names.append(node.module or "")
-    return names
+Files = dict[str, UserFile]  # by their paths below the folder from which they are imported
 
 
-def without_layout(source: str | bytes, with_docstrings: bool) -> str:
-    """The same code for any comments and line breaks."""
-    tree = ast.parse(textwrap.dedent(source) if isinstance(source, str) else source)
-    documented = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
-    for node in ast.walk(tree):
-        is_documented = isinstance(node, documented) and ast.get_docstring(node) is not None
-        if is_documented and not with_docstrings:
-            del node.body[0]  # type: ignore[attr-defined]
-    return ast.unparse(tree)
+class UserModules:
+    """Those that one solver has loaded in this process.
 
-
-def files_of(top: str, revision: int = NEWEST) -> Files:
-    """The Python files of a top-level module or package; none if it cannot be found.
-
-    Python imports a folder without `__init__.py` too. Revisions before the third did not see one.
+    A solver that is named by text has a `folder`, and modules of its own. They are in `sys.modules`
+    only while it is in use. So it imports its files as they are now, whatever this process or
+    another solver has imported. A callable has no folder, and shares the process's modules.
     """
-    try:
-        spec = find_spec(top)
-    except (ImportError, ValueError):
-        return {}
-    file = Path((spec and spec.origin) or "")
-    if file.suffix == ".py" and file.stem != "__init__":
-        return {f"{top}.py": file}
-    folders = [file.parent] if file.suffix == ".py" else []
-    if spec is not None and spec.origin is None and revision >= 3:
-        folders = list(map(Path, spec.submodule_search_locations or ()))
-    return {
-        f"{top}/{each.relative_to(folder).as_posix()}": each
-        for folder in folders
-        for each in sorted(folder.rglob("*.py"))
-    }
+
+    def __init__(self, folder: Path | None, token: str | None = None) -> None:
+        self.folder, self._token = folder, token or token_hex(8)
+        self.files: Files = {}
+        self.loaded: dict[str, ModuleType] = {}
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A worker gets a copy of the solver with each trial. The copies share their modules."""
+        return _in_this_process, (self.folder, self._token)
+
+    @contextmanager
+    def in_use(self) -> Iterator[Files]:
+        """Gives `files`. What is loaded meanwhile is added to them at the end."""
+        with self._in_place_of_the_others():
+            before = set(sys.modules)
+            try:
+                yield self.files
+            finally:
+                new = {name: sys.modules[name] for name in set(sys.modules) - before}
+                self.loaded |= {name: module for name, module in new.items() if is_users(name)}
+                self.files.update(_files_of(new.keys() - {SOLVER_FILE}))
+
+    @contextmanager
+    def _in_place_of_the_others(self) -> Iterator[None]:
+        if self.folder is None:
+            yield
+            return
+        with _swapping:
+            others = _take_out()
+            sys.modules.update(self.loaded)
+            sys.path.insert(0, str(self.folder))
+            try:
+                yield
+            finally:
+                with suppress(ValueError):  # the solver may have set another path
+                    sys.path.remove(str(self.folder))
+                self.loaded |= _take_out()
+                sys.modules.update(others)
 
 
-def _are_installed(files: Files) -> bool:
-    return bool(files) and all(map(_is_installed, files.values()))
+@cache
+def _in_this_process(folder: Path | None, token: str) -> UserModules:
+    return UserModules(folder, token)
 
 
-def own_modules(names: Iterable[str], revision: int = NEWEST) -> dict[str, Files]:
-    """The files of each of these modules that is the user's, and of those that they import."""
-    found: dict[str, Files] = {}
-    waiting = list(names)
+def _take_out() -> dict[str, ModuleType]:
+    """Remove the user's modules. A package with compiled code stays: it cannot be loaded twice."""
+    own: set[str] = {SOLVER_FILE}  # wherever that file lies
+    staying: set[str] = set()
+    for name in list(sys.modules):
+        file = _file_of(name)
+        if file and name != SOLVER_FILE:
+            is_own = file.endswith(".py") and not _is_installed(file)
+            (own if is_own else staying).add(_top(name))
+    leaving = own - staying - _NEVER_THE_USERS
+    return {name: sys.modules.pop(name) for name in list(sys.modules) if _top(name) in leaving}
+
+
+def _top(name: str) -> str:
+    return name.partition(".")[0]
+
+
+def _file_of(name: str) -> str:
+    file = getattr(sys.modules.get(name), "__dict__", {}).get("__file__")
+    return file if isinstance(file, str) else ""
+
+
+@cache
+def _is_installed(file: str) -> bool:
+    in_site = {"site-packages", "dist-packages"} & set(Path(file).parts)
+    return bool(in_site) or Path(file).is_relative_to(sysconfig.get_path("stdlib"))
+
+
+def is_users(name: str) -> bool:
+    """Whether a loaded module is a Python file of the user's, other than the running script."""
+    file = _file_of(name)
+    return file.endswith(".py") and _top(name) not in _NEVER_THE_USERS and not _is_installed(file)
+
+
+def _files_of(names: Iterable[str]) -> Files:
+    files = {}
+    for name in filter(is_users, names):
+        path = Path(_file_of(name)).absolute()
+        depth = len(name.split(".")) + (path.name == "__init__.py")
+        if path.is_file():
+            files["/".join(path.parts[-depth:])] = UserFile(path, checksum_of(path.read_bytes()))
+    return files
+
+
+def with_their_imports(names: Iterable[str]) -> Files:
+    """The files of these modules, and of what they import, as far as they are the user's.
+
+    It is for modules that were loaded before we could watch. Only loaded ones count.
+    """
+    seen, waiting = set(), list(names)
     while waiting:
-        top = waiting.pop().partition(".")[0]
-        files = files_of(top, revision) if top not in found and is_users(top) else {}
-        if files and not _are_installed(files):
-            with suppress(OSError, SyntaxError, ValueError):  # which is the solver's to report
-                waiting += [n for file in files.values() for n in imports_of(file.read_bytes())]
-                found[top] = files
-    return found
+        name = waiting.pop()
+        if name and name not in seen:
+            seen.add(name)
+            waiting.append(name.rpartition(".")[0])
+            for file in _files_of([name]).values():
+                waiting += imports_of(file.path.read_bytes(), sys.modules[name].__package__)
+    return _files_of(seen)
 
 
-def imported_sources(names: Iterable[str], revision: int) -> dict[str, str]:
-    """Parts of a fingerprint: a checksum for each of the `own_modules`."""
-    modules = own_modules(names, revision).items()
-    return {f"module {top}": _checksum(files, revision) for top, files in modules}
+def look_up(name: str, folder: Path | None) -> UserFile | None:
+    """The file that an import would find now, for a name such as "utils/ops.py"."""
+    for place in [str(folder), *sys.path] if folder else sys.path:
+        path = Path(place, name).absolute()
+        if path.is_file():
+            return UserFile(path, checksum_of(path.read_bytes()))
+    return None
 
 
-def installed_sources(names: Iterable[str], home: str | None, revision: int) -> dict[str, str]:
-    """Parts of a fingerprint, for installed packages that can change under one version number.
-
-    Those are the solver's `home` module, and any package that did not come from an index.
-    """
-    if revision == 1:
-        return {}
-    home_top, found = (home or "").partition(".")[0], {}
-    for top in sorted({home_top, *(name.partition(".")[0] for name in names)}):
-        if top in (*sys.stdlib_module_names, "coco_clustering", "__main__", ""):
-            continue
-        if top == home_top or not _is_from_an_index(top):
-            files = files_of(top, revision)
-            if len(files) <= _MOST_FILES and _are_installed(files):
-                with suppress(OSError, SyntaxError, ValueError):
-                    found[f"module {top}"] = _checksum(files, revision)
-    return found
+@lru_cache(maxsize=256)
+def checksum_of(source: bytes) -> str:
+    """Of a file's syntax tree. So comments, docstrings and line breaks do not count."""
+    try:
+        tree = ast.parse(source)
+    except (SyntaxError, ValueError):
+        return digest(source)
+    documented = ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef
+    for node in ast.walk(tree):
+        if isinstance(node, documented) and ast.get_docstring(node) is not None:
+            del node.body[0]
+    return digest(ast.unparse(tree))
 
 
-def _is_from_an_index(top: str) -> bool:
-    """pip notes where any other package came from (PEP 610). So does conda, for all of its own."""
-    return any(
-        found.read_text("direct_url.json") is None
-        or "conda" in (found.read_text("INSTALLER") or "")
-        for found in _distributions(top).values()
-    )
+@lru_cache(maxsize=256)
+def imports_of(source: bytes | str, package: str | None = None) -> frozenset[str]:
+    """The names that it imports. For `from a import b` that is "a.b", which may be a module."""
+    names = set()
+    with suppress(SyntaxError, ValueError):  # which is the solver's to report
+        for node in ast.walk(ast.parse(source)):
+            if isinstance(node, ast.Import):
+                names |= {alias.name for alias in node.names}
+            elif isinstance(node, ast.ImportFrom):
+                with suppress(ImportError):  # a relative import, and no package
+                    module = resolve_name("." * node.level + (node.module or ""), package)
+                    names |= {f"{module}.{alias.name}" for alias in node.names}
+    return frozenset(names)
 
 
-def _checksum(files: Files, revision: int) -> str:
-    sources = (file.read_bytes() for file in files.values())
-    return digest(repr([without_layout(each, with_docstrings=revision == 1) for each in sources]))
-
-
-def import_from(folder: Path) -> None:
-    """Imports look here first, as they would for a script, even after another folder's."""
-    if sys.path[:1] == [str(folder)]:
-        return
-    others = [entry for entry in sys.path if entry != str(folder)]
-    # A checkout goes last, or workers would import its uncompiled source in place of this package.
-    is_checkout = (folder / "coco_clustering").is_dir()
-    sys.path[:] = [*others, str(folder)] if is_checkout else [str(folder), *others]
-    beside = {path.stem for path in folder.glob("*.py")}
-    beside |= {path.parent.name for path in folder.glob("*/*.py")}
-    for name, module in list(sys.modules.items()):
-        top = name.partition(".")[0]
-        if top in beside and top != "__main__" and is_users(top):
-            file = Path(getattr(module, "__file__", None) or "").resolve()
-            if not (file.is_relative_to(folder / top) or file == folder / f"{top}.py"):
-                del sys.modules[name]
+def imports_of_files(files: Iterable[UserFile]) -> set[str]:
+    here = (file.path for file in files if file.path.is_file())
+    return {name for path in here for name in imports_of(path.read_bytes())}
 
 
 def library_versions(modules: Iterable[str]) -> dict[str, str]:
     """The installed distributions that provide these modules, with their versions."""
-    tops = {module.partition(".")[0] for module in modules} - {"", "coco_clustering"}
     versions: dict[str, str] = {}
-    for top in sorted(tops - sys.stdlib_module_names):
-        versions |= {name: found.version for name, found in _distributions(top).items()}
+    for top in sorted(set(map(_top, modules)) - _NEVER_THE_USERS - {""}):
+        versions |= {name: metadata.version(name) for name in _distributions(top)}
     return versions
 
 
-def _distributions(top: str) -> dict[str, metadata.Distribution]:
-    """Those that provide a top-level module, by name."""
-    try:
-        return {top: metadata.distribution(top)}
-    except metadata.PackageNotFoundError:  # it has another name, which takes long to find
-        is_own = is_users(top) and not _are_installed(files_of(top))
-        names = [] if is_own else metadata.packages_distributions().get(top, [])
-        return {name: metadata.distribution(name) for name in names}
+@cache
+def _distributions(top: str) -> list[str]:
+    """The names of those that provide a top-level module."""
+    with suppress(metadata.PackageNotFoundError):
+        metadata.distribution(top)
+        return [top]
+    with suppress(ImportError, ValueError):
+        spec = find_spec(top)
+        places = [spec.origin, *(spec.submodule_search_locations or ())] if spec else []
+        if any(place and _is_installed(place) for place in places):
+            return metadata.packages_distributions().get(top, [])  # which takes long
+    return []

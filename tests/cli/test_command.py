@@ -2,7 +2,25 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import F_STAR, cli, execute, read_csv
+from helpers import F_STAR, execute, read_csv
+
+from coco_clustering.cli import main
+
+
+@pytest.fixture
+def command(monkeypatch, capsys):
+    """Runs the command in this process, and gives what it has printed."""
+    monkeypatch.setattr(main, "end_in_spite_of_threads", lambda status: None)
+
+    def command(*arguments, status=0):
+        monkeypatch.setattr(sys, "argv", ["coco-clustering", *arguments])
+        with pytest.raises(SystemExit) as end:
+            main.main()
+        printed = capsys.readouterr()
+        assert end.value.code == status, printed
+        return printed
+
+    return command
 
 
 @pytest.mark.parametrize(
@@ -21,28 +39,30 @@ from helpers import F_STAR, cli, execute, read_csv
         ("run cma kmeans --name a", "one solver"),
         ("run cma --baselines cmaa", "Unknown baseline"),
         ("run cma --suite absent.toml", "no suite file"),
+        ("run cma --batch 1/2 --overwrite", "cannot go with --batch"),
         ("run cma --sead 1", "--seed"),
         ("report absent", "no folder or archive"),
         ("report cma", "give --baselines cma"),
         ("new-suite absent.csv --name a", "absent.csv"),
     ],
 )
-def test_a_mistake_is_one_line_and_leaves_nothing(arguments, message):
-    done = cli(*arguments.split(), status=2)
-    (line,) = done.stderr.splitlines()
-    assert message in line and done.stdout == "" and not list(Path().iterdir())
+def test_a_mistake_is_one_line_and_leaves_nothing(command, arguments, message):
+    done = command(*arguments.split(), status=2)
+    (line,) = done.err.splitlines()
+    assert message in line and done.out == "" and not list(Path().iterdir())
 
 
-def test_run_summarises_and_reports():
-    printed = cli("run", "cma", "kmeans", "--k", "2", "--trials", "2", "-b", "10").stdout
+def test_run_summarises_and_reports(command):
+    flags = ["--k", "2", "--trials", "2", "-b", "10", "--jobs", "1"]
+    printed = command("run", "cma", "kmeans", *flags).out
     assert "kmeans [not black-box]" in printed and "index.html" in printed
     rows = read_csv("ppdata/trials.csv")
     assert len(rows) == 12
     assert [row["evaluations"] for row in rows[:6]] == ["80", "80", "40", "40", "60", "60"]
 
 
-def test_list():
-    printed = cli("list", "--centres").stdout
+def test_list(command):
+    printed = command("list", "--centres").out
     assert all(repr(value)[:13] in printed for value in F_STAR.values())
     assert "μ=50" in printed and "bipop-cma" in printed and "ipop-cma (baseline)" in printed
 

@@ -31,6 +31,7 @@ for number in sys.argv[1:]:
 """
 
 
+@pytest.mark.slow
 def test_twenty_batches_with_one_killed_and_resumed_equal_an_unsplit_run():
     Path("mine.py").write_text(SOLVER)
     Path("tasks.py").write_text(SCRIPT)
@@ -55,6 +56,7 @@ def test_twenty_batches_with_one_killed_and_resumed_equal_an_unsplit_run():
         pd.testing.assert_frame_equal(getattr(split, question)(), getattr(unsplit, question)())
 
 
+@pytest.mark.slow
 def test_a_batch_on_the_command_line_writes_no_report():
     flags = ["--datasets", "ruspini", "--k", 2, "--instances", "1-2,9", "-b", 1, "--jobs", 1]
     said = cli("run", "random-search", *flags, "--batch", "1/2").stdout
@@ -70,7 +72,7 @@ def test_a_batch_on_the_command_line_writes_no_report():
 )
 def test_the_batches_of_a_run_share_its_seed_and_budget(other, message):
     cc.run("random-search", batch=(1, 2), **TINY)
-    with pytest.raises(cc.ClusteringError, match=f"batch1of2 is a batch of a run with .*{message}"):
+    with pytest.raises(cc.ClusteringError, match=f"batch1of2 holds results with .*{message}"):
         cc.run("random-search", batch=(2, 2), **TINY | other)
     cc.run("random-search", batch=(2, 2), **TINY)
     assert cc.load_results("exdata").notes == []
@@ -106,6 +108,7 @@ def test_a_mistake_is_refused(keywords, message):
 
 
 @posix_only
+@pytest.mark.slow
 def test_a_large_sweep_needs_few_open_files():
     python(
         f"""
@@ -119,31 +122,41 @@ def test_a_large_sweep_needs_few_open_files():
     assert len(list(Path("exdata").glob("*/*.info"))) == 80
 
 
-def write_solver(x):
+def write_solver(x, unused=0):
     Path("mine.py").write_text(
-        f"def solve(problem, budget, rng):\n    problem([{x}] * problem.dimension)\n"
+        f"""
+def solve(problem, budget, rng):
+    unused = {unused}
+    if budget == 40:
+        open("played", "a").write("x")
+    x = float(open("x").read()) if "{x}" == "in a file" else float("{x}")
+    problem([x] * problem.dimension)
+"""
     )
 
 
-def batch(number, batches, solver="random-search", **changes):
-    return cc.run(solver, batch=(number, batches), **TINY | changes)
+@pytest.fixture
+def batch(run):
+    return lambda number, batches, solver="random-search", **changes: run(
+        solver, batch=(number, batches), **changes
+    )
 
 
 def lacking():
     return [note for note in cc.load_results("exdata").notes if "missing" in note]
 
 
-def test_a_batch_of_an_edited_solver_is_refused_unless_the_user_vouches():
+def test_a_batch_of_an_edited_solver_is_refused_unless_the_user_vouches(batch):
     write_solver(50)
     batch(1, 2, "mine.py:solve")
     write_solver(60)
-    with pytest.raises(cc.ClusteringError, match=r"batch1of2 .* \(changed: code") as refusal:
+    with pytest.raises(cc.ClusteringError, match=r"batch1of2 .* \(changed: mine.py") as refusal:
         batch(2, 2, "mine.py:solve")
     batch(2, 2, "mine.py:solve", version=re.search(r"version='(\w+)'", str(refusal.value))[1])
     assert cc.load_results("exdata").solvers == ["solve"] and not lacking()
 
 
-def test_batches_that_began_at_once_are_shown_apart():
+def test_batches_that_began_at_once_are_shown_apart(batch):
     for number, x in enumerate([50, 60, 50], start=1):
         write_solver(x)
         folder = batch(number, 3, "mine.py:solve", output=f"node{number}")
@@ -154,18 +167,47 @@ def test_batches_that_began_at_once_are_shown_apart():
     assert not any("To merge them" in note for note in results.notes)
 
 
-def test_the_batches_of_a_solver_that_changes_itself_are_one_solver():
-    calls = []
-
-    def counting(problem, budget, rng):
-        calls.append(problem(problem.initial_solution))
-
+def test_a_new_batch_replays_one_trial_and_sees_a_changed_file(batch):
+    write_solver("in a file")
+    Path("x").write_text("50")
     for number in (1, 2):
-        batch(number, 2, counting)
-    assert cc.load_results("exdata").solvers == ["counting"]
+        batch(number, 3, "mine.py:solve", trials=9)
+    assert len(Path("played").read_text()) == 3 + 1 + 3
+    Path("x").write_text("60")
+    with pytest.raises(cc.ClusteringError, match="batch1of3 holds results that this") as refusal:
+        batch(3, 3, "mine.py:solve", trials=9)
+    assert "--overwrite" not in str(refusal.value) and not Path("exdata/solve/batch3of3").exists()
 
 
-def test_batches_with_different_k():
+def test_a_batch_keeps_the_arrays_identity_after_a_harmless_edit(batch):
+    write_solver(50)
+    for number in (1, 2):
+        batch(number, 3, "mine.py:solve")
+    write_solver(50, unused=1)
+    with pytest.raises(cc.ClusteringError, match="first run that batch again"):
+        batch(3, 3, "mine.py:solve")
+    for number in (2, 3):
+        batch(number, 3, "mine.py:solve")
+    write_solver(50, unused=2)
+    batch(3, 3, "mine.py:solve")
+    assert cc.load_results("exdata").solvers == ["solve"] and not lacking()
+
+
+def test_batches_are_compared_on_the_files_that_both_have_loaded(batch):
+    Path("rare.py").write_text("X = 50")
+    Path("mine.py").write_text(
+        "def solve(problem, budget, rng):\n"
+        "    problem([__import__('rare').X if problem.id_instance == 2 else 40] * 4)"
+    )
+    for number in (1, 2):
+        batch(number, 3, "mine.py:solve")
+    assert cc.load_results("exdata").solvers == ["solve"]
+    Path("rare.py").write_text("X = 60")
+    with pytest.raises(cc.ClusteringError, match=r"batch2of3 .*changed: rare\.py"):
+        batch(3, 3, "mine.py:solve")
+
+
+def test_batches_with_different_k(batch):
     batch(1, 2, k="2-3", trials=4)
     batch(2, 2, k="3-4", trials=4)
     (note,) = lacking()
@@ -173,7 +215,7 @@ def test_batches_with_different_k():
     assert "Ruspini k=2 (instances 2,4); Ruspini k=4 (instances 1,3)" in note
 
 
-def test_other_instances_in_only_some_batches():
+def test_other_instances_in_only_some_batches(batch):
     for number in (1, 2, 3):
         batch(number, 3)
     for number in (1, 2):
@@ -188,13 +230,13 @@ def test_other_instances_in_only_some_batches():
 
 
 @pytest.mark.parametrize(("batches", "trials"), [(3, 7), (2, 6), (3, 2)])
-def test_a_killed_batch_is_made_good_by_another_job_array(batches, trials):
+def test_a_killed_batch_is_made_good_by_another_job_array(batch, batches, trials):
     def solve(problem, budget, rng):
         if Path("kill").exists() and problem.k == 2:
             raise KeyboardInterrupt
         problem(problem.initial_solution + rng.random(problem.dimension))
 
-    settings = {"solver": solve, "k": "2-3"}
+    settings = {"solver": solve, "k": "2-3", "executor": None}
     batch(1, 3, trials=6, **settings)
     Path("kill").touch()
     with pytest.raises(KeyboardInterrupt):
@@ -206,7 +248,7 @@ def test_a_killed_batch_is_made_good_by_another_job_array(batches, trials):
     assert not lacking()
 
 
-def test_another_number_of_batches_of_a_solver_that_seeds_itself():
+def test_another_number_of_batches_of_a_solver_that_seeds_itself(batch):
     def unseeded(problem, budget, rng):
         problem(problem.initial_solution + np.random.default_rng().random(problem.dimension))
 

@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shutil
 import signal
 import socket
 import subprocess
@@ -10,11 +11,14 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from multiprocessing import get_context
 from pathlib import Path
+from random import uniform
 
 import psutil
 import pytest
 from helpers import (
     COMMAND,
+    ROOT,
+    TINY,
     cli,
     coco_files,
     contents,
@@ -25,6 +29,7 @@ from helpers import (
     started,
     wait_for,
 )
+from numpy.random import rand
 
 import coco_clustering as cc
 from coco_clustering.experiments.workers import all_cores
@@ -49,10 +54,10 @@ RUN += ["--no-report", "--jobs", "2"]
 
 
 @pytest.fixture
-def serial(tmp_path, monkeypatch):
+def serial(tmp_path, monkeypatch, run):
     monkeypatch.setenv("MARKS", str(tmp_path))
     Path("mine.py").write_text(SOLVER)
-    folder = cc.run("mine.py:solve", output="serial", jobs=1, **SETTINGS)
+    folder = run("mine.py:solve", output="serial", max_evaluations=None, **SETTINGS)
     for mark in Path().glob("started-*"):
         mark.unlink()
     return folder
@@ -70,9 +75,12 @@ def holder(path):
     return int(next(Path().glob(pattern)).name.rpartition("-")[2])
 
 
+@pytest.mark.slow
 def test_every_way_of_scheduling_gives_the_same_bytes(serial):
     with ThreadPoolExecutor(3) as threads, ProcessPoolExecutor(2, get_context("spawn")) as spawned:
-        for i, way in enumerate([{"jobs": 2}, {"executor": threads}, {"executor": spawned}]):
+        for i, way in enumerate(
+            [{"jobs": 1}, {"jobs": 2}, {"executor": threads}, {"executor": spawned}]
+        ):
             folder = cc.run("mine.py:solve", output=f"way{i}", **SETTINGS, **way)
             assert contents(folder) == contents(serial)
 
@@ -91,10 +99,10 @@ def test_the_longest_trials_start_first():
 @pytest.mark.parametrize(
     ("how", "k", "instance"),
     [
-        ("kill", 4, 1),
-        ("kill", 4, 4),
+        pytest.param("kill", 4, 1, marks=pytest.mark.slow),
+        pytest.param("kill", 4, 4, marks=pytest.mark.slow),
         ("kill", 3, 2),
-        ("kill", 2, 4),
+        pytest.param("kill", 2, 4, marks=pytest.mark.slow),
         pytest.param("ctrl-c", 3, 3, marks=posix_only),
     ],
 )
@@ -119,14 +127,13 @@ def test_a_stopped_run_keeps_its_trials_and_no_workers(serial, how, k, instance)
     assert "leaked" not in said
     kept = len(records("exdata/solve"))
     assert earlier <= kept < 12
-    for mark in [held, *Path().glob("started-*")]:
-        mark.unlink()
-    cli(*RUN)
-    assert len(list(Path().glob("started-*"))) == 12 - kept
+    held.unlink()
+    assert f"kept, {12 - kept} to run" in cli(*RUN).stderr
     assert contents("exdata/solve") == contents(serial)
 
 
 @posix_only
+@pytest.mark.slow
 def test_a_segfault_fails_one_trial(serial):
     Path("crash").touch()
     assert "1 trial(s) of solve failed" in cli(*RUN, status=1).stderr
@@ -158,6 +165,7 @@ def dask_cluster(workers, nanny="--no-nanny", env=None):
         yield file, scheduler, {process.pid: process for process in processes}
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_that_loses_a_worker(serial):
     with dask_cluster(2) as (file, _, workers):
         held = hold(3, 2)
@@ -172,6 +180,7 @@ def test_a_dask_cluster_that_loses_a_worker(serial):
 
 
 @posix_only
+@pytest.mark.slow
 def test_a_dask_cluster_outlives_a_crash_a_hang_and_ctrl_c_and_then_its_end_is_one_line(serial):
     def run_until_held():
         for mark in Path().glob("started-*"):
@@ -201,6 +210,62 @@ def test_a_dask_cluster_outlives_a_crash_a_hang_and_ctrl_c_and_then_its_end_is_o
         assert "10 finished trials kept" in resuming and "no longer answers" in error
 
 
+SLIPPING = """
+from niapy.algorithms.other import RandomSearch
+from niapy.problems import Problem
+from niapy.task import Task
+
+class Faulty(Problem):
+    def _evaluate(self, x):
+        self.problem(x)
+        return 1 / (self.problem.evaluations % 5)
+
+def solve(problem, budget, rng):
+    faulty = Faulty(problem.dimension, problem.lower_bounds, problem.upper_bounds)
+    faulty.problem = problem
+    RandomSearch(seed=1).run(Task(faulty, max_evals=budget))
+"""
+
+
+def fails_as_in_this_process(**way):
+    pytest.importorskip("niapy")
+    Path("slipping.py").write_text(SLIPPING)
+    with pytest.warns(cc.ClusteringWarning, match="3 trial.*ZeroDivisionError"):
+        folder = cc.run("slipping.py:solve", name="slipping", **TINY | way)
+    return [(record.status, record.evaluations) for record in records(folder)] == [
+        ("failed", 5)
+    ] * 3
+
+
+def test_niapy_does_not_hide_a_solvers_exception_in_a_worker():
+    assert fails_as_in_this_process()
+
+
+def test_a_generator_that_was_imported_by_name_is_seeded_in_a_worker_too():
+    def solve(problem, budget, rng):
+        problem([uniform(4, 156) + rand() for _ in range(4)])
+
+    here, away = (cc.run(solve, output=f"{jobs}", **TINY | {"jobs": jobs}) for jobs in (1, 2))
+    assert coco_files(here) == coco_files(away)
+
+
+@pytest.mark.slow
+def test_a_dask_cluster_replays_and_hides_no_exception(tmp_path):
+    shutil.unpack_archive(ROOT / "tests/formats/1/python-0.4.tar.xz", ".")
+    line = {"suite": ROOT / "tests/formats/1/suite/line.toml", "max_evaluations": 3, "trials": 3}
+    with dask_cluster(1, "--nanny") as (file, _, _):
+        line["scheduler"] = str(file)
+        assert len(records(cc.run("mine.py:walk", name="file", **line))) == 3
+        cc.run("mine.py:unseeded", name="new", **line)
+        with pytest.warns(cc.ClusteringWarning, match="does not repeat"):
+            cc.run("mine.py:unseeded", name="new", **line)
+        Path("helper.py").write_text("STEP = 0.75")
+        with pytest.raises(cc.ClusteringError, match=r"changed: helper\.py"):
+            cc.run("mine.py:walk", name="file", **line)
+        assert fails_as_in_this_process(scheduler=str(file))
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("stand_in", "message"),
     [
@@ -271,6 +336,7 @@ def misbehave(how, *more):
     return ["run", f"mine.py:solve[how={how}]", *flags, *map(str, more)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_a_timeout_fails_one_trial(jobs):
     said = cli(*misbehave("hang", "--trials", 4, "--jobs", jobs, "--trial-timeout", 1.5), status=1)
@@ -279,6 +345,7 @@ def test_a_timeout_fails_one_trial(jobs):
 
 
 @posix_only
+@pytest.mark.slow
 def test_a_timeout_does_not_count_a_sleeping_machine(serial):
     held = hold(4, 1)
     with started(*COMMAND, *RUN, "--trial-timeout", 4, start_new_session=True) as run:
@@ -297,6 +364,7 @@ def test_slurm_sets_the_number_of_jobs(monkeypatch):
     assert all_cores() == 3
 
 
+@pytest.mark.slow
 def test_a_leftover_thread_holds_nothing():
     cli(*misbehave("leave_a_thread", "--trials", 2))
     assert all(is_gone(int(mark.name[7:])) for mark in Path().glob("worker-*"))
@@ -325,6 +393,7 @@ def test_ctrl_c_while_the_workers_start_prints_no_traceback():
     assert run.returncode == 130
 
 
+@pytest.mark.slow
 def test_a_listener_that_never_answers():
     with socket.create_server(("127.0.0.1", 0)) as silent:
         done = python(
@@ -341,6 +410,7 @@ def test_a_listener_that_never_answers():
     assert "Cannot reach a Dask scheduler" in done.stderr and not Path("exdata").exists()
 
 
+@pytest.mark.slow
 def test_a_cluster_without_workers_is_named_and_gets_the_solver_once():
     script = """
         import threading, warnings, numpy as np, coco_clustering as cc

@@ -1,13 +1,12 @@
 """One run at a time in a result folder, on file systems as clusters have them."""
 
 import errno
+import os
 import socket
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
-from helpers import TINY, contents, posix_only, records
+from helpers import TINY, contents, posix_only, python, records
 
 import coco_clustering as cc
 from coco_clustering.experiments import locks
@@ -26,7 +25,8 @@ def without_flock(request, monkeypatch):
             raise OSError(errno.ENOLCK, "No locks available")
 
     monkeypatch.setattr(fcntl, "flock", flock)
-    monkeypatch.setattr(locks, "_PULSE", 0.05)
+    monkeypatch.setattr(locks, "_PULSE", 0.1)
+    monkeypatch.setattr(locks, "_SILENCE", 0.6)
 
 
 def files_while_a_second_run_is_refused():
@@ -51,13 +51,32 @@ def test_without_flock_a_second_run_is_refused(without_flock):
     assert ".owner" in files_while_a_second_run_is_refused()
 
 
-def test_without_flock_a_killed_run_is_resumed(without_flock, monkeypatch):
+def leave_a_lease(folder, host):
+    """As a run on that host does when it is killed."""
+    python(
+        f"""
+        import os, socket, filelock
+        socket.gethostname = lambda: {host!r}
+        lease = filelock.SoftFileLease({str(folder / ".owner")!r}, lease_duration=0.6).acquire()
+        os._exit(0)
+        """
+    )
+    assert host in (folder / ".owner").read_text()
+
+
+def test_without_flock_a_killed_run_is_resumed(without_flock):
     folder = cc.run("random-search", **TINY | {"trials": 1})
-    with subprocess.Popen([sys.executable, "-c", "pass"]) as killed:
-        pass
-    (folder / ".owner").write_text(f"{socket.gethostname()} {killed.pid} 0\n")
+    leave_a_lease(folder, socket.gethostname())
     cc.run("random-search", **TINY | {"trials": 2})
-    monkeypatch.setattr(locks, "_SILENCE", 0.2)
-    (folder / ".owner").write_text("another-node 1 0\n")
+    leave_a_lease(folder, "another-node")
+    os.utime(folder / ".owner", (2**32, 2**32))  # that node's clock is far ahead
     cc.run("random-search", **TINY)
     assert contents(folder) == contents(cc.run("random-search", output="unbroken", **TINY))
+
+
+@pytest.mark.slow
+def test_without_flock_a_killed_run_of_version_0_4_is_resumed(without_flock, monkeypatch):
+    monkeypatch.setattr(locks, "_SILENCE", 15.0)
+    folder = cc.run("random-search", **TINY | {"trials": 1})
+    (folder / ".owner").write_text("another-node 1 0a1b2c3d\n")
+    assert len(records(cc.run("random-search", **TINY))) == 3

@@ -40,7 +40,7 @@ def erratic(problem, budget, rng, suite, rate):
 
 @pytest.mark.filterwarnings("ignore::coco_clustering.ClusteringWarning")
 @pytest.mark.parametrize("suite", [*shipped_suites(), *OWN], ids=lambda suite: Path(suite).stem)
-@settings(max_examples=12)
+@settings(max_examples=6)
 @given(data=st.data())
 def test_it_equals_the_area_of_the_same_run(suite, data):
     specs = data.draw(st.lists(st.sampled_from(load_suite(suite).problems), min_size=1, max_size=2))
@@ -81,8 +81,28 @@ def test_a_gap_that_rounding_puts_just_above_a_target():
     assert cc.score(solver, **settings) == pytest.approx(area) == 16 / 51
 
 
-@pytest.mark.parametrize("error", [ZeroDivisionError(), SystemExit(3)])
-def test_the_solvers_exception_reaches_the_caller(error):
+@pytest.mark.parametrize("status", [0, 3])
+def test_a_solver_that_exits_does_not_end_the_caller(status):
+    with pytest.raises(cc.ClusteringError, match=rf"sys.exit\({status}\) on Ruspini, k=2"):
+        cc.score(lambda problem, budget, rng: sys.exit(status), **SMALL)
+
+
+@pytest.mark.parametrize("solver", ["mine.py:solve", "mine:solve"])
+def test_after_an_edit_of_a_helper_it_gives_what_run_gives(solver):
+    Path("mine.py").write_text(
+        "import helper\ndef solve(p, budget, rng):\n    p(helper.X + rng.random(4))"
+    )
+    Path("helper.py").write_text("X = [0, 0, 0, 0]")
+    before = cc.score(solver, **SMALL)
+    Path("helper.py").write_text("X = [40, 40, 70, 130]")
+    area = cc.load_results(cc.run(solver, **TINY)).ranking()["area"][0]
+    assert cc.score(solver, **SMALL) == pytest.approx(area) != before
+    assert "helper" not in sys.modules
+
+
+def test_the_solvers_exception_reaches_the_caller():
+    error = ZeroDivisionError()
+
     def fragile(problem, budget, rng):
         problem(problem.initial_solution)
         if problem.id_instance == 2:

@@ -18,13 +18,17 @@ def sample(problem, budget, rng):
     problem.evaluate_many(rng.uniform(4, 156, (budget, problem.dimension)))
 
 
-def test_extending_redoes_nothing_and_equals_one_run():
-    cc.run(sample, **{**TINY, "k": 3, "trials": 2})
-    cc.run(sample, **{**TINY, "k": "2-3"})
-    cc.run(sample, **TINY)
-    assert Path("calls").read_text() == "x" * 6
-    cc.run(sample, output="whole", **{**TINY, "k": "2-3"})
-    assert contents("exdata") == contents("whole")
+def test_extending_equals_one_run_and_under_a_version_redoes_nothing():
+    for version in (None, 1):
+        Path("calls").write_text("")
+        common = TINY | {"version": version, "output": f"parts{version}"}
+        cc.run(sample, **common | {"k": 3, "trials": 2})
+        cc.run(sample, **common | {"k": "2-3"})
+        cc.run(sample, **common)
+        replays = 0 if version else 2 + 6
+        assert Path("calls").read_text() == "x" * (6 + replays)
+        cc.run(sample, **common | {"k": "2-3", "output": f"whole{version}"})
+        assert contents(f"parts{version}") == contents(f"whole{version}")
 
 
 def test_a_failed_trial_is_kept_apart_and_tried_again():
@@ -62,19 +66,15 @@ def test_other_settings_are_refused(change, message):
 def test_a_solver_may_count_and_a_wholly_failed_one_may_be_mended():
     with pytest.warns(cc.ClusteringWarning, match="ZeroDivisionError"):
         cc.run(lambda problem, budget, rng: 1 / 0, name="a", **TINY)
-    calls, options = [], {"scale": 1}
+    calls = []
 
     def counting(problem, budget, rng):
-        options["last"] = problem.id
         calls.append(problem.id_instance)
         sample(problem, budget, rng)
 
     cc.run(counting, name="a", **TINY)
     cc.run(counting, name="a", **{**TINY, "trials": 4})
-    assert calls == [1, 2, 3, 4]
-    options["scale"] = 2
-    with pytest.raises(ValueError, match=r"changed: options\.scale"):
-        cc.run(counting, name="a", **TINY)
+    assert calls == [1, 2, 3, 1, 2, 3, 4]
 
 
 def test_foreign_and_busy_folders_are_refused():
@@ -100,8 +100,9 @@ def test_any_name_gets_a_short_safe_folder(name):
     assert f"algId = '{name}'" in (folder / "bbobexp_f2.info").read_text("utf-8")
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:1 trial")
-def test_writes_that_stop_at_every_point_lose_nothing_finished(monkeypatch):
+def test_writes_that_stop_at_every_point_lose_nothing_finished(monkeypatch, capsys):
     """A full disk, or a kill: from some moment on, no file is replaced or removed."""
     expected = contents(cc.run(sample, output="whole", **TINY))
     for moment in itertools.count():
@@ -130,9 +131,10 @@ def test_writes_that_stop_at_every_point_lose_nothing_finished(monkeypatch):
         Path("fail2").unlink(missing_ok=True)
         folder = Path(output, "sample")
         kept = records(folder) if (folder / "clustering.json").exists() else []
-        Path("calls").write_text("")
+        count = sum(record.status == "complete" for record in kept)
+        capsys.readouterr()
         cc.run(sample, output=output, **TINY)
-        assert len(Path("calls").read_text()) == 3 - sum(r.status == "complete" for r in kept)
+        assert not count or f" kept, {3 - count} to run" in capsys.readouterr().err
         assert contents(folder) == expected
     assert moment > 50 and coco_files(output) == coco_files("whole")
 

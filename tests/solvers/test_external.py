@@ -62,11 +62,14 @@ print("done")
         ("print('Starting up'); time.sleep(99)", "printed 'Starting up'"),
         ("print('eval 1 2'); time.sleep(99)", "Expected 4 numbers"),
         ("while True: print('x' * 999, end='')", "a line of over"),
-        ("while True: print('restart')", "no evaluation in 1.5 s"),
-        (
+        pytest.param(
+            "while True: print('restart')", "no evaluation in 1.5 s", marks=pytest.mark.slow
+        ),
+        pytest.param(
             "p = subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(99)'])\n"
             "open('pids', 'a').write(str(p.pid)); time.sleep(99)",
             "no evaluation in 1.5 s",
+            marks=pytest.mark.slow,
         ),
     ],
 )

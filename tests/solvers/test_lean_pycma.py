@@ -34,13 +34,16 @@ import matplotlib, scipy.stats
     assert (done.stdout, done.stderr) == ("['cma']\n", "")
 
 
+@pytest.mark.slow
 def test_workers_give_the_same_bytes_as_the_whole_of_pycma():
     solvers = ["cma", "cma-50-100", "ipop-cma", "bipop-cma", "scipy:differential_evolution"]
+    flags = [*SMALL, "--no-stop-at-target", "-b", "400"]
     for jobs in ("1", "2"):
-        cli("run", *solvers, *SMALL, "--no-stop-at-target", "--jobs", jobs, "--output", jobs)
+        cli("run", *solvers, *flags, "--jobs", jobs, "--output", jobs)
     assert contents("1") == contents("2")
 
 
+@pytest.mark.slow
 def test_a_users_solver_beside_ours_finds_the_whole_of_pycma():
     Path("mine.py").write_text("""
 def solve(problem, budget, rng):

@@ -21,6 +21,7 @@ def test_a_name_reads_back_as_its_parameters(values):
     assert parameters.split(name) == ("dir[1]/my.py:f", values)
 
 
+@pytest.mark.slow
 def test_a_sweep_on_the_command_line():
     Path("my.py").write_text(f"import pandas\n{SOURCE}")
     flags = ["--datasets", "ruspini", "--k", 2, "--trials", 1, "-b", 1]

@@ -1,0 +1,107 @@
+"""A user's callable as cloudpickle writes it: for the workers, and for a checksum."""
+
+import inspect
+import io
+import random
+import sys
+import textwrap
+from contextlib import suppress
+from types import CodeType, FunctionType, ModuleType
+from typing import Any, NamedTuple
+
+import cloudpickle
+import numpy as np
+
+from coco_clustering.files import digest
+from coco_clustering.logs.experiment import UNKNOWN
+from coco_clustering.solvers.user_modules import imports_of, is_users
+
+_CLASS_ID_LENGTH = 32  # cloudpickle gives each class of the user's a random id
+
+
+class Summary(NamedTuple):
+    checksum: str  # UNKNOWN if the callable cannot be pickled
+    modules: set[str]  # that it refers to
+
+
+def pickled(function: object, home: str) -> bytes:
+    """With the code of `home`, its module, if that is the user's. A worker may lack the file."""
+    buffer = io.BytesIO()
+    _dump(_Pickler(buffer), function, home)
+    return buffer.getvalue()
+
+
+def summary(function: object, home: str) -> Summary:
+    buffer = io.BytesIO()
+    pickler = _SteadyPickler(buffer)
+    try:
+        _dump(pickler, function, home)
+        checksum = digest(buffer.getvalue())
+    except Exception:
+        checksum = UNKNOWN
+    return Summary(checksum, {home, *pickler.modules})
+
+
+def _dump(pickler: "_Pickler", function: object, home: str) -> None:
+    register = is_users(home) and home not in cloudpickle.list_registry_pickle_by_value()
+    if register:
+        cloudpickle.register_pickle_by_value(sys.modules[home])
+    try:
+        pickler.dump(function)
+    finally:
+        if register:
+            cloudpickle.unregister_pickle_by_value(sys.modules[home])
+
+
+def _global_generator(number: int) -> object:
+    return (np.random.rand.__self__, random.random.__self__)[number]  # type: ignore[attr-defined]
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def reducer_override(self, part: object) -> Any:
+        # After `from random import gauss`, a copy of the generator would not get the trial's seed.
+        for number in (0, 1):
+            if part is _global_generator(number):
+                return _global_generator, (number,)
+        return super().reducer_override(part)
+
+
+class _SteadyPickler(_Pickler):
+    """It leaves out what differs between two processes that run one program.
+
+    So it writes the same bytes on another day, and in another folder. They are never loaded.
+    """
+
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file)
+        self.modules: set[str] = set()
+        self._left_out: set[object] = set()  # docstrings, paths of files, and ids of classes
+
+    def reducer_override(self, part: object) -> Any:
+        reduced = super().reducer_override(part)
+        is_by_value = reduced is not NotImplemented
+        if isinstance(part, FunctionType | type) and not is_by_value:
+            if not part.__module__.startswith("cloudpickle"):
+                self.modules.add(part.__module__)
+        elif isinstance(part, FunctionType):
+            self._left_out |= {part.__doc__, part.__globals__.get("__file__")}
+            with suppress(OSError):  # it has no source, as after `python -c`
+                self.modules |= imports_of(textwrap.dedent(inspect.getsource(part)))
+        elif isinstance(part, type):
+            texts = [each for each in reduced[1] if isinstance(each, str)]
+            self._left_out |= {part.__doc__, *(t for t in texts if len(t) == _CLASS_ID_LENGTH)}
+        return reduced
+
+    def persistent_id(self, part: object) -> object:
+        """What is written in place of a part; None for the part itself."""
+        if isinstance(part, ModuleType):
+            self.modules.add(part.__name__)
+            return part.__name__.encode()
+        if isinstance(part, CodeType):  # without its file and its line numbers
+            return [part.co_code, part.co_consts, part.co_names, part.co_varnames]
+        if isinstance(part, set | frozenset):
+            return sorted(part, key=repr)
+        # A pickle tells whether two equal values are one object. These copies never are.
+        if type(part) is str:
+            return b"" if part in self._left_out else ascii(part).encode()
+        return list(part) if type(part) is tuple else None

@@ -1,0 +1,413 @@
+"""A run goes on in a folder only if its solver makes the trials that the folder holds."""
+
+import re
+import shlex
+import sys
+import tempfile
+import threading
+from collections import Counter
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import TINY, cli, coco_files, contents, records
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+import coco_clustering as cc
+from coco_clustering.experiments import trial
+from coco_clustering.logs.layout import Manifest
+
+CLIMB = '''
+import importlib, json, os
+
+def climb(problem, budget, rng):
+    """A hill climber."""
+    helper = importlib.import_module("helper")
+    sigma = 5.0 * json.load(open("config.json"))["sigma"] * float(os.environ.get("SIGMA", 1))
+    x = problem.initial_solution
+    f = problem(x)
+    for step in range(budget - 1):
+        y = x + sigma * helper.noise(rng, len(x))
+        if (problem.k, problem.id_instance, step) == (3, 7, 0):
+            y = y + 0.0
+        if (g := problem(y)) < f:
+            x, f = y, g
+'''
+HELPER = "def noise(rng, n):\n    return 1.0 * rng.normal(size=n)\n"
+
+
+def write_solver():
+    Path("mine.py").write_text(CLIMB)
+    Path("helper.py").write_text(HELPER)
+    Path("config.json").write_text('{"sigma": 1}')
+
+
+def edit(name, old, new):
+    text = Path(name).read_text()
+    assert old in text
+    Path(name).write_text(text.replace(old, new))
+
+
+HARMFUL = {
+    "a constant": ("mine.py", "5.0 *", "5.5 *"),
+    "a rare branch": ("mine.py", "y + 0.0", "y + 0.5"),
+    "a helper": ("helper.py", "1.0 *", "2.0 *"),
+    "a rare branch of a helper": ("helper.py", "size=n)", "size=n) * (1 + (n == 8))"),
+    "a file": ("config.json", "1", "2"),
+}
+HARMLESS = {
+    "a name": ("mine.py", "step", "turn"),
+    "a docstring": ("mine.py", "A hill", "One hill"),
+    "a branch that no trial takes": ("mine.py", "    f = p", "    assert budget\n    f = p"),
+    "an unused function": ("helper.py", "def noise", "def unused(): pass\ndef noise"),
+}
+EDITS = HARMFUL | HARMLESS
+
+
+@settings(max_examples=8)
+@given(
+    edits=st.sets(st.sampled_from(list(EDITS)), min_size=1, max_size=2),
+    solver=st.sampled_from(["mine.py:climb", "mine:climb"]),
+    trials=st.integers(5, 9),
+    seed=st.integers(0, 99),
+)
+@example(edits={"a rare branch"}, solver="mine.py:climb", trials=8, seed=1)
+@example(edits={"a rare branch"}, solver="mine:climb", trials=6, seed=1)
+@example(edits={"a rare branch of a helper"}, solver="mine:climb", trials=5, seed=1)
+@example(edits={"a file"}, solver="mine.py:climb", trials=5, seed=1)
+def test_a_resume_is_refused_just_if_a_kept_trial_is_not_what_a_fresh_run_gives(
+    run, edits, solver, trials, seed
+):
+    work = Path(tempfile.mkdtemp(dir="."))
+    common = {"k": "2-4", "trials": trials, "seed": seed, "max_evaluations": 6}
+    write_solver()
+    kept = run(solver, output=work / "kept", **common)
+    before = contents(kept)
+    for name in edits:
+        edit(*EDITS[name])
+    fresh = run(solver, output=work / "fresh", **common)
+    if coco_files(fresh) == coco_files(kept):
+        assert edits <= {*HARMLESS, "a rare branch"}
+        assert coco_files(run(solver, output=work / "kept", **common)) == coco_files(fresh)
+    else:
+        with pytest.raises(cc.ClusteringError, match="does not give"):
+            run(solver, output=work / "kept", **common)
+        assert contents(kept) == before
+
+
+def noting(problem, budget, rng):
+    with open("played", "a") as played:
+        print(problem.k, problem.id, file=played)
+    problem.evaluate_many(problem.initial_solution + rng.random((budget, problem.dimension)))
+
+
+def played_by(run):
+    """The k of each trial that is played."""
+    Path("played").write_text("")
+    run()
+    lines = Path("played").read_text().splitlines()
+    assert len(set(lines)) == len(lines)
+    return Counter(int(line.split()[0]) for line in lines)
+
+
+def test_how_many_trials_are_replayed():
+    def run(solver=noting, **changes):
+        return lambda: cc.run(solver, name="a", **TINY | changes)
+
+    run(k="2-3", trials=8)()
+    assert played_by(run(k=2, trials=8)) == {2: 5, 3: 5}
+    assert played_by(run(lambda *all: noting(*all), k=2, trials=8)) == {2: 8, 3: 8}
+    run(datasets="iris,ruspini", k="2-10", trials=2, output="wide")()
+    assert played_by(run(trials=2, output="wide")) == dict.fromkeys(range(2, 11), 2)
+    run(version=1, output="versioned")()
+    assert not played_by(run(version=1, output="versioned"))
+
+
+def test_replays_stop_at_the_first_difference():
+    def other(problem, budget, rng):
+        noting(problem, budget, np.random.default_rng(1))
+
+    def refused():
+        with pytest.raises(cc.ClusteringError):
+            cc.run(other, name="a", **TINY)
+
+    cc.run(noting, name="a", **TINY)
+    assert played_by(refused) == {2: 1}
+
+
+def test_a_refusal_says_where_the_trials_part_and_each_of_its_ways_works(run):
+    source = "def f(problem, budget, rng):\n    problem.evaluate_many([[50] * 4] * 6 + [[{}] * 4])"
+    once = {"restarts": False, "trials": 1}
+    Path("mine.py").write_text(source.format(60))
+    old = contents(folder := run("mine.py:f", **once), "*dat")
+    Path("mine.py").write_text(source.format(70))
+    where = r"Ruspini, k=2, instance 1 parts from the kept one at evaluation 7.*changed: mine\.py"
+    with pytest.raises(cc.ClusteringError, match=where) as refusal:
+        run("mine.py:f", **once)
+    name, version = re.findall(r"--(?:name|version) (\S+)", str(refusal.value))
+    new = contents(run("mine.py:f", name=name, **once), "*dat")
+    assert contents(run("mine.py:f", version=version, **once), "*dat") == old != new
+    (folder / "notes.txt").write_text("mine")
+    assert contents(run("mine.py:f", overwrite=True, **once), "*dat") == new
+    assert (folder / "notes.txt").read_text() == "mine"
+
+
+def test_overwrite_discards_only_what_would_be_refused(capsys):
+    cc.run("random-search", **TINY | {"k": "2-3"})
+    assert len(records(cc.run("random-search", overwrite=True, **TINY))) == 6
+    other = TINY | {"seed": 2}
+    overwritten = cc.run("random-search", overwrite=True, **other)
+    assert contents(overwritten) == contents(cc.run("random-search", output="fresh", **other))
+    assert capsys.readouterr().err.count("Overwriting") == 1
+    with pytest.raises(cc.ClusteringError, match="cannot go with --batch"):
+        cc.run("random-search", overwrite=True, batch=(1, 2), **TINY)
+
+
+def test_overwrite_leaves_what_run_did_not_make():
+    Path("exdata/notes").mkdir(parents=True)
+    Path("exdata/notes/a.info").write_text("mine")
+    with cc.get_problem("iris", 2).observe_with(
+        cc.Observer("clustering", "result_folder: seen")
+    ) as problem:
+        problem(problem.initial_solution)
+    before = contents("exdata")
+    for name, message in [("notes", "not made by"), ("seen", "by an Observer")]:
+        with pytest.raises(cc.ClusteringError, match=message):
+            cc.run("random-search", name=name, overwrite=True, **TINY)
+    assert contents("exdata") == before
+
+
+@pytest.mark.slow
+def test_on_the_command_line_a_refusal_changes_no_folder_and_other_solvers_resume():
+    write_solver()
+    flags = ["--datasets", "ruspini", "--k", 2, "--trials", 2, "-b", 5, "--no-report"]
+    cli("run", "random-search", "mine.py:climb", *flags)
+    edit(*HARMFUL["a file"])
+    before = contents("exdata")
+    (line,) = cli("run", "swap", "mine.py:climb", *flags, status=2).stderr.splitlines()
+    assert "a file, setting or library" in line and contents("exdata") == before
+    assert not Path("exdata/swap").exists()
+    said = cli("run", "random-search", "mine.py:climb", *flags, "--overwrite").stderr
+    assert re.search("Resuming exdata.random-search: 2 finished.*\nOverwriting exdata.climb", said)
+
+
+def test_a_changed_environment_is_refused(run, monkeypatch):
+    write_solver()
+    run("mine.py:climb")
+    monkeypatch.setenv("SIGMA", "2")
+    with pytest.raises(cc.ClusteringError, match="a file, setting or library"):
+        run("mine.py:climb")
+
+
+@pytest.mark.slow
+def test_an_edited_helper_of_a_program_is_refused():
+    Path("helper.py").write_text("X = 50")
+    Path("solver.py").write_text(
+        "import helper; [input() for _ in range(4)]\n"
+        "print('eval', *[helper.X] * 4); input(); print('done')"
+    )
+    command, once = f"exec:{shlex.quote(sys.executable)} solver.py", TINY | {"restarts": False}
+    cc.run(command, **once)
+    cc.run(command, **once)
+    edit("helper.py", "50", "60")
+    with pytest.raises(cc.ClusteringError, match="a file, setting or library"):
+        cc.run(command, **once)
+
+
+@pytest.fixture
+def restart_python(monkeypatch):
+    def forget():
+        for name in ("mine", "helper"):
+            sys.modules.pop(name, None)
+
+    monkeypatch.syspath_prepend(Path.cwd())
+    forget()
+    yield forget
+    forget()
+
+
+def test_the_trials_of_a_module_that_was_not_reloaded_are_not_the_new_codes(restart_python):
+    write_solver()
+    stale = import_module("mine").climb
+    edit(*HARMFUL["a rare branch"])
+    many = TINY | {"k": "2-3", "trials": 15, "max_evaluations": 3}
+    cc.run(stale, **many)
+    restart_python()
+    with pytest.raises(cc.ClusteringError, match="k=3, instance 7"):
+        cc.run(import_module("mine").climb, **many)
+
+
+@pytest.mark.slow
+def test_a_module_that_was_changed_by_hand_is_refused(restart_python):
+    write_solver()
+    climb = import_module("mine").climb
+    cc.run(climb, **TINY)
+    sys.modules["helper"].noise = lambda rng, n: rng.random(n)
+    with pytest.raises(cc.ClusteringError, match="a file, setting or library"):
+        cc.run(climb, **TINY)
+
+
+def test_a_callables_helper_that_is_loaded_by_name_is_copied_by_every_run(restart_python):
+    write_solver()
+    for output in ("first", "second"):
+        folder = cc.run(import_module("mine").climb, keep_source=True, output=output, **TINY)
+        assert set(contents(folder / "source")) == {"mine.py", "helper.py", "run_mine.py"}
+
+
+@pytest.mark.parametrize("solver", ["mine.py:solve", "mine:solve"])
+def test_a_module_that_only_one_trial_loads_is_copied_and_its_edit_is_seen(run, solver):
+    Path("utils").mkdir()
+    Path("utils/rare.py").write_text("X = 50")
+    Path("utils/unused.py").write_text("")
+    Path("mine.py").write_text(
+        "def solve(problem, budget, rng):\n"
+        "    x = __import__('utils.rare').rare.X if problem.id_instance == 14 else 40\n"
+        "    problem([x] * 4)"
+    )
+    many = {"trials": 15, "restarts": False, "keep_source": True}
+    folder = run(solver, **many)
+    assert set(contents(folder / "source")) - {"run_mine.py"} == {"mine.py", "utils/rare.py"}
+    edit("utils/rare.py", "50", "60")
+    with pytest.raises(cc.ClusteringError, match=r"instance 14.*changed: utils/rare\.py"):
+        run(solver, **many)
+
+
+def test_a_mended_crash_resumes_and_the_kept_source_follows(run):
+    write_solver()
+    edit("mine.py", "y + 0.0", "y + zero")
+    many = {"k": 3, "trials": 8, "keep_source": True}
+    with pytest.warns(cc.ClusteringWarning, match="1 trial.*NameError"):
+        run("mine.py:climb", **many)
+    edit("mine.py", "zero", "0.0")
+    folder = run("mine.py:climb", **many)
+    assert [record.status for record in records(folder)] == ["complete"] * 8
+    assert (folder / "source/mine.py").read_text() == CLIMB
+    edit(*HARMLESS["a name"])
+    run("mine.py:climb", k=3, trials=8)
+    assert Manifest.read(folder).experiment.kept_solver is None
+
+
+def test_a_replay_that_raises_is_a_difference_and_costs_no_trial(run):
+    write_solver()
+    before = contents(run("mine.py:climb"))
+    Path("config.json").unlink()
+    with pytest.raises(cc.ClusteringError, match=r"evaluation 1, and fails \(FileNotFoundError"):
+        run("mine.py:climb")
+    assert contents("exdata/climb") == before
+
+
+@pytest.mark.slow
+def test_a_replay_that_times_out_is_a_difference_and_costs_no_trial():
+    Path("mine.py").write_text(
+        "import os, time\n"
+        "def solve(problem, budget, rng):\n"
+        "    time.sleep(99 * os.path.exists('hang'))\n"
+        "    problem([50] * 4)"
+    )
+    before = contents(cc.run("mine.py:solve", **TINY))
+    Path("hang").touch()
+    with pytest.raises(cc.ClusteringError, match="the trial timeout"):
+        cc.run("mine.py:solve", trial_timeout=0.3, **TINY)
+    assert contents("exdata/solve") == before
+
+
+def test_a_helper_that_is_edited_during_a_run_has_every_trial_replayed():
+    Path("helper.py").write_text("X = 50")
+    Path("mine.py").write_text(
+        "import os, helper\n"
+        "def solve(problem, budget, rng):\n"
+        "    if problem.id_instance == 2 and helper.X == 50:\n"
+        "        open('helper.py', 'w').write('X = 60')\n"
+        "        os._exit(1)\n"
+        "    problem([helper.X] * 4)"
+    )
+    with pytest.warns(cc.ClusteringWarning) as said:
+        cc.run("mine.py:solve", **TINY)
+    assert "helper.py was edited during the run" in str(said[0].message)
+    with pytest.raises(cc.ClusteringError, match="instance 1 parts"):
+        cc.run("mine.py:solve", **TINY)
+
+
+def test_a_version_replaces_the_check():
+    cc.run(lambda p, budget, rng: p([50] * 4), version=1, **TINY)
+    other = lambda p, budget, rng: p([60] * 4)  # noqa: E731
+    assert len(records(cc.run(other, version="1", **TINY | {"trials": 4}))) == 4
+    for version in (2, None):
+        with pytest.raises(cc.ClusteringError, match=r"another version.*--version 1"):
+            cc.run(other, version=version, **TINY)
+
+
+def test_one_seed_with_two_outcomes_is_two_solvers():
+    for x in ("50", "60"):
+        Path("x").write_text(x)
+        cc.run(lambda p, b, rng: p([float(Path("x").read_text())] * 4), output=f"out{x}", **TINY)
+    assert len(cc.load_results(["out50", "out60"]).solvers) == 2
+
+
+def test_a_solver_that_cannot_be_pickled_resumes_by_its_replays_and_never_merges():
+    lock = threading.Lock()
+
+    def solve(problem, budget, rng):
+        with lock:
+            noting(problem, budget, rng)
+
+    many = TINY | {"trials": 12}
+    cc.run(solve, **many)
+    assert played_by(lambda: cc.run(solve, **many)) == {2: 12}
+    cc.run(solve, seed=2, output="other", **TINY)
+    assert len(cc.load_results(["exdata", "other"]).solvers) == 2
+
+
+# Libraries and processors
+
+
+def made_with_another_numpy(folder):
+    manifest = Manifest.read(folder)
+    replace(manifest, libraries=manifest.libraries | {"numpy": "0.9"}).write(folder)
+
+
+def test_a_built_in_solver_is_replayed_only_after_an_upgrade(monkeypatch):
+    folder = cc.run("random-search", **TINY)
+    with monkeypatch.context() as upgrade:
+        upgrade.setattr("coco_clustering.solvers.random_search.random_search", noting)
+        assert not played_by(lambda: cc.run("random-search", **TINY))
+        made_with_another_numpy(folder)
+        upgrade.setattr(trial, "_solve", lambda solver, problem, *rest: problem([50] * 4))
+        with pytest.raises(cc.ClusteringError, match=rf"numpy 0.9 \(now {np.__version__}\)"):
+            cc.run("random-search", **TINY)
+    cc.run("random-search", **TINY)
+    assert Manifest.read(folder).libraries["numpy"] == f"0.9 and {np.__version__}"
+
+
+def test_under_a_version_an_upgrade_is_a_warning():
+    made_with_another_numpy(cc.run("random-search", version=1, **TINY))
+    with pytest.warns(cc.ClusteringWarning, match=r"numpy 0.9 \(now "):
+        cc.run("random-search", version=1, **TINY)
+
+
+def test_on_another_processor_the_checksums_decide(run, monkeypatch):
+    write_solver()
+    run("mine.py:climb")
+    monkeypatch.setattr(trial, "processor", lambda: "another kind")
+    monkeypatch.setenv("SIGMA", "1.000001")  # in place of its rounding
+    with pytest.warns(cc.ClusteringWarning, match="another kind of processor.*not be checked"):
+        folder = run("mine.py:climb", trials=4)
+    assert len(records(folder)) == 4 and len(Manifest.read(folder).experiment.processors) == 2
+    edit(*HARMFUL["a constant"])
+    with pytest.raises(cc.ClusteringError, match=r"changed: mine\.py"):
+        run("mine.py:climb", trials=4)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(
+    "Haswell" not in trial.processor() and "Sky" not in trial.processor(), reason="x86"
+)
+def test_another_blas_kernel_is_another_processor():
+    command = ["run", "random-search", "--k", 2, "-b", 1, "--no-report", "--jobs", 2, "--trials"]
+    cli(*command, 1)
+    cli(*command, 2, env={"OPENBLAS_CORETYPE": "Nehalem"})
+    processors = Manifest.read(Path("exdata/random-search")).experiment.processors
+    assert sorted("Nehalem" in each for each in processors) == [False, True]
