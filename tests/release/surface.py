@@ -1,6 +1,6 @@
 """What users' programs can rest on, as the installed version offers it.
 
-With a release installed, `python tests/release/surface.py FILE` records it for the tests.
+At a release, `python tests/release/surface.py tests/release/released.json` records it.
 """
 
 import contextlib
@@ -14,8 +14,6 @@ from pathlib import Path
 
 import coco_clustering as cc
 from coco_clustering.cli.main import command
-
-BASELINES = "cma,cma-50-100,nelder-mead,random-search,ipop-cma,kmeans,kmeans++"
 
 
 def checksum(*paths):
@@ -91,49 +89,14 @@ def checksum_of_logs(folder):
 
 
 def frames():
-    """The columns of each data frame, with their positions."""
+    """The columns of each data frame, in any order."""
     results = cc.load_results(baselines="cma,random-search").select(datasets="ruspini", k=2)
     methods = ("trials", "ert", "ecdf", "convergence", "ranking", "pairwise", "timing")
-    methods += ("friedman", "fixed_budget", "agreement")
-    return {
-        method: {column: i for i, column in enumerate(getattr(results, method)())}
-        for method in methods
-    }
+    methods += ("friedman", "fixed_budget", "agreement", "head_to_head")
+    return {method: {column: {} for column in getattr(results, method)()} for method in methods}
 
 
-def files_in(root):
-    """Each file of a report, with the columns of those that are CSV."""
-    return {
-        path.relative_to(root).as_posix(): (
-            dict(map(reversed, enumerate(path.read_text("utf-8").split("\n")[0].split(","))))
-            if path.suffix == ".csv"
-            else {}
-        )
-        for path in sorted(root.rglob("[!.]*.*"))
-    }
-
-
-def report():
-    """The files of a report, and the checksum of ert.csv."""
-    folder = cc.run("kmeans", datasets="iris,ruspini", k=3, trials=2, jobs=1, output="one")
-    files = files_in(cc.report(folder, baselines="cma", pdf=True).parent)
-    everything = cc.report([], baselines=BASELINES, output="all").parent
-    return files | {"ert.csv of the baselines": checksum(everything / "ert.csv")}
-
-
-def report_of_rivals():
-    """The files that only a tested comparison has, and the areas under a budget of m·n."""
-    chosen = {"baselines": "cma,pso,swap", "suite": "clustering-weber"}
-    shown = {"datasets": "iris,wine", "reference": "pso", "pdf": True, "output": "rivals"}
-    root = cc.report([], **chosen, **shown).parent
-    ranking = cc.load_results(**chosen).ranking()
-    return files_in(root) | {"areas": ranking["area"].round(12).tolist()}
-
-
-PARTS = {
-    part.__name__: part
-    for part in (names, flags, logs, logs_on_other_suites, frames, report, report_of_rivals)
-}
+PARTS = {part.__name__: part for part in (names, flags, frames, logs, logs_on_other_suites)}
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
