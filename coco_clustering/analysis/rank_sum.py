@@ -8,19 +8,23 @@ So the test is exact where that is quick, and approximate where the approximatio
 it is a seeded permutation test.
 """
 
+import math
 from functools import lru_cache
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import stats
 
 from coco_clustering.problems.definition import Floats
 
 Ties = tuple[int, ...]  # how often each distinct value occurs in both samples, the smallest first
 
-# The exact test's work grows as (the smaller sample × both samples)². This limit on that product
-# allows 33 trials against 33, or 15 against 135.
-_MOST_EXACT = 2250
+# The exact test loses digits if the smaller sample has more trials than this.
+_MOST_EXACT = 33
+# Its work and memory grow as (the smaller sample)² × both samples. This limit on that product
+# allows 33 trials against 1,800, or 3 against 100,000.
+_MOST_WORK = 2_000_000
+_LEAST_EXACT_P = 1e-13  # below this, rounding would decide
 # The normal approximation holds if no value has more than this share of all trials,
 _FEW_TIES = 0.2
 # or if the smaller sample can expect this many trials that do not have the commonest value.
@@ -39,11 +43,11 @@ def rank_sum(one: Floats, other: Floats) -> tuple[float, float]:
     excess = int(_ranks(ties)[which[: len(one)]].sum()) - len(one) * (total + 1)
     if not excess:
         return 1.0, 0.0
-    if smaller * total <= _MOST_EXACT:
-        return float(_exact_tail(ties, smaller)[abs(excess)]), excess
+    if smaller <= _MOST_EXACT and smaller**2 * total <= _MOST_WORK:
+        return _exact(ties, smaller, abs(excess)), excess
     commonest = max(ties) / total
     if commonest <= _FEW_TIES or smaller * (1 - commonest) >= _MANY_UNTIED:
-        return float(stats.mannwhitneyu(one, other, method="asymptotic").pvalue), excess
+        return float(scipy.stats.mannwhitneyu(one, other, method="asymptotic").pvalue), excess
     return _by_permutation(ties, smaller, abs(excess)), excess
 
 
@@ -53,16 +57,26 @@ def _ranks(ties: Ties) -> NDArray[np.int64]:
 
 
 @lru_cache(maxsize=4096)
-def _exact_tail(ties: Ties, n: int) -> Floats:
-    """By distance from the mean, the share of sets of n ranks whose sum is so far or more."""
-    ranks = np.repeat(_ranks(ties), ties).tolist()
-    ways = np.zeros((n + 1, sum(ranks[-n:]) + 1))  # by the size of a set, and its sum
-    ways[0, 0] = 1
-    for rank in ranks:
-        ways[1:, rank:] += ways[:-1, :-rank].copy()
-    distances = np.abs(np.arange(ways.shape[1]) - n * (len(ranks) + 1))
-    ways_so_far_or_more = np.bincount(distances, ways[n])[::-1].cumsum()[::-1]
-    return np.asarray(np.clip(ways_so_far_or_more / ways[n].sum(), 0, 1))
+def _exact(ties: Ties, n: int, distance: int) -> float:
+    """The share of sets of n ranks whose sum is so far from the mean, or farther.
+
+    Give each rank r the term x^r. Multiply the terms of a set, and add that up over all sets of m
+    ranks. In the polynomial e[m] that results, the coefficient of x^s counts the sets whose sum is
+    s. Newton's identities give e[m] from the smaller sets' polynomials, and from the sums of the
+    terms' powers. The polynomials are multiplied as their Fourier transforms.
+    """
+    total = sum(ties)
+    length = scipy.fft.next_fast_len(2 * n * total + 1)  # more than the largest sum
+    terms = np.fft.fft(np.bincount(_ranks(ties), ties, length))
+    frequencies = np.arange(length // 2 + 1)
+    signed_powers = [(-1) ** (j + 1) * terms[j * frequencies % length] for j in range(1, n + 1)]
+    e = [np.ones(len(frequencies), complex)]
+    for m in range(1, n + 1):
+        products = [e[m - j] * signed_powers[j - 1] for j in range(1, m + 1)]
+        e.append(np.sum(products, axis=0) / m)
+    shares = np.fft.irfft(e[n], length) / float(math.comb(total, n))
+    is_as_far = np.abs(np.arange(length) - n * (total + 1)) >= distance
+    return float(np.clip(shares[is_as_far].sum(), _LEAST_EXACT_P, 1))
 
 
 @lru_cache(maxsize=4096)
