@@ -3,21 +3,12 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 from coco_clustering.arguments import evaluations
 from coco_clustering.problems.specs import ProblemSpec
 from coco_clustering.wording import per_dimension
 
 NEARLY = 0.9  # a number of evaluations below this share of another is a smaller one
-
-
-class Length(NamedTuple):
-    """Of a trial that an observer logged."""
-
-    evaluations: int
-    dimension: int
-    has_missed: bool  # the final target; only then can a budget have ended the trial
 
 
 @dataclass(frozen=True)
@@ -42,36 +33,6 @@ class Budget:
         budgets = [cls(), *budgets]
         least = min(budgets, key=lambda budget: (budget.multiplier, budget.is_rough))
         return replace(least, total=min(budget.total for budget in budgets))
-
-    @classmethod
-    def of_equal_lengths(cls, lengths: Sequence[Length]) -> "Budget | None":
-        """A total, if all misses are as long as the longest trial, in different dimensions."""
-        misses = [length for length in lengths if length.has_missed]
-        if len({miss.dimension for miss in misses}) < 2:
-            return None
-        total = max(length.evaluations for length in lengths)
-        return cls(total=total) if all(miss.evaluations == total for miss in misses) else None
-
-    @classmethod
-    def inferred(cls, lengths: Sequence[Length]) -> "Budget":
-        """The budget of a script with an observer, which records none.
-
-        The longest trial suggests a total, and the longest per dimension suggests a multiplier.
-        If one of the two would have allowed much longer trials than any that was made, then it is
-        not the whole budget.
-        """
-        dimensions = {length.dimension for length in lengths if length.has_missed}
-        if not dimensions:
-            return cls()
-        if equal := cls.of_equal_lengths(lengths):
-            return equal
-        total = max(length.evaluations for length in lengths)
-        multiplier = max(length.evaluations / length.dimension for length in lengths)
-        if all(total >= NEARLY * multiplier * n for n in dimensions):
-            return cls(multiplier, is_rough=True)
-        if all(multiplier * n >= NEARLY * total for n in dimensions):
-            return cls(total=total)
-        return cls(multiplier, total, is_rough=True)
 
     @property
     def is_limited(self) -> bool:

@@ -82,6 +82,16 @@ class Comparison:
         return reduced
 
     @cached_property
+    def joined(self) -> list[SolverTrials]:
+        """For the measures at the common budget: with a repeater's trials joined into runs."""
+        return [solver.joined(self.budget) for solver in self.solvers]
+
+    @cached_property
+    def joined_to_the_end(self) -> list[SolverTrials]:
+        """The same for the measures at each solver's own budget."""
+        return [solver.joined(self.cut or Budget()) for solver in self.solvers]
+
+    @cached_property
     def longest(self) -> float:
         """Of all trials, per dimension."""
         return max(run.evaluations / run.spec.dimension for s in self.solvers for run in s.all_runs)
@@ -90,12 +100,15 @@ class Comparison:
     def budget(self) -> Budget:
         """The common budget, at which the solvers are compared: the cut, or else their smallest.
 
-        A solver that is ranked apart, or not at all, does not shorten it for the others.
+        A solver that is ranked apart, or not at all, does not shorten it for the others. But if all
+        of the user's solvers have failed trials, the baselines do not set it alone.
         """
         if self.cut is not None:
             return self.cut.simplified(self.problems)
         complete = [solver for solver in self.solvers if not solver.failures]
         competing = [solver for solver in complete if solver.black_box] or complete or self.solvers
+        if all(solver.baseline for solver in complete):
+            competing = [*competing, *(solver for solver in self.solvers if solver.failures)]
         smallest = Budget.smallest(solver.budget for solver in competing)
         if not smallest.is_limited:  # every observed trial reached the final target
             return Budget(self.longest, is_rough=True)
@@ -114,7 +127,7 @@ class Comparison:
 
         Across suites it may have had several budgets, so its trials' records are asked first.
         """
-        solver = self.solver(name)
+        solver = next(solver for solver in self.solvers if solver.name == name)
         recorded = [r.budget for r in solver.records if r.key == spec.key and r.budget is not None]
         return min(max(recorded, default=solver.budget.on(spec)), (self.cut or Budget()).on(spec))
 

@@ -15,6 +15,7 @@ from tempfile import TemporaryDirectory
 from typing import IO
 
 from coco_clustering.errors import InputError
+from coco_clustering.logs import open_trials
 from coco_clustering.logs.layout import MANIFEST, Manifest, damaged
 from coco_clustering.logs.reading import ResultFolder, check_suite
 from coco_clustering.logs.records import Trial
@@ -69,6 +70,7 @@ def read_sources(given: Path) -> tuple[list[Source], list[str]]:
     """The result folders, and a line on each thing that may hold results and is left out."""
     if not given.exists():
         raise InputError(f"There is no folder or archive {given}.")
+    open_trials.require_none_in(given)  # also in a folder that has no manifest yet
     left_out: list[str] = []
     sources = list(_sources(given, given, given, left_out, 0))
     if not sources:

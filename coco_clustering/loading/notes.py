@@ -170,18 +170,27 @@ def _on_trials(comparison: Comparison, solver: SolverTrials) -> Iterator[Note]:
         yield Note(
             Weight.DOUBTFUL, f"{name} beat f* on {listed(beaten)}; those gaps are shown as 0."
         )
+    if solver.repeater_budget is not None:
+        text = (
+            f"{name} was restarted by COCO's ExperimentRepeater. For the area and the final "
+            "values, its trials are joined into runs with restarts. ERTs and ECDFs are of the "
+            "trials as they were logged."
+        )
+        yield Note(Weight.BY_THE_WAY, text)
     if comparison.falls_short(solver):
         text = (
             f"{name} had only {solver.budget} evaluations, where the solvers are compared at "
-            f"{comparison.budget}. Its area counts no progress after that, and it is not tested."
+            f"{comparison.budget}."
         )
+        if not failures:
+            text += " Its area counts no progress after that, and it is not tested."
         yield Note(Weight.DOUBTFUL, text)
     elif early := [spec for spec in problems if _ended_early(comparison, solver, spec)]:
         text = (
             f"The trials of {name} that missed f* ended well before the common budget of "
             f"{comparison.budget} evaluations on {listed(early)}. The comparison is fair if the "
-            "solver stopped by itself. If its script stopped it, give the report that budget, "
-            "with -b or --max-evaluations."
+            "solver stopped by itself. To say which budget its script allowed, give the report "
+            "-b or --max-evaluations."
         )
         yield Note(Weight.DOUBTFUL, text)
     if same := [spec for spec in problems if solver.is_deterministic_on(spec)]:
@@ -207,6 +216,9 @@ def _on_trials(comparison: Comparison, solver: SolverTrials) -> Iterator[Note]:
 
 def _ended_early(comparison: Comparison, solver: SolverTrials, spec: ProblemSpec) -> bool:
     """An observer's log cannot show whether a trial stopped by itself, or was stopped."""
+    is_the_users_word = comparison.cut is not None and not solver.limit.is_limited
+    if is_the_users_word or solver.repeater_budget is not None:
+        return False
     observed = [run for run in solver.runs_on(spec) if run.is_observed]
     misses = [run.evaluations for run in observed if run.gap > FINAL_TARGET]
     return bool(misses) and max(misses) < NEARLY * comparison.budget_on(spec)

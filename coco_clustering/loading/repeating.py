@@ -13,6 +13,7 @@ from coco_clustering.loading.solver_trials import SolverTrials, configuration
 from coco_clustering.logs.experiment import ExperimentRecord
 from coco_clustering.logs.layout import SUITE_COPY
 from coco_clustering.logs.parameter_text import with_parameters
+from coco_clustering.privacy import public_text
 from coco_clustering.problems.catalogue import load_suite
 from coco_clustering.problems.specs import Key, ProblemSpec, SuiteSpec
 from coco_clustering.wording import ranges
@@ -89,8 +90,9 @@ def _repeats(sources: Sequence[Source], output: str) -> list[Repeat]:
         choices = {"suite": suite_argument(first), "output": output}
     if first.manifest.name != _default_name(text, record):
         choices["name"] = str(first.manifest.name)
+    text, remark = public_text(text), public_text(_remark(record, first))  # older folders' paths
     return [
-        Repeat(record.invocation(text, is_callable, scope | choices), _remark(record, first))
+        Repeat(record.invocation(text, is_callable, scope | choices), remark)
         for scope in _scopes(sources)
     ]
 

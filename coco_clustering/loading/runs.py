@@ -22,6 +22,7 @@ class Run:
     # After a cut between two rows of the log, the true gap may be as small as the later row's.
     gap_after_cut: float | None = None
     improved_after_cut: bool = False  # if so, the record's best_x does not belong to its best f
+    position: int = 0  # among its solver's trials, in the order in which they were made
 
     @property
     def evaluations(self) -> int:
@@ -46,6 +47,11 @@ class Run:
     def is_observed(self) -> bool:
         """Whether a script with an observer made it, and not `run`."""
         return self.trial.record.seed is None
+
+    @property
+    def log(self) -> tuple[str, ...]:
+        """Equal for two trials if one repeats the other."""
+        return self.trial.rows["dat"], self.trial.rows["tdat"]
 
     @property
     def is_approximate(self) -> bool:

@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from coco_clustering.errors import InputError
-from coco_clustering.loading.budget import Budget, Length
+from coco_clustering.loading import observed_budgets, repeater
+from coco_clustering.loading.budget import Budget
 from coco_clustering.loading.finding import Source
 from coco_clustering.loading.runs import Run
 from coco_clustering.logs.records import Trial, TrialRecord
-from coco_clustering.problems.specs import FINAL_TARGET, Key, ProblemSpec
+from coco_clustering.problems.specs import Key, ProblemSpec
 
 DIFFER = " (the copies differ)"
 
@@ -26,6 +27,8 @@ class SolverTrials:
     copies: dict[tuple[str, str], list[str]]  # trials that two places hold, counted once
     repeats: dict[Key, int]  # trials that another seed gave again, counted once
     budget: Budget  # the smallest that was recorded or inferred, whatever is selected later
+    limit: Budget  # the same, without the budget that is inferred for a solver that stops by itself
+    repeater_budget: Budget | None  # that its script gave to cocoex's ExperimentRepeater
     baseline: str | None = None  # its name among the shipped results
     is_relabelled: bool = False  # whether its name is the user's label, which may hold math
 
@@ -56,18 +59,27 @@ class SolverTrials:
         require_same_problems(described)
         specs = {spec.key: spec for _, spec in described}
         runs: dict[Key, list[Run]] = {}
-        trials = [kept[which][1] for which in sorted(kept)]
-        for trial in (trial for trial in trials if trial.record.status == "complete"):
-            key = trial.record.key
-            runs.setdefault(key, []).append(Run(specs[key], trial, trial.record.evaluations))
-        unfinished = [trial.record for trial in trials if trial.record.status != "complete"]
+        unfinished = []
+        positions = {which: position for position, which in enumerate(kept)}
+        for which, (_, trial) in sorted(kept.items()):
+            r = trial.record
+            if r.status == "complete":
+                run = Run(specs[r.key], trial, r.evaluations, position=positions[which])
+                runs.setdefault(r.key, []).append(run)
+            else:
+                unfinished.append(r)
         distinct = {key: _without_repeats(found) for key, found in runs.items()}
         repeats = {key: len(runs[key]) - len(distinct[key]) for key in runs}
-        budget = Budget.smallest(budgets_of(sources))
-        return cls(name, tuple(sources), specs, distinct, unfinished, dict(copies), repeats, budget)
+        budgets = _budgets(sources, runs)
+        return cls(
+            name, tuple(sources), specs, distinct, unfinished, dict(copies), repeats, *budgets
+        )
 
     def reduced(self, problems: Sequence[ProblemSpec], cut: Budget | None) -> "SolverTrials":
-        """On these problems alone, and as if each trial had ended at the cut."""
+        """On these problems alone, and as if each trial had ended at the cut.
+
+        For a solver that stopped by itself, the cut is the user's word for its budget.
+        """
         specs = {spec.key: spec for spec in problems}
         runs = {key: self.runs[key] for key in specs if key in self.runs}
         if cut is not None:
@@ -79,7 +91,19 @@ class SolverTrials:
                     )
                 runs[key] = [run.cut(budget) for run in runs[key]]
         unfinished = [record for record in self.unfinished if record.key in specs]
-        return replace(self, specs=specs, runs=runs, unfinished=unfinished)
+        own = self.budget if cut is None else self.limit
+        return replace(self, specs=specs, runs=runs, unfinished=unfinished, budget=own)
+
+    def joined(self, budget: Budget) -> "SolverTrials":
+        """With a repeater's trials joined into runs of this budget, or of its own if less."""
+        if self.repeater_budget is None:
+            return self
+        budget = Budget.smallest([budget, self.budget])
+        runs = {
+            key: repeater.joined(trials, budget.on(self.specs[key]))
+            for key, trials in self.runs.items()
+        }
+        return replace(self, runs=runs)
 
     def runs_on(self, spec: ProblemSpec) -> list[Run]:
         return self.runs.get(spec.key, [])
@@ -111,7 +135,7 @@ class SolverTrials:
     def is_deterministic_on(self, spec: ProblemSpec) -> bool:
         """Whether it made the same trial on several instances, and no other."""
         runs = self.runs_on(spec)
-        if any(_log(run) != _log(runs[0]) for run in runs):
+        if any(run.log != runs[0].log for run in runs):
             return False
         return len({run.trial.record.instance for run in runs}) > 1
 
@@ -124,7 +148,7 @@ class SolverTrials:
         """
         groups = defaultdict(list)
         for run in self.runs_on(spec):
-            groups[run.trial.record.instance, _log(run) if run.is_observed else None].append(run)
+            groups[run.trial.record.instance, run.log if run.is_observed else None].append(run)
         return list(groups.values())
 
     @property
@@ -143,23 +167,33 @@ class SolverTrials:
         return list(dict.fromkeys(source.public_home.as_posix() for source in self.sources))
 
 
-def budgets_of(sources: Sequence[Source]) -> list[Budget]:
-    """What `run` recorded in each folder, or else what an observer's trials show."""
-    recorded = [recorded_budget(source) for source in sources if source.manifest.experiment]
-    observed = [_lengths(source) for source in sources if not source.manifest.experiment]
+def _budgets(
+    sources: Sequence[Source], runs: dict[Key, list[Run]]
+) -> tuple[Budget, Budget, Budget | None]:
+    """A solver's `budget`, `limit` and `repeater_budget`. Each is the smallest of its folders'."""
+    limits, of_repeaters, observed = [], [], []
+    for source in sources:
+        if source.manifest.experiment:
+            limits.append(recorded_budget(source))
+        elif given := repeater.given_budget(source):
+            of_repeaters.append(given)
+        else:
+            observed.append(observed_budgets.lengths_in(source))
+    given = Budget.smallest(of_repeaters) if of_repeaters else None
+    if given is not None:
+        limits.append(repeater.lowered(given, runs.values()))
     # A batch may hold a single dimension, and then cannot tell a total from a multiple of n.
-    total = Budget.of_equal_lengths([length for each in observed for length in each])
-    return [*recorded, total] if total else [*recorded, *map(Budget.inferred, observed)]
-
-
-def _lengths(source: Source) -> list[Length]:
-    specs = {spec.key: spec for spec in source.suite.problems}
-    lengths = []
-    for record in (trial.record for trial in source.trials if trial.record.status == "complete"):
-        spec = specs[record.key]
-        has_missed = record.best_f is None or spec.gap(record.best_f) > FINAL_TARGET
-        lengths.append(Length(record.evaluations, spec.dimension, has_missed))
-    return lengths
+    together = [length for lengths in observed for length in lengths]
+    if observed_budgets.common_total(together):
+        observed = [together]
+    longest = []
+    for lengths in observed:
+        budget = observed_budgets.inferred(lengths)
+        if observed_budgets.is_a_limit(budget, lengths):
+            limits.append(budget)
+        else:
+            longest.append(budget)
+    return Budget.smallest([*limits, *longest]), Budget.smallest(limits), given
 
 
 def are_of_both_kinds(solvers: Iterable[SolverTrials]) -> bool:
@@ -175,10 +209,6 @@ def recorded_budget(source: Source) -> Budget:
     return Budget.recorded(record.budget_multiplier, record.max_evaluations)
 
 
-def _log(run: Run) -> tuple[str, str]:
-    return run.trial.rows["dat"], run.trial.rows["tdat"]
-
-
 def _without_repeats(runs: list[Run]) -> list[Run]:
     """One trial for each instance, if another seed never gave another log.
 
@@ -188,7 +218,7 @@ def _without_repeats(runs: list[Run]) -> list[Run]:
     first: dict[int, Run] = {}
     for run in runs:
         record = run.trial.record
-        if run.is_observed or _log(first.setdefault(record.instance, run)) != _log(run):
+        if run.is_observed or first.setdefault(record.instance, run).log != run.log:
             return runs
     return list(first.values())
 

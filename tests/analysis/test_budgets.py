@@ -11,6 +11,7 @@ from helpers import TINY, cli, read_csv
 
 import coco_clustering as cc
 from coco_clustering.loading.load import load
+from coco_clustering.reporting.results import verdict_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::coco_clustering.ClusteringWarning")
 
@@ -75,6 +76,27 @@ def test_misses_that_ended_early_are_named():
     assert "on Ruspini k=3; German towns k=2. The comparison is fair if" in note
     assert "--max-evaluations" in note
     assert cc.load_results(folder).select(max_evaluations=20).notes == []
+
+
+def test_for_a_solver_that_stops_by_itself_the_budget_is_the_users_word():
+    lengths = np.random.default_rng(0)
+    options = "datasets: ruspini k: 2-4"
+    folder = observe(lambda n: int(n * lengths.lognormal(2, 0.5)), "1-15", options)
+    results = cc.load_results(folder, baselines="random-search")
+    assert "is the longest trial of mine, whose trials show no common" in verdict_of(results)[0]
+    for word in ({"budget_multiplier": 500}, {"max_evaluations": 2000}):
+        told = results.select(**word)
+        assert told.head_to_head()[["p_speed", "p_quality"]].notna().all(axis=None)
+        assert "longest" not in verdict_of(told)[0] and "ended" not in " ".join(told.notes)
+
+
+@pytest.mark.parametrize("share", [1, 0.2])
+def test_a_budget_that_the_misses_show_is_not_raised_by_a_word(share):
+    rng = np.random.default_rng(0)
+    options = "datasets: ruspini k: 2-4"
+    folder = observe(lambda n: n * (30 if rng.random() < share else 9), "1-15", options)
+    told = cc.load_results(folder, baselines="random-search").select(budget_multiplier=500)
+    assert "mine had less than 500·n evaluations" in verdict_of(told)[2]
 
 
 def at_the_hundredth(problem, budget, rng):
@@ -142,7 +164,7 @@ def test_run_advises_the_command_that_makes_a_missing_baseline(own_suite):
     cli(*command, "--pdf")
     solvers = {row["solver"] for row in read_csv("ppdata/trials.csv")}
     assert solvers == {"mine", "random-search (baseline)"}
-    assert "which we ran ourselves" in Path("ppdata/article.tex").read_text("utf-8")
+    assert "which we ran ourselves" in Path("ppdata/article/experiment.tex").read_text("utf-8")
 
 
 def test_a_cut_does_not_raise_a_smaller_budget():
