@@ -13,10 +13,13 @@ import sys
 import warnings
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from itertools import product
+from unittest import mock
 
 import numpy as np
 
 import coco_clustering as cc
+from coco_clustering.analysis.areas import Area
 from coco_clustering.loading.load import load
 
 REPEATS, POOL = 1000, 600
@@ -72,31 +75,29 @@ class Pool:
 
 
 def calibrate(pool, design, repeats, rng):
-    """The share of repeats in which two samples differ, and that in which an interval covers.
+    """The shares of repeats that differ in speed and in final quality, and whose interval covers.
 
     The interval is that of the first sample. Where the ranking gives none, it has not covered.
     """
-    truth, differs, covers = pool.true_area(), 0, 0
+    truth, outcomes = pool.true_area(), []
     first, second = design.trials
     for _ in range(repeats):
         drawn = rng.choice(pool.size, first + second, replace=False)
         instances = drawn[:first], drawn[:first] if design.same_instances else drawn[first:]
         seeds = [range(2), range(2)] if design.seeds == 2 else [[0], [1]]
         samples = map(pool.sample, "ab", instances, seeds)
-        ranking = pool.results(*samples).ranking().set_index("solver")
-        differs += ranking["p_behind_first"].min() < 0.05
-        covers += ranking.loc["a", "low"] <= truth <= ranking.loc["a", "high"]
-    return differs / repeats, covers / repeats
+        results = pool.results(*samples)
+        own, tests = results.ranking().set_index("solver").loc["a"], results.head_to_head().iloc[0]
+        covers = own["low"] <= truth <= own["high"]
+        outcomes.append([tests["p_speed"] < 0.05, tests["p_quality"] < 0.05, covers])
+    return np.mean(outcomes, axis=0)
 
 
 def against_a_constant(pool, constant, trials, repeats, rng):
     """A deterministic solver is tested against a random one that has the same true area."""
-    from coco_clustering.analysis.areas import Area
-    from coco_clustering.analysis.runtimes import RuntimeTable
 
     def area(comparison):
-        table, (solver,) = RuntimeTable(comparison), comparison.solvers
-        return Area.of(solver, table.by_solver[solver.name], comparison.budget)
+        return Area.of(comparison.solvers[0], comparison, comparison.budget)
 
     fixed = replace(area(constant), value=pool.true_area())
     assert fixed.is_deterministic
@@ -107,15 +108,17 @@ def against_a_constant(pool, constant, trials, repeats, rng):
     return differs / repeats
 
 
-def ert_coverage(pool, repeats, rng):
-    """Of the intervals that 15 trials get, the share that cover the pool's ERT."""
-    truth = cc.Results(pool.comparison).ert()["ert"]
-    shown = covers = 0
+def coverage_on_few(pool, problems, trials, repeats, rng):
+    """Of the interval, on the last few problems of the pool. The limit on them is set aside."""
+    keys = tuple(spec.key for spec in pool.comparison.problems[-problems:])
+    few = replace(pool.comparison, keys=keys)
+    truth, covers, shown = Area.of(few.solvers[0], few, few.budget).value, 0, 0
     for _ in range(repeats):
-        found = pool.results(pool.sample("a", rng.choice(pool.size, 15, replace=False), [0])).ert()
-        is_open = found["low"] < found["high"]  # else every trial took the same time
-        shown += is_open.sum()
-        covers += (is_open & (found["low"] <= truth) & (truth <= found["high"])).sum()
+        sample = pool.sample("a", rng.choice(pool.size, trials, replace=False), [0])
+        with mock.patch("coco_clustering.analysis.areas.LEAST_PROBLEMS", 1):
+            low, high = Area.of(sample, few, few.budget).interval()
+        shown += not np.isnan(low)
+        covers += low <= truth <= high
     return covers / shown
 
 
@@ -125,7 +128,7 @@ def ert_coverage(pool, repeats, rng):
 TOTAL = 400
 # From 4-D to 20-D, so that a total is far from any multiple of n.
 SPREAD = {"datasets": "ruspini", "k": [2, 3, 5, 7, 10]}
-# The aims, for the test by area and for the tests problem by problem.
+# The aims, for each test.
 MOST_FALSE, LEAST_POWER = 0.07, 0.8
 
 
@@ -221,12 +224,16 @@ def compared(first, second, trials, repeats, rng):
                 by_area = "untested"
             if not set(tests.loc[tests["p"].isna(), "k"]) <= tying:
                 by_problem = "untested"
-        outcomes.append((by_area, by_problem))
+        duel = results.head_to_head().iloc[0]
+        by_quality = "first" if duel["win_rate"] > 0.5 else "second"
+        if not duel["p_quality"] < 0.05:
+            by_quality = "untested" if np.isnan(duel["p_quality"]) else "neither"
+        outcomes.append((by_area, by_quality, by_problem))
     return np.array(outcomes)
 
 
 def calibrate_uneven(case, output, size, repeats, rng):
-    """Three pairs of shares, each for the test by area and for the tests problem by problem.
+    """Three sets of shares, each for speed, final quality, and the tests on each problem.
 
     They are of the repeats in which a solver differs from itself, in which it is not tested, and
     in which its handicapped form is found worse.
@@ -239,6 +246,10 @@ def calibrate_uneven(case, output, size, repeats, rng):
     return differs.mean(axis=0), (same == "untested").mean(axis=0), (found == "second").mean(axis=0)
 
 
+def percentages(shares):
+    return ", ".join(f"{share:.1%}" for share in shares)
+
+
 def print_even(output):
     @cache
     def pool(title):
@@ -247,16 +258,19 @@ def print_even(output):
 
     rng = np.random.default_rng(1)
     constant = load(cc.run("scipy:direct", trials=3, jobs=1, output=output, **PROBLEMS))
-    headings = [*DESIGNS, "3, 5, 15 against a deterministic one", "ERT"]
+    headings = [*DESIGNS, "3, 5, 15 against a deterministic one"]
     print(f"| Solver | {' | '.join(headings)} |\n{'|---' * (len(headings) + 1)}|")
     for title in SOLVERS:
         shares = [calibrate(pool(title), design, REPEATS, rng) for design in DESIGNS.values()]
-        cells = [f"{differs:.1%}, {covers:.1%}" for differs, covers in shares]
         rates = [against_a_constant(pool(title), constant, n, REPEATS, rng) for n in (3, 5, 15)]
-        cells.append(", ".join(f"{rate:.1%}" for rate in rates))
-        cells.append(f"{ert_coverage(pool(title), REPEATS // 5, rng):.1%}")
+        cells = list(map(percentages, [*shares, rates]))
         print(f"| {title} | {' | '.join(cells)} |", flush=True)
     print(f"Aims: it differs in at most {MOST_FALSE:.0%}, and the interval covers in at least 92%.")
+    print("The interval's least coverage, over the solvers and 3, 5 and 15 trials:")
+    for problems in range(1, 6):
+        cases = product(map(pool, SOLVERS), (3, 5, 15))
+        least = min(coverage_on_few(each, problems, n, REPEATS, rng) for each, n in cases)
+        print(f"  on {problems} of the problems: {least:.1%}", flush=True)
 
 
 def print_uneven(output):
@@ -264,8 +278,8 @@ def print_uneven(output):
     print("| Budgets and trials | Differs from itself | Not tested | Worse one found worse |")
     print("|---" * 4 + "|")
     for number, (title, case) in enumerate(UNEVEN.items()):
-        pairs = calibrate_uneven(case, f"{output}/uneven/{number}", POOL, REPEATS, rng)
-        cells = [f"{by_area:.1%}, {by_problem:.1%}" for by_area, by_problem in pairs]
+        sets = calibrate_uneven(case, f"{output}/uneven/{number}", POOL, REPEATS, rng)
+        cells = list(map(percentages, sets))
         print(f"| {title} | {' | '.join(cells)} |", flush=True)
     print(f"Aims: at most {MOST_FALSE:.0%}, never, and at least {LEAST_POWER:.0%}.")
 
@@ -273,5 +287,5 @@ def print_uneven(output):
 if __name__ == "__main__":
     warnings.simplefilter("ignore", cc.ClusteringWarning)
     folder = sys.argv[1] if len(sys.argv) > 1 else "build/calibration"
-    print_uneven(folder)
     print_even(folder)
+    print_uneven(folder)

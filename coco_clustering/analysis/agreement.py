@@ -10,9 +10,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import NDArray
-from scipy.optimize import linear_sum_assignment
-from scipy.stats import entropy
 
 from coco_clustering.analysis.final_values import mean_and_std
 from coco_clustering.loading.comparison import Comparison
@@ -27,7 +26,8 @@ MEASURES = ["accuracy", "f_measure", "ari", "nmi"]
 
 def accuracy(counts: Counts) -> float:
     """The share of points that the best one-to-one matching of clusters to classes gets right."""
-    return float(counts[linear_sum_assignment(counts, maximize=True)].sum() / counts.sum())
+    matched = scipy.optimize.linear_sum_assignment(counts, maximize=True)
+    return float(counts[matched].sum() / counts.sum())
 
 
 def f_measure(counts: Counts) -> float:
@@ -52,6 +52,7 @@ def adjusted_rand_index(counts: Counts) -> float:
 
 def normalised_mutual_information(counts: Counts) -> float:
     """The mutual information, divided by the mean of the two entropies."""
+    entropy = scipy.stats.entropy
     apart = float(entropy(counts.sum(axis=1)) + entropy(counts.sum(axis=0)))
     if apart == 0:  # one class, and one cluster
         return 1.0
@@ -91,7 +92,7 @@ def agreement_frame(
 ) -> pd.DataFrame:
     """A row for each complete trial on these problems."""
     rows: list[tuple[Any, ...]] = []
-    for solver in comparison.solvers:
+    for solver in comparison.joined_to_the_end:
         for spec in specs:
             for run in solver.runs_on(spec):
                 record, clusters = run.trial.record, _clusters(run)
@@ -111,7 +112,7 @@ def summary_frame(
     for spec in specs:
         trials = agreement_frame(comparison, known, [spec])
         optimum = known[spec].at_the_optimum(spec)
-        for solver in comparison.solvers:
+        for solver in comparison.joined_to_the_end:
             own = trials.loc[trials["solver"] == solver.name, MEASURES]
             is_whole = not solver.failed(spec) and not own.isna().any(axis=None)
             row: dict[str, object] = {"solver": solver.name, "dataset": spec.dataset.name}

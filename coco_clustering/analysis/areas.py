@@ -10,17 +10,17 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import stats
 
 from coco_clustering.analysis.runtimes import Runtimes
 from coco_clustering.analysis.significance import LEAST_OBSERVATIONS, LEVEL
 from coco_clustering.loading.budget import Budget
+from coco_clustering.loading.comparison import Comparison
 from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.problems.definition import Floats
-from coco_clustering.problems.specs import ProblemSpec
 
-LEAST_PROBLEMS = 5  # on fewer, simulation shows that the interval is too narrow
+LEAST_PROBLEMS = 2  # for an interval; on fewer, simulation shows that it is too narrow
 _NO_VARIANCE = 1e-24  # what rounding leaves of a variance of 0
 
 
@@ -44,11 +44,11 @@ class Area:
     is_fixed: NDArray[np.bool_]  # on each problem: whether the solver is deterministic there
 
     @classmethod
-    def of(
-        cls, solver: SolverTrials, runtimes: dict[ProblemSpec, Runtimes], budget: Budget
-    ) -> "Area":
+    def of(cls, solver: SolverTrials, comparison: Comparison, budget: Budget) -> "Area":
+        solver, problems = solver.joined(budget), comparison.problems
         means, variances, freedoms = [], [], []
-        for spec, found in runtimes.items():
+        for spec in problems:
+            found = Runtimes.of(spec, solver.runs_on(spec), comparison.targets)
             areas = dict(zip(solver.runs_on(spec), trial_areas(found, budget), strict=True))
             groups = solver.observations(spec)
             observed = np.array([sum(areas[run] for run in group) / len(group) for group in groups])
@@ -59,9 +59,9 @@ class Area:
             else:
                 variance = observed.var(ddof=1) / len(observed)
             means.append(observed.mean())
-            variances.append(variance / len(runtimes) ** 2)
+            variances.append(variance / len(problems) ** 2)
             freedoms.append(max(1, len(observed) - 1))
-        is_fixed = np.array([solver.is_deterministic_on(spec) for spec in runtimes])
+        is_fixed = np.array([solver.is_deterministic_on(spec) for spec in problems])
         return cls(float(np.mean(means)), np.array(variances), np.array(freedoms), is_fixed)
 
     @property
@@ -72,8 +72,10 @@ class Area:
         """Student's 95% interval. It is NaN if the trials do not show how much the area varies."""
         if self.is_deterministic:
             return self.value, self.value
+        if len(self.variances) < LEAST_PROBLEMS:
+            return math.nan, math.nan
         error, freedom = _error_of_sum(self.variances, self.freedoms)
-        margin = float(stats.t.isf(LEVEL / 2, freedom)) * error
+        margin = float(scipy.stats.t.isf(LEVEL / 2, freedom)) * error
         low, high = np.clip([self.value - margin, self.value + margin], 0, 1).tolist()
         return low, high
 
@@ -83,7 +85,7 @@ class Area:
             np.concatenate([self._variances_beside(other), other._variances_beside(self)]),
             np.concatenate([self.freedoms, other.freedoms]),
         )
-        return 2 * float(stats.t.sf(abs(self.value - other.value) / error, freedom))
+        return 2 * float(scipy.stats.t.sf(abs(self.value - other.value) / error, freedom))
 
     def _variances_beside(self, other: "Area") -> Floats:
         """Its variances for a test. Where a few trials all tie, the other's spread is assumed.

@@ -38,28 +38,35 @@ def summary_frame(comparison: Comparison) -> pd.DataFrame:
         gaps = [run.gap for run in solver.all_runs]
         reached = [run.spec.key for run in solver.all_runs if run.gap <= FINAL_TARGET]
         counts = len(gaps), len(solver.failures), len(reached), len(set(reached)), len(own)
-        median = float(np.median(gaps)) if gaps else math.nan
+        median = _median(gaps, len(solver.failures))
         homes = dict.fromkeys(str(source.home) for source in solver.sources)
         rows.append((solver.label, ", ".join(homes), *counts, median))
     columns = "solver results trials failed reached_f_star solved problems median_gap"
     return pd.DataFrame(rows, columns=columns.split())
 
 
+def _median(gaps: list[float], failed: int) -> float:
+    """A failed trial counts as the worst of all."""
+    return float(np.median(gaps + [math.inf] * failed)) if gaps or failed else math.nan
+
+
 def finals_frame(comparison: Comparison) -> pd.DataFrame:
+    """At each solver's own budget. There is no mean on a problem where trials failed."""
     rows = []
     for spec in comparison.problems:
-        for solver in comparison.solvers:
+        for solver in comparison.joined_to_the_end:
             runs = solver.runs_on(spec)
-            found = _solutions(spec, runs)
+            averaged = [] if solver.failed(spec) else runs
+            found = _solutions(spec, averaged)
             idle = [int(is_idle.sum()) for _, _, is_idle in found]
             rows.append(
                 (
                     *(solver.name, *spec.key, spec.dimension, len(runs), spec.f_star),
-                    *mean_and_std([run.best_f for run in runs]),
+                    *mean_and_std([run.best_f for run in averaged]),
                     sum(run.gap <= FINAL_TARGET for run in runs),
-                    *mean_and_std([run.evaluations for run in runs]),
+                    *mean_and_std([run.evaluations for run in averaged]),
                     *((float(np.mean(idle)), idle[0]) if idle else (math.nan, None)),
-                    float(np.median([run.gap for run in runs])) if runs else math.nan,
+                    _median([run.gap for run in runs], solver.failed(spec)),
                     *(solver.black_box, solver.failed(spec)),
                 )
             )

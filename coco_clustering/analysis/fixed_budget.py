@@ -16,13 +16,16 @@ QUARTILES = ["best", "q25", "median", "q75", "worst"]
 
 
 def fixed_budget_frame(comparison: Comparison) -> pd.DataFrame:
-    """A row for each problem and solver. `evaluations` is less only for a smaller own budget."""
+    """A row for each problem and solver. The statistics are NaN where trials failed.
+
+    `evaluations` is less than the common budget only for a solver whose own is smaller.
+    """
     rows = []
     for spec in comparison.problems:
-        for solver in comparison.solvers:
+        for solver in comparison.joined:
             runs = [run.cut(comparison.budget_on(spec)) for run in solver.runs_on(spec)]
             budget = _evaluations(comparison, solver, spec)
-            statistics = _statistics([run.best_f for run in runs])
+            statistics = _statistics([] if solver.failed(spec) else [run.best_f for run in runs])
             is_approximate = any(run.is_approximate for run in runs)
             marks = is_approximate, solver.black_box, solver.failed(spec)
             rows.append((solver.name, *spec.key, budget, len(runs), *statistics, *marks))
@@ -48,7 +51,7 @@ def gap_quartiles_frame(comparison: Comparison, specs: Sequence[ProblemSpec]) ->
     rows = []
     for spec in specs:
         budget = comparison.budget_on(spec)
-        for solver in comparison.solvers:
+        for solver in comparison.joined:
             gaps = (
                 [math.nan]
                 if solver.failed(spec)

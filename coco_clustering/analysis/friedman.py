@@ -6,7 +6,7 @@ from statistics import median
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 from coco_clustering.analysis.significance import LEVEL, comparable
 from coco_clustering.loading.comparison import Comparison
@@ -24,10 +24,10 @@ def friedman_frame(comparison: Comparison) -> pd.DataFrame:
     """
     rows = []
     for black_box in (True, False):
-        kind = [s for s in comparison.solvers if s.black_box == black_box]
+        kind = [s for s in comparison.joined if s.black_box == black_box]
         ranked = [solver for solver in kind if comparison.can_be_tested(solver)]
         if ranked:
-            ranks = stats.rankdata(_median_gaps(comparison, ranked), axis=1)
+            ranks = scipy.stats.rankdata(_median_gaps(comparison, ranked), axis=1)
             outcome = _test(ranks)
             order = sorted(zip(ranks.mean(axis=0), ranked, strict=True), key=lambda pair: pair[0])
             rows += [(solver.name, rank, *outcome, black_box) for rank, solver in order]
@@ -61,11 +61,14 @@ def _test(ranks: Floats) -> tuple[float, float, str]:
         return math.nan, math.nan, NOT_TESTED
     if solvers == 2:
         wins = int((ranks[:, 0] < ranks[:, 1]).sum())
-        p, least_p = stats.binomtest(wins, decided).pvalue, stats.binomtest(0, decided).pvalue
+        p, least_p = (
+            scipy.stats.binomtest(wins, decided).pvalue,
+            scipy.stats.binomtest(0, decided).pvalue,
+        )
         return float(p), math.nan, SIGN if least_p < LEVEL else NOT_TESTED
-    p = stats.friedmanchisquare(*ranks.T).pvalue
-    least_p = stats.chi2.sf(decided * (solvers - 1), solvers - 1)  # if all problems agreed
-    q = stats.studentized_range.isf(LEVEL, solvers, math.inf) / math.sqrt(2)
+    p = scipy.stats.friedmanchisquare(*ranks.T).pvalue
+    least_p = scipy.stats.chi2.sf(decided * (solvers - 1), solvers - 1)  # if all problems agreed
+    q = scipy.stats.studentized_range.isf(LEVEL, solvers, math.inf) / math.sqrt(2)
     critical = q * math.sqrt(solvers * (solvers + 1) / (6 * problems))
     return float(p), float(critical), FRIEDMAN if least_p < LEVEL else NOT_TESTED
 

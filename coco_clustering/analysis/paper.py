@@ -8,7 +8,7 @@ from functools import cache
 from itertools import product
 
 import pandas as pd
-from scipy import stats
+import scipy
 
 from coco_clustering import defaults
 from coco_clustering.analysis.final_values import mean_and_std
@@ -71,7 +71,7 @@ def difference(solver: str, spec: ProblemSpec, what: str, values: list[float]) -
     # Student's test pools the deviations, and errs if they differ. Welch's errs if a few of our
     # trials show no spread by chance. So the one that finds less difference decides.
     tests = [
-        stats.ttest_ind_from_stats(mean, std, n, theirs, spread, m, equal_var=is_pooled)
+        scipy.stats.ttest_ind_from_stats(mean, std, n, theirs, spread, m, equal_var=is_pooled)
         for is_pooled in (False, True)
     ]
     z, p = max(tests, key=lambda test: test.pvalue)
@@ -82,8 +82,9 @@ def paper_frame(comparison: Comparison) -> pd.DataFrame:
     rows, solvers = [], repeats_of_the_paper(comparison)
     for spec, (solver, name) in product(comparison.problems, solvers.items()):
         runs = solver.runs_on(spec)
-        f = difference(name, spec, "f", [run.best_f for run in runs])
-        cost = difference(name, spec, "evaluations", [run.evaluations for run in runs])
+        averaged = [] if solver.failed(spec) else runs  # the survivors are no fair sample
+        f = difference(name, spec, "f", [run.best_f for run in averaged])
+        cost = difference(name, spec, "evaluations", [run.evaluations for run in averaged])
         row: dict[str, object] = {"solver": solver.name, "dataset": spec.dataset.name, "k": spec.k}
         row |= {"dimension": spec.dimension, "trials": len(runs)}
         for what, found in (("f", f), ("evaluations", cost)):

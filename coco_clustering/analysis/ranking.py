@@ -11,7 +11,6 @@ from typing import Any
 import pandas as pd
 
 from coco_clustering.analysis.areas import Area
-from coco_clustering.analysis.runtimes import RuntimeTable
 from coco_clustering.analysis.significance import LEVEL, holm
 from coco_clustering.loading import naming
 from coco_clustering.loading.budget import Budget
@@ -54,10 +53,10 @@ class Contest:
     """Solvers of one kind, ranked by their areas within one budget."""
 
     def __init__(
-        self, table: RuntimeTable, solvers: Sequence[SolverTrials], budget: Budget
+        self, comparison: Comparison, solvers: Sequence[SolverTrials], budget: Budget
     ) -> None:
-        problems = table.comparison.problems
-        areas = {s.name: Area.of(s, table.by_solver[s.name], budget) for s in solvers}
+        problems = comparison.problems
+        areas = {solver.name: Area.of(solver, comparison, budget) for solver in solvers}
         self._areas = dict(sorted(areas.items(), key=lambda pair: -pair[1].value))
         too_short = {s.name for s in solvers if s.budget.falls_short_of(budget, problems)}
         pairs = list(combinations(self._areas, 2))
@@ -101,32 +100,28 @@ class Contest:
         }
 
 
-def contests(table: RuntimeTable) -> dict[bool, Contest]:
+def contests(comparison: Comparison) -> dict[bool, Contest]:
     """At the common budget, by whether the solvers are black-box. Failed ones are left out."""
-    comparison, found = table.comparison, {}
+    found = {}
     for black_box in (True, False):
         kind = [s for s in comparison.solvers if s.black_box == black_box and not s.failures]
-        found[black_box] = Contest(table, kind, comparison.budget)
+        found[black_box] = Contest(comparison, kind, comparison.budget)
     return found
 
 
-def ranking_frame(table: RuntimeTable, by_kind: dict[bool, Contest]) -> pd.DataFrame:
+def ranking_frame(comparison: Comparison, by_kind: dict[bool, Contest]) -> pd.DataFrame:
     """Black-box solvers, then the others, ranked apart. One with failed trials has no rank."""
-    comparison = table.comparison
     standings = by_kind[True].standings | by_kind[False].standings
     solvers, rows = {solver.name: solver for solver in comparison.solvers}, []
+    at_the_budget = {solver.name: solver for solver in comparison.joined}
+    at_the_end = {solver.name: solver for solver in comparison.joined_to_the_end}
     for name in dict.fromkeys([*standings, *solvers]):
-        solved = solved_in_time = 0
-        for spec, runtimes in table.by_solver[name].items():
-            successes = [runtime for runtime in runtimes.signed[-1] if runtime > 0]
-            solved += bool(successes)
-            solved_in_time += any(runtime <= comparison.budget_on(spec) for runtime in successes)
         rows.append(
             {
                 "solver": name,
                 **asdict(standings.get(name, Standing())),
-                "solved_by_horizon": solved_in_time,
-                "solved": solved,
+                "solved_by_horizon": _solved(comparison, at_the_budget[name], comparison.budget),
+                "solved": _solved(comparison, at_the_end[name], Budget()),
                 "problems": len(comparison.problems),
                 "budget": budget_text(comparison, solvers[name]),
                 "horizon": comparison.horizon,
@@ -141,9 +136,19 @@ def ranking_frame(table: RuntimeTable, by_kind: dict[bool, Contest]) -> pd.DataF
     return frame
 
 
-def at_other_budgets(table: RuntimeTable) -> dict[Budget, Contest]:
+def _solved(comparison: Comparison, solver: SolverTrials, budget: Budget) -> int:
+    """The problems on which a trial reached the hardest target within the budget."""
+    count = 0
+    for spec in comparison.problems:
+        runtimes = (run.runtime(comparison.targets[-1]) for run in solver.runs_on(spec))
+        least = min(runtimes, default=math.inf)
+        count += math.isfinite(least) and least <= max(1, budget.on(spec))
+    return count
+
+
+def at_other_budgets(comparison: Comparison) -> dict[Budget, Contest]:
     """The black-box solvers at other budgets, the smallest first, among those that ran so long."""
-    comparison, found = table.comparison, {}
+    found = {}
     reach = {
         solver: Budget.smallest([solver.budget, comparison.cut or Budget()])
         for solver in comparison.solvers
@@ -158,7 +163,7 @@ def at_other_budgets(table: RuntimeTable) -> dict[Budget, Contest]:
             if all(own.on(spec) >= budget.on(spec) for spec in comparison.problems)
         ]
         if among:
-            found[budget] = Contest(table, among, budget)
+            found[budget] = Contest(comparison, among, budget)
     return found
 
 
@@ -200,6 +205,8 @@ def budget_texts(comparison: Comparison, solver: SolverTrials, is_short: bool = 
         if is_cut or any(cut.on(spec) < solver.budget.on(spec) for spec in comparison.problems):
             allowed = Budget.smallest([cut, solver.budget]).simplified(comparison.problems)
             return [f"cut at {allowed}"]
+    if solver.repeater_budget is not None:
+        return [str(solver.budget)]
     texts = []
     for budget in map(recorded_budget, solver.sources):
         if budget.is_limited:

@@ -7,7 +7,6 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
 from coco_clustering.loading import baselines
 from coco_clustering.loading.comparison import Comparison
@@ -16,7 +15,6 @@ from coco_clustering.loading.targets import STANDARD, Targets
 from coco_clustering.problems.definition import Floats
 from coco_clustering.problems.specs import ProblemSpec
 
-LEAST_SUCCESSES = 10  # with fewer, an ERT gets no interval
 _SAMPLES = 30_000  # simulated runs on a problem, over all its targets
 
 
@@ -46,26 +44,6 @@ class Runtimes:
         """The evaluations of all trials, over the successes. NaN without a trial."""
         with np.errstate(divide="ignore", invalid="ignore"):
             return np.asarray(np.abs(self.signed).sum(axis=1) / self.successes)
-
-    def ert_interval(self, groups: Sequence[Sequence[int]]) -> Floats:
-        """A rough 95% interval for each target: a row of lows, and a row of highs.
-
-        `groups` lists the trials of each independent observation. The ERT is a ratio of two sums,
-        so its standard error is that of a ratio estimator (Cochran, Sampling Techniques, ch. 6).
-        The interval is Student's, around the logarithm. It is NaN if few observations succeeded.
-        """
-        count = len(groups)
-        if count < LEAST_SUCCESSES:
-            return np.full((2, len(self.signed)), math.nan)
-        membership = np.zeros((self.trials, count))
-        for column, trials in enumerate(groups):
-            membership[list(trials), column] = 1
-        spent, successes = np.abs(self.signed) @ membership, (self.signed > 0) @ membership
-        ert = np.where((successes > 0).sum(axis=1) >= LEAST_SUCCESSES, self.ert, math.nan)
-        residuals = spent - ert[:, None] * successes
-        relative_error = residuals.std(axis=1, ddof=1) * math.sqrt(count) / spent.sum(axis=1)
-        factor = np.exp(stdtrit(count - 1, 0.975) * relative_error)
-        return np.array([ert / factor, ert * factor])
 
     def simulated(self, limit: float) -> Floats:
         """Runtimes per dimension with restarts, equally many from each trial and target."""
@@ -132,12 +110,10 @@ def ert_frame(table: RuntimeTable) -> pd.DataFrame:
     pairs = [(solver, spec) for solver in comparison.solvers for spec in comparison.problems]
     for solver, spec in pairs:
         found = table.by_solver[solver.name][spec]
-        position = {run: i for i, run in enumerate(solver.runs_on(spec))}
-        groups = [[position[run] for run in group] for group in solver.observations(spec)]
         # The trials that survived are no fair sample of a solver's trials.
-        interval = found.ert_interval([] if solver.failed(spec) else groups)
-        parts.append(np.vstack([comparison.targets, found.ert, found.successes, interval]))
-    target, ert, successes, low, high = np.hstack(parts)
+        ert = np.full(len(found.ert), math.nan) if solver.failed(spec) else found.ert
+        parts.append(np.vstack([comparison.targets, ert, found.successes]))
+    target, ert, successes = np.hstack(parts)
     rows = [
         (s.name, *p.key, p.dimension, len(s.runs_on(p)), s.black_box, s.failed(p)) for s, p in pairs
     ]
@@ -145,10 +121,8 @@ def ert_frame(table: RuntimeTable) -> pd.DataFrame:
     counts = ["trials", "black_box", "failed_trials"]
     frame = pd.DataFrame(rows, columns=which + counts)
     frame = frame.loc[frame.index.repeat(len(comparison.targets))].reset_index(drop=True)
-    frame = frame.assign(
-        target=target, ert=ert, successes=successes.astype(int), low=low, high=high
-    )
-    return frame[[*which, "target", "ert", "successes", *counts, "low", "high"]]
+    frame = frame.assign(target=target, ert=ert, successes=successes.astype(int))
+    return frame[[*which, "target", "ert", "successes", *counts]]
 
 
 def virtual_best_frame(table: RuntimeTable) -> pd.DataFrame:

@@ -3,16 +3,13 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations, count, permutations
 from statistics import median
 
 import numpy as np
-import pandas as pd
-from scipy import stats
+import scipy
 
 from coco_clustering.analysis.rank_sum import rank_sum
 from coco_clustering.analysis.runtimes import Runtimes
-from coco_clustering.loading.comparison import Comparison
 from coco_clustering.loading.runs import Run, last_shared_count
 from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.problems.definition import Floats
@@ -56,18 +53,19 @@ class Sample:
 
 
 def samples(
-    solvers: Sequence[SolverTrials], spec: ProblemSpec, target: float | None, budget: float
-) -> list[Sample]:
-    """One for each solver. All their gaps are read after the same number of evaluations."""
-    read_at = last_shared_count([run for s in solvers for run in s.runs_on(spec)], budget)
-    found = []
-    for solver in solvers:
+    one: SolverTrials, other: SolverTrials, spec: ProblemSpec, target: float | None, budget: float
+) -> tuple[Sample, Sample]:
+    """The gaps of both solvers are read after the same number of evaluations."""
+    read_at = last_shared_count([*one.runs_on(spec), *other.runs_on(spec)], budget)
+
+    def sample(solver: SolverTrials) -> Sample:
         medians = [
             median([score(run, target, budget, read_at) for run in group])
             for group in solver.observations(spec)
         ]
-        found.append(Sample(np.array(medians), solver.is_deterministic_on(spec)))
-    return found
+        return Sample(np.array(medians), solver.is_deterministic_on(spec))
+
+    return sample(one), sample(other)
 
 
 @dataclass(frozen=True)
@@ -89,7 +87,7 @@ def compare(one: Sample, other: Sample) -> Outcome:
         return Outcome(p, excess < 0, _least_p(sizes))
     first, second = (s.scores[0] if s.is_deterministic else s.scores for s in (one, other))
     wins, losses = int(np.sum(first < second)), int(np.sum(first > second))
-    p = float(stats.binomtest(wins, wins + losses).pvalue) if wins + losses else 1.0
+    p = float(scipy.stats.binomtest(wins, wins + losses).pvalue) if wins + losses else 1.0
     return Outcome(p, wins > losses, _least_p(sizes))
 
 
@@ -101,58 +99,12 @@ def corrected(outcomes: Sequence[Outcome]) -> list[float]:
     return holm([outcome.p for outcome in outcomes])
 
 
-def trials_needed(pair: Sequence[SolverTrials], problems: Sequence[ProblemSpec]) -> int:
-    """By each of two solvers, for the tests on these problems to be able to find a difference."""
-    has_constant = all(any(s.is_deterministic_on(spec) for s in pair) for spec in problems)
-    for trials in count(LEAST_OBSERVATIONS):
-        if len(problems) * _least_p([trials] if has_constant else [trials, trials]) < LEVEL:
-            break
-    return trials
-
-
 def _least_p(sizes: Sequence[int]) -> float:
     """Of the sign test on one sample of this size, or of the rank-sum test on two."""
     if len(sizes) == 1:
         return 2 * 0.5 ** sizes[0]
     extremes = 2 if sizes[0] == sizes[1] else 1  # with ties, one side may lie farther out
     return extremes / math.comb(sum(sizes), sizes[0])
-
-
-def between(
-    comparison: Comparison, one: SolverTrials, other: SolverTrials, target: float | None
-) -> list[tuple[float, str | None]]:
-    """On each problem, at the common budget: the corrected p, and who is significantly better.
-
-    `target` is as in `score`.
-    """
-    outcomes = [Outcome()] * len(comparison.problems)
-    if comparison.can_be_tested(one) and comparison.can_be_tested(other):
-        outcomes = []
-        for spec in comparison.problems:
-            budget = comparison.budget_on(spec)
-            outcomes.append(compare(*samples([one, other], spec, target, budget)))
-    found = []
-    for p, outcome in zip(corrected(outcomes), outcomes, strict=True):
-        ahead = one if outcome.first_is_better else other
-        found.append((p, ahead.name if p < LEVEL else None))
-    return found
-
-
-def pairwise_frame(comparison: Comparison) -> pd.DataFrame:
-    """Each pair on each problem, in both orders. Only solvers of one kind are tested."""
-    problems, found = comparison.problems, {}
-    for a, b in combinations(comparison.solvers, 2):
-        tests: list[tuple[float, str | None]] = [(math.nan, None)] * len(problems)
-        if a.black_box == b.black_box:
-            tests = between(comparison, a, b, comparison.targets[-1])
-        found[a, b] = found[b, a] = tests
-    rows = [
-        (a.name, b.name, *spec.key, p, better, comparison.horizon, comparison.budget_on(spec))
-        for a, b in permutations(comparison.solvers, 2)
-        for spec, (p, better) in zip(problems, found[a, b], strict=True)
-    ]
-    columns = ["solver", "rival", "dataset", "k", "p", "better", "horizon", "evaluations"]
-    return pd.DataFrame(rows, columns=columns).astype({"p": float})
 
 
 def winners(
@@ -189,7 +141,7 @@ def _best_against_all(
     for rival in (solver for solver in kind if solver is not best and not solver.failures):
         signed = np.concatenate([runtimes[solver].signed[0] for solver in (best, rival)])
         budget = min(-signed[signed < 0], default=math.inf)
-        outcome = compare(*samples([best, rival], spec, target, budget))
+        outcome = compare(*samples(best, rival, spec, target, budget))
         if math.isnan(outcome.p):
             return best.name, math.nan
         if not outcome.first_is_better:

@@ -16,6 +16,7 @@ from coco_clustering.analysis.agreement import (
 from coco_clustering.analysis.ecdf import Distributions
 from coco_clustering.analysis.fixed_budget import fixed_budget_frame
 from coco_clustering.analysis.friedman import friedman_frame, main_group
+from coco_clustering.analysis.head_to_head import Duels, duels, head_to_head_frame, pairwise_frame
 from coco_clustering.analysis.ranking import Contest
 from coco_clustering.analysis.runtimes import RuntimeTable, ert_frame, virtual_best_frame
 from coco_clustering.analysis.trials import trials_frame
@@ -55,19 +56,27 @@ class Study:
     @cached_property
     def contests(self) -> dict[bool, Contest]:
         """The rankings by area, by whether the solvers are black-box."""
-        return ranking.contests(self.runtimes)
+        return ranking.contests(self.comparison)
 
     @cached_property
     def at_other_budgets(self) -> dict[Budget, Contest]:
-        return ranking.at_other_budgets(self.runtimes)
+        return ranking.at_other_budgets(self.comparison)
 
     @cached_property
     def ranking(self) -> pd.DataFrame:
-        return ranking.ranking_frame(self.runtimes, self.contests)
+        return ranking.ranking_frame(self.comparison, self.contests)
+
+    @cached_property
+    def _duels(self) -> Duels:
+        return duels(self.comparison)
 
     @cached_property
     def pairwise(self) -> pd.DataFrame:
-        return significance.pairwise_frame(self.comparison)
+        return pairwise_frame(self.comparison, self._duels)
+
+    @cached_property
+    def head_to_head(self) -> pd.DataFrame:
+        return head_to_head_frame(self.comparison, self.contests, self._duels)
 
     @cached_property
     def friedman(self) -> pd.DataFrame:
@@ -75,7 +84,7 @@ class Study:
 
     @property
     def mean_ranks(self) -> pd.DataFrame:
-        """The rows of `friedman` that the verdict and the diagram are about."""
+        """The rows of `friedman` that the diagram is about."""
         return main_group(self.friedman[self.friedman["mean_rank"].notna()])
 
     @cached_property
@@ -90,17 +99,6 @@ class Study:
     @cached_property
     def trials(self) -> pd.DataFrame:
         return trials_frame(self.runtimes)
-
-    @cached_property
-    def pairwise_totals(self) -> pd.DataFrame:
-        """For each pair, the problems won, tied and lost. An untested one is none of them."""
-        tests = self.pairwise
-        counts = tests[["solver", "rival", "horizon"]].assign(
-            wins=tests["better"] == tests["solver"],
-            ties=tests["better"].isna() & tests["p"].notna(),
-            losses=tests["better"] == tests["rival"],
-        )
-        return counts.groupby(["solver", "rival", "horizon"], sort=False, as_index=False).sum()
 
     @cached_property
     def progress(self) -> pd.DataFrame:
@@ -137,11 +135,9 @@ class Study:
     def paper(self) -> pd.DataFrame:
         return paper.paper_frame(self.comparison)
 
-    def problems_reached(self, target: float) -> int:
-        """On how many problems some solver has a finite ERT that a table shows."""
-        erts = self.ert
-        shown = erts[(erts["target"] == target) & (erts["failed_trials"] == 0)]
-        return len(shown.loc[shown["successes"] > 0, ["dataset", "k"]].drop_duplicates())
+    def share_reached(self, target: float) -> float:
+        """Of all pairs of a solver and a problem, the share that have a finite ERT."""
+        return float((self.ert.loc[self.ert["target"] == target, "ert"] < math.inf).mean())
 
     def for_users(self, frame: pd.DataFrame) -> pd.DataFrame:
         """A copy. Across suites, it has each dataset's own name, and its suite in a last column."""
@@ -163,9 +159,7 @@ class Study:
         frame = self.ert.merge(every[["solver", *where]])
         for column, name in (("ratio_to_virtual_best", best), ("ratio", reference)):
             theirs = every[(every["solver"] == name) & (every["ert"] < math.inf)]
-            theirs = theirs[theirs["failed_trials"].fillna(0) == 0]
-            ratios = frame["ert"] / frame[where].merge(theirs, "left", where)["ert"]
-            frame[column] = ratios.where(frame["failed_trials"] == 0)
+            frame[column] = frame["ert"] / frame[where].merge(theirs, "left", where)["ert"]
         stars = {}
         for target in for_tables(self.comparison.targets):
             targets = dict.fromkeys(self.comparison.problems, target)

@@ -1,6 +1,5 @@
 """Whom the verdict is about. A reader asks "how did my solver do?"."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from coco_clustering.analysis.study import Study
@@ -10,20 +9,13 @@ from coco_clustering.loading.solver_trials import SolverTrials
 @dataclass(frozen=True)
 class Subject:
     solver: SolverTrials
-    candidates: list[SolverTrials]  # those that might have been the subject, itself included
-    is_chosen: bool  # whether its area picked it from several candidates
-    others: list[SolverTrials]  # of its kind and without failed trials, the best area first
-
-    def rival_among(self, best_first: Sequence[SolverTrials]) -> SolverTrials | None:
-        """The best that is no candidate; failing that, the best other one."""
-        others = [solver for solver in best_first if solver is not self.solver]
-        outsiders = [solver for solver in others if solver not in self.candidates]
-        return next(iter(outsiders or others), None)
+    best_of: int  # the candidates from which its area picked it; 1 if the user named it
+    rivals: list[SolverTrials]  # of its kind and without failed trials, the best area first
 
 
 def subject_of(study: Study, reference: str | None) -> Subject | None:
     """None if every solver has failed trials."""
-    by_name = {solver.name: solver for solver in study.comparison.solvers}
+    by_name = {solver.name: solver for solver in study.comparison.joined}
     by_area = [by_name[name] for each in study.contests.values() for name in each.standings]
     if not by_area:
         return None
@@ -33,5 +25,5 @@ def subject_of(study: Study, reference: str | None) -> Subject | None:
     candidates = [solver for solver in candidates if solver.black_box] or candidates
     named = [solver for solver in candidates if solver.name == reference]
     solver = (named or candidates)[0]
-    others = [s for s in by_area if s is not solver and s.black_box == solver.black_box]
-    return Subject(solver, candidates, not named and len(candidates) > 1, others)
+    rivals = [s for s in by_area if s is not solver and s.black_box == solver.black_box]
+    return Subject(solver, 1 if named else len(candidates), rivals)

@@ -11,7 +11,7 @@ from matplotlib.axis import Axis
 from matplotlib.ticker import MaxNLocator
 
 from coco_clustering.figures import drawing
-from coco_clustering.figures.curves import HIGHEST, MOST_BANDS
+from coco_clustering.figures.curves import HIGHEST
 from coco_clustering.figures.drawing import Drawn, Readout
 from coco_clustering.figures.layout import wrap
 from coco_clustering.figures.styles import MARKERS, Look, Style, Styles
@@ -27,22 +27,17 @@ def scaling(axes: Axes, frame: pd.DataFrame, styles: Styles, specs: Sequence[Pro
     x, n = drawing.dimension_axis(axes, specs), np.array([spec.dimension for spec in specs])
     readout = Readout(x.tolist(), drawing.problem_names(specs), "ERT")
     curves = []
-    for name, style, (k, *erts) in drawing.by_solver(frame, styles, "k", "ert", "low", "high"):
-        values = np.array([drawing.along(specs, k, each) for each in erts])
-        readout.values[name] = values[0]
-        curves.append((style, np.log10(values / n)))
-    low, high = drawing.decades(value for _, logs in curves for value in logs.ravel())
+    for name, style, (k, erts) in drawing.by_solver(frame, styles, "k", "ert"):
+        readout.values[name] = drawing.along(specs, k, erts)
+        curves.append((style, np.log10(readout.values[name] / n)))
+    low, high = drawing.decades(value for _, logs in curves for value in logs)
     strip, spread = (high - low) / 9, np.ptp(axes.get_xlim()) / max(len(x), 9) * 0.6
-    for position, (style, (ert, least, most)) in enumerate(curves):
+    for position, (style, ert) in enumerate(curves):
         reached, shifted = np.isfinite(ert), x + spread * ((position + 0.5) / len(curves) - 0.5)
         if "marker" not in style.line:  # the virtual best, which needs one where it is a point
             axes.plot(x, ert, marker="o", markersize=3, gid=style.gid, **style.line)
             continue
         axes.plot(shifted, np.where(reached, ert, np.nan), gid=style.gid, **style.line)
-        if len(curves) <= MOST_BANDS + 1:
-            bars = np.column_stack([least, np.minimum(most, high + strip / 2), x * np.nan])[reached]
-            thin: Look = {"color": style.colour, "linewidth": 0.7, "alpha": 0.6, "gid": style.gid}
-            axes.plot(np.repeat(shifted[reached], 3), bars.ravel(), **thin)
         never = shifted[np.isposinf(ert)]
         axes.plot(never, np.full(len(never), high + strip), **style.marker_only)
     axes.axhspan(high + strip / 2, high + 1.5 * strip, color="0.92", linewidth=0, zorder=1.6)

@@ -89,7 +89,8 @@ def convergence(axes: Axes, frame: pd.DataFrame, styles: Styles, dimension: int)
         marked = drawing.spaced(len(x), position)
         axes.plot(x, median, drawstyle="steps-post", markevery=marked, gid=style.gid, **style.line)
         read = gaps[1][evaluations.searchsorted(counts, side="right") - 1]
-        readout.values[name] = np.where(counts <= evaluations[-1], read, np.nan)
+        has_solved = gaps[1][-1] <= FINAL_TARGET  # so more evaluations would change nothing
+        readout.values[name] = np.where((counts <= evaluations[-1]) | has_solved, read, np.nan)
         heights += [median.min(), median.max(), low.min(), high.max()]
     bottom, top = drawing.decades(heights)
     axes.set(xlabel=drawing.PER_DIMENSION, ylabel=drawing.GAP)

@@ -4,7 +4,6 @@ import math
 from dataclasses import replace
 from typing import Any
 
-from coco_clustering.analysis import significance
 from coco_clustering.analysis.fixed_budget import STATISTICS, least_possible
 from coco_clustering.analysis.study import Study
 from coco_clustering.loading.solver_trials import SolverTrials, are_of_both_kinds
@@ -95,7 +94,7 @@ class FixedBudget:
 
     def _contests(self) -> list[list[SolverTrials]]:
         """The solvers of each kind that compete for bold type, where there are two or more."""
-        competing = [s for s in self._comparison.solvers if self._comparison.can_be_tested(s)]
+        competing = [s for s in self._comparison.joined if self._comparison.can_be_tested(s)]
         kinds = ([s for s in competing if s.black_box == kind] for kind in (True, False))
         return [kind for kind in kinds if len(kind) > 1]
 
@@ -163,10 +162,6 @@ class FixedBudget:
                 "correction over the problems. Gaps up to 1e-8 count as equal. No sign means not "
                 "tested."
             )
-            if are_of_both_kinds(solvers):
-                sentences.append(
-                    "Unlike the other tests, this one also compares solvers of two kinds."
-                )
         return " ".join(sentences)
 
     def _fine_print(self) -> str:
@@ -185,17 +180,12 @@ class FixedBudget:
 
 
 def _against(study: Study, reference: str) -> dict[str, dict[ProblemSpec, tuple[float, str]]]:
-    """For each solver and problem: p, and "better", "same", "worse", or "" if not tested.
-
-    The table shows values of f and no runtimes, so the test is on the gaps alone.
-    """
-    comparison, found = study.comparison, {}
-    (theirs,) = (solver for solver in comparison.solvers if solver.name == reference)
-    for solver in comparison.solvers:
-        tests: list[tuple[float, str | None]] = [(math.nan, None)] * len(comparison.problems)
-        if solver is not theirs:
-            tests = significance.between(comparison, solver, theirs, None)
-        words = {reference: "worse", solver.name: "better", None: "same"}
-        outcomes = [(p, "" if math.isnan(p) else words[better]) for p, better in tests]
-        found[solver.name] = dict(zip(comparison.problems, outcomes, strict=True))
+    """For each solver and problem: p, and "better", "same", "worse", or "" if not tested."""
+    comparison, tests = study.comparison, study.pairwise
+    specs = {spec.key: spec for spec in comparison.problems}
+    untested = dict.fromkeys(comparison.problems, (math.nan, ""))
+    found = {solver.name: untested.copy() for solver in comparison.solvers}
+    for row in rows(tests[(tests["rival"] == reference) & tests["p"].notna()]):
+        word = {row.solver: "better", reference: "worse"}.get(row.better, "same")
+        found[row.solver][specs[row.dataset, row.k]] = row.p, word
     return found

@@ -12,6 +12,7 @@ from coco_clustering.loading.notes import notes_on_each
 from coco_clustering.loading.runs import Run
 from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.problems.definition import Floats
+from coco_clustering.problems.selection import listed
 from coco_clustering.problems.specs import ProblemSpec
 
 _FORMAT = "0.3.22"  # the release of IOHexperimenter whose files these are modelled on
@@ -20,7 +21,10 @@ _LEAST_GAP = 1e-9
 
 
 def export(comparison: Comparison, output: Path) -> None:
-    """A folder for each solver, with all its complete trials. Nothing is overwritten."""
+    """A folder for each solver, without the problems on which it has failed trials.
+
+    The trials that survived there would flatter it. Nothing is overwritten.
+    """
     if output.is_file() or any(output.glob("*")):
         raise InputError(f"{output} exists already. Choose another --output.")
     for note in notes_on_each(comparison):
@@ -31,7 +35,9 @@ def export(comparison: Comparison, output: Path) -> None:
         while name.casefold() in taken:
             name += "_"
         taken.add(name.casefold())
-        ran = [spec for spec in comparison.selected if solver.runs_on(spec)]
+        ran = [s for s in comparison.selected if solver.runs_on(s) and not solver.failed(s)]
+        if spoilt := [spec for spec in comparison.selected if solver.failed(spec)]:
+            warn(f"{solver.name} is not exported on {listed(spoilt)}, where its trials failed.")
         for dataset in dict.fromkeys(spec.dataset.name for spec in ran):
             _write(solver, [spec for spec in ran if spec.dataset.name == dataset], output / name)
 

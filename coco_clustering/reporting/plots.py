@@ -70,7 +70,7 @@ class Plots:
         return self._plot(curves.ecdf, data, restarts_from=crosses, horizons=horizons, budget=words)
 
     def convergence(self, spec: ProblemSpec, until: float = math.inf) -> Plot:
-        data = convergence_frame(self._study.comparison.solvers, [spec], until)
+        data = convergence_frame(self._study.comparison.joined_to_the_end, [spec], until)
         is_empty = _none_is_finite(data["median"])
         return self._plot(curves.convergence, data, is_empty, dimension=spec.dimension)
 
@@ -80,7 +80,7 @@ class Plots:
 
     def scaling(self, specs: Specs, target: float) -> Plot:
         erts = self._study.ert_with_virtual_best if self.shows_virtual_best else self._study.ert
-        data = _values(erts[erts["target"] == target], specs, ["target"], ["ert", "low", "high"])
+        data = _values(erts[erts["target"] == target], specs, ["target"], ["ert"])
         compared = data[data["solver"] != self._study.runtimes.virtual_best_name]
         return self._plot(by_dimension.scaling, data, _none_is_finite(compared["ert"]), specs=specs)
 
@@ -119,8 +119,6 @@ def _none_is_finite(values: pd.Series) -> bool:
 
 
 def _values(frame: pd.DataFrame, specs: Specs, keys: list[str], values: list[str]) -> pd.DataFrame:
-    """On one dataset. A value over trials that survived would flatter, so it is left blank."""
+    """On one dataset."""
     own = frame[frame["dataset"] == specs[0].dataset.name]
-    data = own[["solver", "dataset", "k", "dimension", *keys, *values]].copy()
-    data.loc[own["failed_trials"] > 0, values] = float("nan")
-    return data
+    return own[["solver", "dataset", "k", "dimension", *keys, *values]]

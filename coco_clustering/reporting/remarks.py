@@ -8,6 +8,7 @@ from coco_clustering.analysis import paper
 from coco_clustering.analysis.ranking import Contest
 from coco_clustering.analysis.study import Study
 from coco_clustering.loading.budget import Budget
+from coco_clustering.reporting import set_up
 from coco_clustering.reporting.verdict import Names
 from coco_clustering.wording import joined
 
@@ -30,6 +31,9 @@ def remarks(study: Study, names: Names) -> list[str]:
         )
     if apart := [names[solver] for solver in ranked.loc[~ranked["black_box"], "solver"]]:
         lines.append(f"Ranked apart for reading the data: {joined(apart)}.")
+    for solver in comparison.solvers:
+        if set_up.is_made_for_clustering(solver):
+            lines.append(f"{names[solver.name]}: {set_up.what_it_is(comparison, solver)}")
     return lines
 
 

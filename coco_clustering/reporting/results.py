@@ -117,7 +117,7 @@ class Results:
     def ert(self) -> pd.DataFrame:
         """For each solver, problem and target: the expected running time, and the successes.
 
-        `low` and `high` are a rough 95% interval. They are NaN with fewer than 10 successes.
+        The ERT is NaN on a problem where one of the solver's trials failed.
         """
         return self._answer(lambda study: study.ert)
 
@@ -127,9 +127,8 @@ class Results:
 
     def convergence(self) -> pd.DataFrame:
         """The quartiles of the best gap so far, by evaluations, on each problem."""
-        return self._answer(
-            lambda study: final_values.convergence_frame(study.comparison.solvers, self._problems)
-        )
+        solvers = self._study.comparison.joined_to_the_end
+        return self._answer(lambda _: final_values.convergence_frame(solvers, self._problems))
 
     def ranking(self) -> pd.DataFrame:
         """Who makes progress fastest: the solvers by their area up to the `horizon`.
@@ -139,8 +138,18 @@ class Results:
         """
         return self._answer(lambda study: study.ranking)
 
+    def head_to_head(self) -> pd.DataFrame:
+        """The verdict's tests, for every ordered pair of a `solver` and a `rival`.
+
+        Speed: `area_difference` is the solver's area minus the rival's, and `p_speed` tests it.
+        Final quality: `win_rate` is the chance that a trial of the solver ends with a smaller gap
+        than one of the rival, and `p_quality` tests it against one half. Both p have Holm's
+        correction over all pairs. `wins`, `ties` and `losses` count the problems of `pairwise`.
+        """
+        return self._answer(lambda study: study.head_to_head)
+
     def pairwise(self) -> pd.DataFrame:
-        """Who is ahead on each problem: for each pair, the corrected `p` and who is `better`."""
+        """Who ends better on each problem: for each pair, the corrected `p` and who is `better`."""
         return self._answer(lambda study: study.pairwise)
 
     def friedman(self) -> pd.DataFrame:
@@ -290,4 +299,4 @@ def verdict_of(results: Results, reference: str | None = None) -> list[str]:
     comparison = results._study.comparison
     named = reference and comparison.solver(reference).name
     findings = verdict(results._study, plain_names(comparison.solvers), named)
-    return [f"{finding.heading}. {finding.text}" for finding in findings]
+    return list(map(str, findings))

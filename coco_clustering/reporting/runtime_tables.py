@@ -1,15 +1,12 @@
-"""The tables that compare solvers: the rankings, the tests between pairs, and ERT."""
+"""The tables that compare solvers: the rankings, and ERT."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import pandas as pd
 
 from coco_clustering.analysis import friedman, ranking
-from coco_clustering.analysis.areas import LEAST_PROBLEMS
-from coco_clustering.analysis.runtimes import LEAST_SUCCESSES
 from coco_clustering.analysis.study import Study
 from coco_clustering.loading.solver_trials import SolverTrials, are_of_both_kinds
 from coco_clustering.loading.targets import for_tables
@@ -46,20 +43,22 @@ def on_reading_gaps(study: Study) -> str:
 def ranking_table(study: Study, names: Names) -> Table:
     comparison, data = study.comparison, study.ranking
     parameters = [column for column in data if column not in ranking.COLUMNS]
-    is_rough = len(comparison.problems) < LEAST_PROBLEMS
-    interval = "Rough interval" if is_rough else "95% interval"
-    header = ["Rank", "Solver", *map(str, parameters), "Area", interval]
+    has_intervals = bool(data["low"].notna().any())
+    header = ["Rank", "Solver", *map(str, parameters), "Area"]
+    if has_intervals:
+        header.append("95% interval")
     header.append(f"Solved at {comparison.budget}")
     shown = [[*header, "Solved at its budget", "Budget"]]
     for row in data.to_dict("records"):
         has_rivals = (data["rank"].notna() & (data["black_box"] == row["black_box"])).sum() > 1
+        interval = Cell(_interval(row["low"], row["high"]), row["low"])
         shown.append(
             [
                 _rank(row, has_rivals),
                 names[row["solver"]],
                 *(_parameter(row[key]) for key in parameters),
                 Cell("–" if math.isnan(row["area"]) else f"{row['area']:.3f}", row["area"]),
-                Cell(_interval(row["low"], row["high"]), row["low"]),
+                *([interval] if has_intervals else []),
                 Cell(f"{row['solved_by_horizon']} of {row['problems']}", row["solved_by_horizon"]),
                 Cell(f"{row['solved']} of {row['problems']}", row["solved"]),
                 Cell(row["budget"], comparison.whole_budget(row["solver"], comparison.problems[0])),
@@ -67,11 +66,10 @@ def ranking_table(study: Study, names: Names) -> Table:
         )
     legend = (
         "The area measures how fast a solver makes progress, from 0 to 1. A solver is tied with "
-        "the first of its rank if Welch's t-test, with Holm's correction, gives p ≥ 0.05. "
-        "The interval is Student's, at 95%."
+        "the first of its rank if Welch's t-test, with Holm's correction, gives p ≥ 0.05."
     )
-    if is_rough:
-        legend += f" On fewer than {LEAST_PROBLEMS} problems it is often too narrow."
+    if has_intervals:
+        legend += " The interval is Student's."
     legend += f" A problem is solved if a trial reached a gap of {number(comparison.targets[-1])}."
     return Table(
         "ranking",
@@ -127,10 +125,11 @@ def friedman_table(study: Study, names: Names) -> Table:
         if len(group) > 1:
             among = "" if black_box else "Among those that read the data: "
             sentences.append(f"{among}{test_across_problems(group)}.")
-    sentences.append(
-        "Problems on one dataset are not independent, so p overstates the evidence about "
-        "other datasets."
-    )
+    if len(comparison.problems) > len(comparison.by_dataset):
+        sentences.append(
+            "Problems on one dataset are not independent, so p overstates the evidence about "
+            "other datasets."
+        )
     if comparison.shared_problems:
         sentences.append("Some problems are in two suites and count twice, which lowers p further.")
     problems = counted(len(comparison.problems), "problem")
@@ -153,54 +152,6 @@ def test_across_problems(group: pd.DataFrame) -> str:
     )
 
 
-def pairwise_table(study: Study, names: Names) -> Table:
-    data, cells = study.pairwise_totals, {}
-    for row in rows(data):
-        if row.wins + row.ties + row.losses:
-            text = f"{row.wins}/{row.ties}/{row.losses}"
-            cells[row.solver, row.rival] = Cell(text, row.wins - row.losses, row.wins > row.losses)
-    title = f"Problems won, tied and lost after {study.comparison.budget} evaluations"
-    legend = (
-        "Each cell has the wins, ties and losses of its row against its column, and is bold if "
-        f"the wins are more than the losses. {_how_pairs_are_tested(study)}"
-    )
-    return _of_pairs(study, names, cells, Table("pairwise", title, [], data, legend))
-
-
-def tests_table(
-    study: Study, tests: pd.DataFrame, spec: ProblemSpec, names: Names, name: str
-) -> Table:
-    cells: dict[tuple[str, str], str] = {}
-    for row in rows(tests[tests["p"].notna()]):
-        if pd.isna(row.better):
-            word, value = "tie", 0
-        else:
-            word, value = ("win", 1) if row.better == row.solver else ("loss", -1)
-        cells[row.solver, row.rival] = Cell(f"{word}\n({number(row.p, 2)})", value, word == "win")
-    budget = study.comparison.budget_on(spec)
-    title = f"Each row against each column on {spec.title}, after {budget:,} evaluations"
-    legend = f"A win is bold. The corrected p is in brackets. {_how_pairs_are_tested(study)}"
-    return _of_pairs(study, names, cells, Table(name, title, [], tests, legend))
-
-
-def _how_pairs_are_tested(study: Study) -> str:
-    return (
-        f"Trials are ordered by their runtime to a gap of {number(study.comparison.targets[-1])}, "
-        "and those that missed it by their gap. The test is the rank-sum test, or the sign test "
-        "against a deterministic solver, at p < 0.05 after Holm's correction over the problems. "
-        "A dash means not tested."
-    )
-
-
-def _of_pairs(
-    study: Study, names: Names, cells: Mapping[tuple[str, str], str], table: Table
-) -> Table:
-    """The table, filled with a row and a column for each solver."""
-    body = [[names[a], *(cells.get((a, b), "–") for b in names)] for a in names]
-    shown = [["Solver", *names.values()], *body]
-    return replace(table, shown=shown, fine_print=on_reading_gaps(study), is_shown=bool(cells))
-
-
 def ert_table(
     study: Study, erts: pd.DataFrame, spec: ProblemSpec, names: Names, name: str
 ) -> Table:
@@ -214,12 +165,10 @@ def ert_table(
         shown.append([reference, *(Cell(number(ert), ert) for ert in least)])
     cells: dict[str, list[str]] = {solver: [] for solver in names}
     for row in rows(erts):
-        cells[row.solver].append(ert_cell(row, with_interval=True))
+        cells[row.solver].append(ert_cell(row))
     shown += [[names[solver], *each] for solver, each in cells.items()]
     title = f"ERT on {spec.title} ({spec.dimension}-D); {own_budgets(study)}"
-    legend = ert_legend(comparison.solvers, names, reference) + (
-        f" In square brackets is a rough 95% interval, given from {LEAST_SUCCESSES} successes up."
-    )
+    legend = ert_legend(comparison.solvers, names, reference)
     return Table(name, title, shown, erts[_ERT_COLUMNS], legend)
 
 
@@ -234,24 +183,22 @@ def ert_overview_table(study: Study, erts: pd.DataFrame, names: Names, target: f
     title = f"ERT to a gap of {number(target, 6)}; {own_budgets(study)}"
     data = erts[["solver", "dataset", "k", "dimension", *_ERT_COLUMNS[1:]]]
     legend = ert_legend(comparison.solvers, names, erts["reference"].iloc[0])
-    return Table("ert-all", title, shown, data, legend, is_shown=study.problems_reached(target) > 0)
+    return Table("ert-all", title, shown, data, legend, is_shown=study.share_reached(target) > 0)
 
 
 _ERT_COLUMNS = [
     *("solver", "target", "ert", "ratio_to_virtual_best", "successes", "trials", "p_best"),
-    *("black_box", "failed_trials", "low", "high", "ratio", "reference"),
+    *("black_box", "failed_trials", "ratio", "reference"),
 ]
 
 
-def ert_cell(row: Any, with_interval: bool = False) -> str:
+def ert_cell(row: Any) -> str:
     successes = f"{row.successes}/{row.trials + row.failed_trials}"
     if row.failed_trials:  # an ERT over the trials that survived would flatter the solver
         return f"–\n{successes}\n({row.failed_trials} failed)"
     is_best = not math.isnan(row.p_best)
     lines = [f"{number(row.ert)} ★" if is_best else number(row.ert)]
     lines.append(f"{number(row.ratio, 2)}× {successes}" if math.isfinite(row.ratio) else successes)
-    if with_interval and math.isfinite(row.low):
-        lines.append(f"[{number(row.low, 2)}, {number(row.high, 2)}]")
     return Cell("\n".join(lines), row.ert, is_best)
 
 

@@ -3,12 +3,14 @@
 import csv
 import io
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import pandas as pd
 
+from coco_clustering.loading import baselines
 from coco_clustering.loading.solver_trials import SolverTrials, marked
 from coco_clustering.reporting.labels import unicode_math
 
@@ -55,9 +57,19 @@ class Name(str):
 Names = dict[str, Name]  # by solver
 
 
-def plain_names(solvers: Iterable[SolverTrials]) -> dict[str, str]:
-    """For sentences on a page or in a terminal: without marks, and with math as text."""
-    return {s.name: unicode_math(s.name) if s.has_math else s.name for s in solvers}
+def bare_names(solvers: Sequence[SolverTrials]) -> dict[str, str]:
+    """Each solver's name, but "cma" for "cma (baseline)" unless another solver is called that."""
+    names = {solver.name: solver.name for solver in solvers}
+    for solver in solvers:
+        bare = solver.baseline
+        if bare is not None and solver.name == baselines.label(bare) and bare not in names:
+            names[solver.name] = bare
+    return names
+
+
+def plain_names(solvers: Sequence[SolverTrials]) -> dict[str, str]:
+    """For sentences on a page or in a terminal: bare, without marks, and with math as text."""
+    return bare_names(solvers) | {s.name: unicode_math(s.name) for s in solvers if s.has_math}
 
 
 @dataclass(frozen=True)
@@ -74,7 +86,7 @@ class Table:
     page_only: tuple[int, ...] = ()  # columns that LaTeX leaves out, to save room
     latex_only: tuple[int, ...] = ()  # columns that a page shows in another form
     fine_print: str = ""  # what few readers need of the legend; a page folds it
-    is_shown: bool = True  # if not, it has nothing to show, and only its files are written
+    is_shown: bool = True  # False if it has nothing to show
 
 
 def rows(frame: pd.DataFrame) -> Iterator[Any]:
@@ -96,6 +108,7 @@ def _csv_column(column: pd.Series) -> list[object]:
     return [_csv_cell(value) for value in values]
 
 
+@lru_cache(maxsize=1024, typed=True)  # a column has few names, many times
 def _csv_cell(value: object) -> object:
     if isinstance(value, str):
         # A spreadsheet would run this as a formula; the apostrophe is its mark for plain text.

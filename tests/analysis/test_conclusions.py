@@ -1,6 +1,5 @@
 """What is concluded from the trials: what counts as evidence, and what is said without any."""
 
-import html
 import math
 import re
 from pathlib import Path
@@ -12,14 +11,15 @@ from helpers import F_STAR, TINY, cli, read_csv
 from scipy import stats
 
 import coco_clustering as cc
+from coco_clustering.loading.load import load
+from coco_clustering.reporting.ioh_export import export
+from coco_clustering.reporting.results import verdict_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::coco_clustering.ClusteringWarning")
 
 
-def verdict(results, **keywords):
-    page = cc.report(results, **keywords).read_text("utf-8")
-    block = re.search(r'(?s)"verdict">(.*?)</div>', page)[1]
-    return [html.unescape(text) for text in re.findall(r"<p><b>.*?</b> (.*?)</p>", block)]
+def verdict(results):
+    return verdict_of(results if isinstance(results, cc.Results) else cc.load_results(results))
 
 
 def test_seeds_that_give_the_same_trials_add_no_evidence():
@@ -28,7 +28,7 @@ def test_seeds_that_give_the_same_trials_add_no_evidence():
         for solver in ("nelder-mead", "scipy:Powell"):
             cc.run(solver, seed=seed, restarts=False, output=f"seeds/{seed}", **settings)
     one, three = cc.load_results("seeds/1"), cc.load_results("seeds")
-    for question in ("ranking", "pairwise", "ert", "fixed_budget", "friedman"):
+    for question in ("ranking", "pairwise", "ert", "fixed_budget", "friedman", "head_to_head"):
         pd.testing.assert_frame_equal(getattr(one, question)(), getattr(three, question)())
     assert one.pairwise()["p"].notna().all()
     assert "30 trial(s) of nelder-mead repeat another" in " ".join(three.notes)
@@ -80,7 +80,10 @@ def test_a_deterministic_solver_is_tested_against_a_random_one():
     assert ranking["p_behind_first"].iloc[1] == pytest.approx(expected)
     assert ranking["rank"].tolist() == [1, 2]
     assert results.pairwise()["p"].tolist() == [2 / 2**8] * 2  # it wins all 8 in the sign test
-    assert "(sign tests)" in verdict(results)[1]
+    # The signs' variance is the larger one: a win rate of 1 is √8 standard errors from one half.
+    quality = results.head_to_head().iloc[0]
+    assert quality["win_rate"] == 1
+    assert quality["p_quality"] == pytest.approx(2 * stats.t.sf(8**0.5, 7))
 
 
 def test_a_sweep_is_ranked_with_its_parameters_as_columns():
@@ -97,19 +100,20 @@ def test_solvers_that_reach_nothing_do_not_lead():
     folders = [cc.run("random-search", name=name, seed=i, **TINY) for i, name in enumerate("ab")]
     results = cc.load_results(folders).select(targets=1e-8)
     assert not results.ranking()[["tied", "tested"]].any(axis=None)
-    assert "a reaches no target within 40 evaluations. Nor do" in verdict(results)[0]
+    assert "It reaches no target, and nor do the other solvers." in verdict(results)[1]
 
 
 def test_twins_tie_and_a_test_that_can_find_nothing_is_not_made():
     folders = [cc.run("random-search", name=name, seed=i, **TINY) for i, name in enumerate("ab")]
-    by_area, by_problem = verdict(folders)
+    _, by_area, quality = verdict(folders)
+    cc.report(folders)
     assert "is tied for first of two. It does not differ significantly" in by_area
-    assert "not tested" in by_problem and "takes 4 trials of each" in by_problem
+    assert "not tested" in quality and "takes more trials" in quality
     assert cc.load_results(folders).pairwise()["p"].isna().all()
     assert Path("ppdata/tables/ranking.tex").read_text("utf-8").count("1 (tied)") == 2
 
 
-def test_the_verdict_says_when_the_measures_disagree():
+def test_the_verdict_keeps_speed_and_final_quality_apart():
     """The hare is near the optimum at once. The tortoise gets closer, at the end."""
 
     def runner(problem, budget, rng, delay, spread):
@@ -120,20 +124,20 @@ def test_the_verdict_says_when_the_measures_disagree():
     settings = TINY | {"k": "2-7", "trials": 6, "restarts": False}
     cc.run(runner, name="hare", params={"delay": 1, "spread": 0.1}, **settings)
     cc.run(runner, name="tortoise", params={"delay": 38, "spread": 0.01}, **settings)
-    by_area, by_problem, by_rank = verdict("exdata")
-    assert by_area.startswith("By area") and "significantly ahead of tortoise" in by_area
-    assert "After 40 evaluations, hare is significantly worse than tortoise on 6 of 6" in by_problem
-    assert "better on none" in by_problem and "sign test, p = 0.031" in by_rank
-    assert all(text.endswith("and the area disagree.") for text in (by_problem, by_rank))
+    opening, speed, quality = verdict("exdata")
+    assert "evaluations, hare" in opening and "significantly ahead of tortoise" in speed
+    assert "ends significantly worse than tortoise" in quality
+    results = cc.load_results("exdata")
+    hare = results.head_to_head().iloc[0]
+    assert hare[["win_rate", "wins", "ties", "losses"]].tolist() == [0, 0, 0, 6]
+    assert results.friedman()["p"].tolist() == [2 / 2**6] * 2  # the sign test
 
 
 def test_the_other_budgets_are_named():
     rivals = cc.load_results(baselines="cma-50-100,random-search").select(datasets="ruspini", k=2)
-    assert "within 2,000·n evaluations, cma-50-100 (baseline) is first" in verdict(rivals)[0]
-    page = Path("ppdata/index.html").read_text("utf-8")
-    assert re.search(
-        r"other budgets:.*100·n evaluations, random-search \(baseline\) is ahead", page
-    )
+    assert "Within 2,000·n evaluations, cma-50-100 solves" in verdict(rivals)[0]
+    page = cc.report(rivals).read_text("utf-8")
+    assert re.search(r"other budgets:.*100·n evaluations, random-search is ahead", page)
 
 
 def test_friedmans_test_is_scipys_and_the_critical_difference_is_demsars():
@@ -190,6 +194,7 @@ def test_the_fixed_budget_table_compares_at_one_budget_and_final_f_says_that_it_
     rows = {row["solver"]: row for row in read_csv("ppdata/tables/fixed-budget.csv")}
     assert [row["evaluations"] for row in rows.values()] == ["100", "100", "2"]
     assert [row["against_reference"] for row in rows.values()] == ["better", "", ""]
+    assert rows["brief"]["p"] == str(cc.load_results("exdata").pairwise()["p"].iloc[0])
     table = re.search(r'(?s)<table class="grouped fixed-budget">.*?</table>', page)[0]
     assert len(re.findall('data-column="0"><b>', table)) == table.count("<b>") == 4
     assert 'data-column="0">+<' in table and table.count("†") == 5
@@ -216,22 +221,42 @@ def fails_at_times(problem, budget, rng):
 
 def test_a_lone_solver_with_failed_trials_gets_a_report():
     folder = cc.run(fails_at_times, **TINY | {"k": "2-3", "trials": 15})
-    (said,) = verdict(folder, pdf=True)
-    assert said == "No solver is ranked or tested, because each has failed trials."
+    said = "No solver is ranked or tested, because each has failed trials."
+    assert said in cc.report(folder, pdf=True).read_text("utf-8")
+    assert said in Path("ppdata/article/results.tex").read_text("utf-8")
+
+
+def test_a_lone_solver_with_failed_trials_keeps_its_budget_beside_baselines():
+    settings = TINY | {"trials": 8, "max_evaluations": None, "budget_multiplier": 100}
+    results = cc.load_results(cc.run(fails_at_times, **settings), baselines="cma,random-search")
+    assert set(results.ranking()["horizon"]) == {100}
+    assert not any("area" in note for note in results.notes)
 
 
 def test_failed_trials_do_not_flatter():
     settings = TINY | {"trials": 15}
     results = cc.load_results([cc.run(s, **settings) for s in (fails_at_times, "random-search")])
-    _, said = verdict(results)
-    assert said.startswith("random-search solves 0 of 1") and "few" not in said
+    assert "evaluations, random-search solves 0 of 1" in verdict(results)[1]
+    for frame, columns in [
+        (results.ert(), ["ert"]),
+        (results.fixed_budget(), ["best", "median", "mean", "std", "worst"]),
+        (results.head_to_head(), ["area_difference", "p_speed", "win_rate", "p_quality"]),
+    ]:
+        assert frame.query("solver == 'fails_at_times'")[columns].isna().all(axis=None)
+    assert repr(results).splitlines()[1].endswith("inf")  # its median gap
+    cc.report(results)
+    for name, column in [("ert", "ert"), ("tables/final-f", "f_mean")]:
+        rows = read_csv(f"ppdata/{name}.csv")
+        assert {row[column] for row in rows if row["solver"] == "fails_at_times"} == {""}
+    export(load("exdata"), Path("ioh"))
+    assert [folder.name for folder in Path("ioh").iterdir()] == ["random-search"]
     curve = results.ecdf().query("solver == 'fails_at_times'")
     assert curve["fraction"].max() == pytest.approx(6 / 15)
     assert np.isinf(results.convergence().query("solver == 'fails_at_times'")["median"]).all()
     page = Path("ppdata/problems.html").read_text("utf-8")
     assert page.count("<td>–\n6/15\n(9 failed)</td>") == 7 and "★</b>" not in page
-    scaling = read_csv("ppdata/figures/ert-ruspini-3.csv")
-    assert [row["ert"] for row in scaling if row["solver"] == "fails_at_times"] == [""]
+    scaling = results.select(targets=10).plot_scaling(virtual_best=False)
+    assert np.isnan(scaling.lines[0].get_ydata()).all()
 
 
 def test_across_suites():
@@ -282,11 +307,11 @@ def test_a_solver_does_not_beat_its_own_longer_run(cut):
 
 
 def test_a_rival_that_could_not_be_tested_is_named():
-    """With 5 trials the rank-sum test can decide, and the sign test cannot."""
-    solvers = ("scipy:L-BFGS-B", "scipy:direct", "nelder-mead", "random-search")
+    solvers = ("scipy:L-BFGS-B", "scipy:direct", "random-search")
     settings = TINY | {"k": "2-3", "trials": 5, "max_evaluations": 400}
-    results = cc.load_results([cc.run(solver, **settings) for solver in solvers])
-    _, by_problem, _ = verdict(results)
-    assert "(rank-sum tests). It could not be tested against scipy:direct." in by_problem
+    folders = [cc.run(solver, **settings) for solver in solvers]
+    results = cc.load_results([*folders, cc.run("nelder-mead", **settings | {"trials": 2})])
+    for finding in verdict_of(results, "scipy:L-BFGS-B")[1:]:
+        assert "tests). It is not tested against nelder-mead, because a test takes more" in finding
     direct = results.fixed_budget().query("solver == 'scipy:direct'")
     assert (direct["std"] == 0).all() and (direct["mean"] == direct["best"]).all()

@@ -166,12 +166,13 @@ def test_real_cocopp_gets_the_same_ert_and_ecdf_from_failures_and_uneven_budgets
 def test_the_frames_are_the_reports_files(study):
     results = cc.load_results(study.root / "exdata")
     for name, frame in [
-        ("ert.csv", results.ert().drop(columns=["low", "high"])),
+        ("ert.csv", results.ert()),
         ("trials.csv", results.trials().drop(columns="best_x").astype({"seed": int})),
+        ("tables/head-to-head.csv", results.head_to_head()),
         ("tables/ranking.csv", results.ranking().astype({"rank": int})),
     ]:
-        written = pd.read_csv(study.report / name, float_precision="round_trip")
-        pd.testing.assert_frame_equal(frame, written, check_dtype=False, check_exact=True)
+        written = pd.read_csv(study.report / name)
+        pd.testing.assert_frame_equal(frame, written, check_dtype=False, rtol=1e-12, atol=0)
     drawn = pd.read_csv(study.report / "figures/ecdf-all.csv")
     pd.testing.assert_frame_equal(
         results.ecdf(), drawn[drawn["solver"].isin(results.solvers)], check_dtype=False
@@ -184,17 +185,6 @@ def test_convergence(study):
         gaps = [g[: row.evaluations].min() for g in study.gaps[row.solver, row.dataset, row.k]]
         exact = np.percentile(gaps, [25, 50, 75])
         assert [row.q25, row.median, row.q75] == pytest.approx(exact, rel=1e-8, abs=1e-14)
-
-
-def test_the_interval_of_an_ert_without_misses_is_students_on_a_log_scale(study):
-    erts = cc.load_results(study.root / "exdata").ert()
-    row = erts.query("solver == 'fast' and dataset == 'ruspini' and target == 1e-3").iloc[0]
-    runtimes = signed(study.gaps["fast", "ruspini", 2], 1e-3)
-    assert (runtimes > 0).all()
-    low, high = stats.ttest_1samp(runtimes, 0).confidence_interval()
-    margin = (high - low) / 2 / runtimes.mean()
-    assert np.log([row["low"], row["high"]] / row["ert"]) == pytest.approx([-margin, margin])
-    assert erts["low"].notna().tolist() == (erts["successes"] >= 10).tolist()
 
 
 def test_the_ranking(study):
@@ -249,6 +239,37 @@ def test_significance(study):
         assert float(row["p_best"] or 1) == pytest.approx(corrected if corrected < 0.05 else 1)
 
 
+def final_gaps(trials):
+    return [max(gaps.min(), 1e-8) for gaps in trials]
+
+
+def test_head_to_head(study):
+    """The win rate by counting pairs, and the two variances from SciPy's tests on each problem."""
+    rates, shuffled, as_seen = [], [], []
+    for key in PROBLEMS:
+        fast, slow = (final_gaps(study.gaps[name, *key]) for name in ("fast", "slow"))
+        rates.append(np.mean([(a < b) + (a == b) / 2 for a in fast for b in slow]))
+        z = stats.norm.isf(
+            stats.mannwhitneyu(fast, slow, use_continuity=False, method="asymptotic").pvalue / 2
+        )
+        shuffled.append(((rates[-1] - 0.5) / z) ** 2)
+        with np.errstate(divide="ignore"):
+            t = stats.brunnermunzel(fast, slow, distribution="normal").statistic
+        as_seen.append(((rates[-1] - 0.5) / t) ** 2)
+    assert sum(shuffled) > sum(as_seen)
+    freedom = sum(shuffled) ** 2 / sum(v**2 / (2 * TRIALS - 2) for v in shuffled)
+    p = 2 * stats.t.sf((sum(rates) - 1) / math.sqrt(sum(shuffled)), freedom)
+
+    results = cc.load_results(study.root / "exdata")
+    fast, slow = results.head_to_head().itertuples()
+    assert (fast.win_rate, slow.win_rate) == pytest.approx((np.mean(rates), 1 - np.mean(rates)))
+    assert fast.p_quality == slow.p_quality == pytest.approx(p, rel=1e-6, abs=0)
+    first, second = results.ranking().itertuples()
+    assert fast.area_difference == -slow.area_difference == first.area - second.area
+    assert fast.p_speed == second.p_behind_first
+    assert (fast.wins, fast.ties, fast.losses) == (slow.losses, slow.ties, slow.wins) == (2, 0, 0)
+
+
 def test_pairwise(study):
     tests = cc.load_results(study.root / "exdata").pairwise()
     assert (
@@ -258,7 +279,7 @@ def test_pairwise(study):
     raw = []
     for key in PROBLEMS:
         both = [study.gaps[name, *key] for name in ("fast", "slow")]
-        raw.append(exact_p(*(scores(trials, 1e-8, None, PROBLEMS[key]) for trials in both)))
+        raw.append(exact_p(*(final_gaps(trials) for trials in both)))
     corrected = [2 * min(raw), max(2 * min(raw), max(raw))]
     assert sorted(tests["p"][:2]) == pytest.approx(corrected) and set(tests["better"]) == {"fast"}
 

@@ -3,14 +3,15 @@ from itertools import product
 
 import numpy as np
 import pytest
-from helpers import TINY
+from helpers import TINY, exact_p
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
 import coco_clustering as cc
 from coco_clustering.analysis.rank_sum import rank_sum
-from coco_clustering.analysis.significance import holm
+from coco_clustering.analysis.significance import Sample, holm
+from coco_clustering.analysis.stratified import stratified_test
 
 samples = st.lists(st.integers(0, 5), min_size=2, max_size=6).map(np.array)
 
@@ -40,7 +41,7 @@ def test_one_of_15_against_100_that_tie():
     assert rank_sum(one, other)[0] == rank_sum(other, one)[0] == pytest.approx(15 / 115)
 
 
-@pytest.mark.parametrize("sizes", [(15, 1000), (100, 400), (1000, 1000)])
+@pytest.mark.parametrize("sizes", [(15, 1000), (40, 1000), (100, 400), (1000, 1000)])
 @pytest.mark.parametrize("odd", [(1, 0), (3, 1), (6, 0), (12, 4)])
 def test_large_samples_of_two_values_get_the_hypergeometric_p(sizes, odd):
     one, other = (np.arange(size) < count for size, count in zip(sizes, odd, strict=True))
@@ -52,7 +53,8 @@ def test_large_samples_of_two_values_get_the_hypergeometric_p(sizes, odd):
 
 
 @pytest.mark.parametrize("share", [0.2, 0.5, 0.9])
-def test_the_permutation_test_is_close_to_the_exact_one(share):
+def test_the_permutation_test_is_close_to_the_exact_one(share, monkeypatch):
+    monkeypatch.setattr("coco_clustering.analysis.rank_sum._MOST_EXACT", 0)
     rng = np.random.default_rng(0)
     one, other = (
         rng.integers(1, 4, size) * (rng.random(size) < untied)
@@ -65,6 +67,27 @@ def test_the_permutation_test_is_close_to_the_exact_one(share):
     is_as_far = abs(ways @ np.unique(ranks)) >= abs(ranks[:20].sum())
     p = stats.multivariate_hypergeom(np.bincount(both), 20).pmf(ways[is_as_far]).sum()
     assert rank_sum(one, other)[0] == pytest.approx(p, rel=0.1, abs=0.001)
+
+
+@pytest.mark.parametrize("sizes", [(3, 747), (3, 748), (3, 20_000), (5, 300), (20, 20)])
+def test_a_few_trials_that_beat_very_many_get_the_exact_p(sizes):
+    few, many = np.arange(sizes[0]), sizes[0] + np.arange(sizes[1])
+    exact = 2 / math.comb(sum(sizes), sizes[0])
+    assert rank_sum(few, many)[0] == pytest.approx(exact, rel=0.01, abs=0)
+
+
+@settings(max_examples=30)
+@given(st.lists(st.integers(0, 9), min_size=10, max_size=24), st.integers(2, 8))
+def test_the_exact_test_is_that_of_counting_in_whole_numbers(values, size):
+    one, other = np.array(values[:size]), np.array(values[size:])
+    assert rank_sum(one, other)[0] == pytest.approx(exact_p(one, other), rel=1e-6)
+
+
+def test_where_spreads_differ_the_stratified_test_on_one_problem_is_brunner_and_munzels():
+    rng = np.random.default_rng(0)
+    wide, narrow = rng.normal(1, 5, 15), rng.normal(0, 1, 100)
+    outcome = stratified_test([(Sample(wide, False), Sample(narrow, False))])
+    assert outcome.p == pytest.approx(stats.brunnermunzel(wide, narrow).pvalue)
 
 
 def test_three_against_three_can_show_nothing():

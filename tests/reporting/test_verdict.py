@@ -41,52 +41,57 @@ def everyone(tmp_path_factory):
 
 def test_the_users_solver_is_the_subject_even_if_it_is_last(everyone):
     results = everyone.select("swap,random-search,far")
-    by_area, by_problem, by_rank = verdict_of(results)
-    ranking = results.ranking().set_index("solver")
-    best = ranking.index[0]
-    assert by_area.startswith("Speed of progress. By area within 100 evaluations, far is third of")
-    assert f"It is significantly behind {best}" in by_area
-    assert f"({ranking['area']['far']:.3f} against {ranking['area'][best]:.3f}; Welch" in by_area
-    assert re.match(
-        r"Problem by problem\. After 100 .* far .* worse .* on 6 of 6 .* better on none", by_problem
+    gap = results.trials().query("solver == 'far'")["gap"].median()
+    opening, speed, quality = verdict_of(results)
+    assert opening.startswith("Within 100 evaluations, far solves 0 of 6 problems. Its median gap")
+    assert float(opening.split()[-1].rstrip(".")) == pytest.approx(gap, rel=0.05)
+    assert re.fullmatch(
+        r"Speed\. By area it is third of three\. It is significantly behind "
+        r"(swap and random-search|random-search and swap) \(Welch's t-tests\)\.",
+        speed,
     )
-    assert by_rank.startswith(
-        "Across the problems. By the mean rank of its median gap, far is third"
-    )
-    assert "picked" not in by_problem
+    assert quality.startswith("Final quality. It ends significantly worse than ")
+    assert "swap" in quality and "random-search" in quality and "better" not in quality
 
 
-def test_the_best_of_several_meets_an_outsider_and_is_said_to_be_picked(everyone):
-    by_area, by_problem, _ = verdict_of(everyone.select("far,close,middling,swap"))
-    assert "close, the best of your 3, is first of four" in by_area
-    assert "ahead of swap (baseline), which is made for this problem (" in by_area
-    assert "than swap (baseline)" in by_problem and "picked as the best of 3" in by_problem
+def test_beside_a_baseline_the_verdict_names_the_users_other_solvers(everyone):
+    opening, speed, quality = verdict_of(everyone.select("far,close,middling,swap"))
+    assert "close, the fastest of your 3, solves" in opening and "first of four" in speed
+    assert "ahead of middling, far and swap (" in speed
+    assert "better than middling and far, and does not differ significantly from swap (" in quality
 
 
 def test_the_reference_is_the_subject_only_if_it_is_a_candidate(everyone):
     results = everyone.select("far,close,middling,swap")
-    by_area, by_problem, _ = verdict_of(results, reference="far")
-    assert ", far is fourth of four" in by_area and "picked" not in by_problem
-    assert "close, the best of your 3" in verdict_of(results, reference="swap")[0]
+    opening, speed, _ = verdict_of(results, reference="far")
+    assert "evaluations, far solves" in opening and "fourth of four" in speed
+    assert "close, the fastest of your 3" in verdict_of(results, reference="swap")[0]
+
+
+def test_those_that_beat_the_subject_come_first(everyone):
+    _, speed, quality = verdict_of(everyone.select("far,close,middling"), reference="middling")
+    assert "It is significantly behind close, and is significantly ahead of far (" in speed
+    assert "worse than close, and ends significantly better than far (" in quality
 
 
 @pytest.mark.parametrize(
-    ("solvers", "opening"),
+    ("solvers", "subject", "place"),
     [
-        ("nelder-mead,far,swap", "far is"),  # a user's own solver goes before a built-in one,
-        ("swap,nelder-mead", "nelder-mead is"),  # which goes before a baseline
-        ("reader,far,swap", "far is second of two black-box solvers"),
-        ("reader,kmeans,swap", "reader is second of two solvers that read the data"),
+        ("nelder-mead,far,swap", "far", "of three."),  # a user's own goes before a built-in one,
+        ("swap,nelder-mead", "nelder-mead", "of two."),  # which goes before a baseline
+        ("reader,far,swap", "far", "second of two black-box solvers"),
+        ("reader,kmeans,swap", "reader", "second of two solvers that read the data"),
     ],
 )
-def test_who_is_a_candidate(everyone, solvers, opening):
-    assert f"evaluations, {opening}" in verdict_of(everyone.select(solvers))[0]
+def test_who_is_a_candidate(everyone, solvers, subject, place):
+    opening, speed, _ = verdict_of(everyone.select(solvers))
+    assert f"evaluations, {subject} solves" in opening and place in speed
 
 
 def test_a_subject_without_a_rival_and_a_failed_solver_are_said_to_be_so(everyone):
-    failed, alone = verdict_of(everyone.select("fragile,reader,swap"))
+    failed, opening, alone = verdict_of(everyone.select("fragile,reader,swap"))
     assert failed == "Failed trials. fragile has failed trials, so it is not ranked or tested."
-    assert "reader solves 0 of 6" in alone and "no other solver of its kind" in alone
+    assert "reader solves 0 of 6" in opening and "no other solver of its kind" in alone
 
 
 def test_p_is_that_of_the_subject_and_its_rival_and_not_of_the_leader():
@@ -97,17 +102,20 @@ def test_p_is_that_of_the_subject_and_its_rival_and_not_of_the_leader():
     areas = results.trials().groupby("solver")["area"].agg(list)
     # It is the largest of the three, which Holm's correction leaves as it is.
     p = stats.ttest_ind(areas["mine"], areas["random-search"], equal_var=False).pvalue
-    assert p > 0.001 and f"t-test, p = {p:.2g})" in verdict_of(results, reference="mine")[0]
+    tests = results.head_to_head().set_index(["solver", "rival"])
+    assert p > 0.001 and tests.loc[("mine", "random-search"), "p_speed"] == pytest.approx(p)
 
 
+@pytest.mark.slow
 def test_the_demo_prints_a_verdict_that_is_tested():
     recipe = re.search(r"(?s)\ndemo:.*?/coco-clustering (.*?)\n\n", (ROOT / "Makefile").read_text())
     words = shlex.split(
         recipe[1].replace("\\\n", "").replace("examples", f"{ROOT.as_posix()}/examples")
     )
     printed = cli(*words).stdout
-    findings = [line for line in printed.splitlines() if ". " in line and "hill_climb" in line]
-    assert len(findings) == 3 and "not tested" not in printed
-    assert "Welch's t-test, p" in findings[0] and "rank-sum tests" in findings[1]
+    assert "hill_climb solves 5 of 27 problems. Its median gap is 2.1." in printed
+    assert "ahead of cma, nelder-mead and random-search (Welch's t-tests)." in printed
+    assert "better than nelder-mead and random-search, and does not differ" in printed
+    assert "not tested" not in printed
     again = cli("report", "exdata", "--baselines", "cma", "--k", 2, "--label", "hill_climb=$a_1$")
-    assert "evaluations, a₁ is" in again.stdout
+    assert "evaluations, a₁ solves" in again.stdout

@@ -1,0 +1,101 @@
+"""The tables that set solvers against each other in pairs."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from coco_clustering.analysis.significance import LEVEL
+from coco_clustering.analysis.study import Study
+from coco_clustering.analysis.subject import subject_of
+from coco_clustering.problems.specs import ProblemSpec
+from coco_clustering.reporting.runtime_tables import on_reading_gaps
+from coco_clustering.reporting.tables import Cell, Names, Table, rows
+from coco_clustering.wording import number
+
+_ON_EACH_PROBLEM = (
+    "The test on one problem is the rank-sum test on the gaps, or the sign test against a "
+    "deterministic solver, at p < 0.05 after Holm's correction over the problems. A dash means not "
+    "tested."
+)
+
+
+def head_to_head_tables(study: Study, names: Names, reference: str | None) -> list[Table]:
+    """One table of the verdict's subject against each rival; none if it has no rival."""
+    subject = subject_of(study, reference)
+    if subject is None or not subject.rivals:
+        return []
+    data, own = study.head_to_head, subject.solver.name
+    against = {row.rival: row for row in rows(data) if row.solver == own}
+    shown = [["Rival", "Area difference", "p", "Win rate", "p", "Won/tied/lost"]]
+    for row in (against[rival.name] for rival in subject.rivals):
+        difference = f"{row.area_difference:+z.3f}".replace("-", "−")
+        rate = "–" if math.isnan(row.win_rate) else f"{row.win_rate:.2f}"
+        shown.append(
+            [
+                names[row.rival],
+                Cell(difference, row.area_difference, row.p_speed < LEVEL),
+                _p(row.p_speed),
+                Cell(rate, row.win_rate, row.p_quality < LEVEL),
+                _p(row.p_quality),
+                _counts(row),
+            ]
+        )
+    title = f"{names[own].plain} against each rival, within {study.comparison.budget} evaluations"
+    legend = (
+        "The area difference is its area minus the rival's. The win rate is the chance that one of "
+        "its trials ends with a smaller gap than one of the rival's on the same problem, with ties "
+        "counted as half. Each p has Holm's correction over all pairs of solvers, and a "
+        "significant value is bold. The last column counts problems."
+    )
+    fine_print = f"{_ON_EACH_PROBLEM} {on_reading_gaps(study)}".strip()
+    return [Table("head-to-head", title, shown, data, legend, fine_print=fine_print)]
+
+
+def _p(p: float) -> str:
+    return Cell("<0.001" if p < 0.001 else number(p, 2), p)
+
+
+def _counts(row: Any, is_bold: bool = False) -> str:
+    if not row.wins + row.ties + row.losses:
+        return "–"
+    return Cell(f"{row.wins}/{row.ties}/{row.losses}", row.wins - row.losses, is_bold)
+
+
+def pairwise_table(study: Study, names: Names) -> Table:
+    data = study.head_to_head[["solver", "rival", "wins", "ties", "losses"]]
+    cells = {(row.solver, row.rival): _counts(row, row.wins > row.losses) for row in rows(data)}
+    title = f"Problems won, tied and lost after {study.comparison.budget} evaluations"
+    legend = (
+        "Each cell has the wins, ties and losses of its row against its column, and is bold if "
+        f"the wins are more than the losses. {_ON_EACH_PROBLEM}"
+    )
+    return _of_pairs(study, names, cells, Table("pairwise", title, [], data, legend))
+
+
+def tests_table(
+    study: Study, tests: pd.DataFrame, spec: ProblemSpec, names: Names, name: str
+) -> Table:
+    cells: dict[tuple[str, str], str] = {}
+    for row in rows(tests[tests["p"].notna()]):
+        if pd.isna(row.better):
+            word, value = "tie", 0
+        else:
+            word, value = ("win", 1) if row.better == row.solver else ("loss", -1)
+        cells[row.solver, row.rival] = Cell(f"{word}\n({number(row.p, 2)})", value, word == "win")
+    budget = study.comparison.budget_on(spec)
+    title = f"Each row against each column on {spec.title}, after {budget:,} evaluations"
+    legend = f"A win is bold. The corrected p is in brackets. {_ON_EACH_PROBLEM}"
+    return _of_pairs(study, names, cells, Table(name, title, [], tests, legend))
+
+
+def _of_pairs(
+    study: Study, names: Names, cells: Mapping[tuple[str, str], str], table: Table
+) -> Table:
+    """The table, filled with a row and a column for each solver."""
+    body = [[names[a], *(cells.get((a, b), "–") for b in names)] for a in names]
+    shown = [["Solver", *names.values()], *body]
+    is_shown = any(cell != "–" for cell in cells.values())
+    return replace(table, shown=shown, fine_print=on_reading_gaps(study), is_shown=is_shown)
