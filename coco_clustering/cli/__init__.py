@@ -1,1 +1,1 @@
-"""The command line: the only part that prints or exits."""
+"""The command line: it reads the options, calls the other parts, and gives the exit status."""

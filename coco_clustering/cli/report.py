@@ -94,13 +94,13 @@ def report(
     keywords |= {"colors": colors, "reference": reference and current(reference)}
     if cocopp:
         from coco_clustering.plugin.cocopp_report import add_pages
-        from coco_clustering.reporting.output_folder import require_free
+        from coco_clustering.reporting.output_folder import place_for_report
 
-        output = Path(keywords["output"])
-        require_free(output)
+        output = keywords["output"] = place_for_report(Path(keywords["output"]))
         if targets is not None:
             warn("--targets has no effect on cocopp's pages, which have its own targets.")
-        click.echo(f"cocopp's pages: {add_pages(part, output)}")
+        first_page = add_pages(part, output, keywords["reference"])
+        click.echo(f"cocopp's pages: {first_page}")
     results = Results(part)
     page = report(results, **keywords)
     console.paragraphs(verdict_of(results, keywords["reference"]))

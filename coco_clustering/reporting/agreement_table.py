@@ -41,14 +41,14 @@ def agreement_tables(study: Study, names: Names) -> list[Table]:
     legend = (
         "The mean and, in brackets, the sample standard deviation over each trial's best solution, "
         f"beside the same measures at {best}. Each is 1 for a perfect match. The accuracy is the "
-        "share of points that the best one-to-one matching of clusters to classes gets right. ARI "
-        "is the adjusted Rand index, and NMI the normalised mutual information. A solver can match "
-        "the classes better than the optimum does, which is not better optimising. So nothing here "
-        "is ranked."
+        "share of points that the best one-to-one matching of clusters to classes gets right, and "
+        "the error rate is 1 minus the accuracy. ARI is the adjusted Rand index, and NMI the "
+        "normalised mutual information. A solver can match the classes better than the optimum "
+        "does, which is not better optimising. So nothing here is ranked."
     )
     if data["accuracy_mean"].isna().any():
         legend += " A dash means that a trial failed, or that its best solution is not known"
-        legend += " at the cut." if comparison.cut else "."
+        legend += " at the cut." if comparison.cut else " at the budget."
     title = f"Agreement with the known classes; {own_budgets(study)}"
     together = len(MEASURES) + has_budgets
     table = Table("agreement", title, shown, data, legend, 2, 2, rows_together=together)

@@ -20,7 +20,7 @@ from coco_clustering.reporting.tables import Cell, Name, Table
 _SIZE, _LINE = 8, 9.5
 _PADDING, _MOST_PADDING = 3, 6  # on each side of a column
 _HIGHEST = 480  # of a part; with its caption it fits any page
-_WRAP_WIDTHS = (200, 130, 100, 80, 66, 56)  # tried in turn for names and other text
+_WRAP_WIDTHS = (300, 200, 130, 100, 80, 66, 56)  # tried in turn for names and other text
 _SHARE_FOR_HEADINGS = 0.5  # of that width, for a heading that is no name
 _MOST_NAMES_AS_HEADINGS = 3  # in a table of solvers against solvers; more are numbered
 # Computer Modern at 8 pt is wider than at 10 pt, in proportion, and its bold is wider again.
@@ -57,7 +57,7 @@ def as_latex(table: Table, inches: float, is_long: bool = False) -> str:
     if len(parts) > 1:
         comment += f"% It has {len(parts)} parts. Outside a float, pages can break between them.\n"
     padding = min(_padding(grid, columns, room) for columns in column_sets)
-    opening = rf"{{\fontsize{{{_SIZE}}}{{{_LINE}}}\selectfont"
+    opening = rf"{{\fontsize{{{_SIZE}}}{{{_LINE}}}\selectfont\frenchspacing"
     opening += rf"\setlength{{\tabcolsep}}{{{padding}pt}}%"
     body = "%\n\\par\\medskip\n".join(parts)
     return f"{comment}{opening}\n{body}}}%\n"

@@ -6,36 +6,51 @@ from collections.abc import Iterable
 from itertools import chain, count
 from pathlib import Path
 
-from coco_clustering.errors import InputError
+from coco_clustering import defaults
+from coco_clustering.errors import InputError, warn
 from coco_clustering.files import digest, replace_file
 
 LEDGER = ".report-files.json"  # the checksums that each file of the last report may have
 _ARTICLE = "article.tex"
+_RESULTS = "article/results"  # which it includes. Up to version 0.4, it held those sentences.
 _ALWAYS = ("index.html", "problems.html", "style.css", "ert.csv", "trials.csv")
 
 
 def require_free(output: Path, names: Iterable[str] = _ALWAYS) -> None:
-    if obstacle := _obstacle(output, names):
-        raise InputError(
-            f"{obstacle} is in the way: no report wrote it, or it was changed since. "
-            "Move it, or choose another --output."
-        )
+    if reason := _objection(output, names):
+        raise InputError(f"{reason} Move it, or choose another --output.")
 
 
-def free_place(output: Path) -> Path:
-    """`output`, or a folder in it if something else, such as a BBOB report, is in the way."""
+def place_for_report(output: Path) -> Path:
+    """`report` steps aside from the default folder only. Any other is the user's choice."""
+    if output != Path(defaults.REPORT):
+        require_free(output)
+        return output
+    place = free_place(output, may_renew_an_article=True)
+    if place != output:
+        warn(f"{_objection(output, _replaced(output))} So this report goes to {place}.")
+    return place
+
+
+def free_place(output: Path, may_renew_an_article: bool = False) -> Path:
+    """`output`, or a folder in it if something else, such as a BBOB report, is in the way.
+
+    An edited article is in the way too, unless the user means to give it these results.
+    """
     if output.is_file():
         return output  # for the error that names it
 
     def is_free(place: Path) -> bool:
-        return not _obstacle(place, [*_ALWAYS, *_ledger(place).keys() - {_ARTICLE}])
+        if _has_edited_article(place) and not may_renew_an_article:
+            return False
+        return not _objection(place, _replaced(place))
 
     numbered = (output / f"clustering-{n}" for n in count(2))
     return next(filter(is_free, chain([output, output / "clustering"], numbered)))
 
 
 def has_pdfs(output: Path) -> bool:
-    return any(name.endswith(".pdf") for name in _ledger(output))
+    return _has_edited_article(output) or any(name.endswith(".pdf") for name in _ledger(output))
 
 
 def links(output: Path) -> list[str]:
@@ -54,7 +69,7 @@ def links(output: Path) -> list[str]:
 
 
 def publish(output: Path, files: dict[str, bytes]) -> None:
-    if _obstacle(output, [_ARTICLE]):  # someone has begun to write in it
+    if _has_edited_article(output):
         files = {name: content for name, content in files.items() if name != _ARTICLE}
     require_free(output, files)
     old, new = _ledger(output), {name: [digest(content)] for name, content in files.items()}
@@ -69,15 +84,37 @@ def publish(output: Path, files: dict[str, bytes]) -> None:
     replace_file(output / LEDGER, json.dumps(new, indent=0))
 
 
-def _obstacle(output: Path, names: Iterable[str]) -> Path | None:
+def _replaced(output: Path) -> list[str]:
+    """The files that a new report would replace."""
+    return [*_ALWAYS, *sorted(_ledger(output).keys() - {_ARTICLE})]
+
+
+def _objection(output: Path, names: Iterable[str]) -> str:
+    """Why a report may not write these files there. Empty if it may."""
+    in_the_way = "is in the way: no report wrote it, or it was changed since."
     for folder in (output, output / "figures", output / "tables", output / "article"):
         if folder.exists() and not folder.is_dir():
-            return folder
+            return f"{folder} {in_the_way}"
     ledger = _ledger(output)
     for name in names:
         if (output / name).exists() and not _is_ours(output / name, ledger.get(name, [])):
-            return output / name
-    return None
+            return f"{output / name} {in_the_way}"
+    if _has_edited_article(output) and not _takes_its_sentences_from_us(output):
+        return (
+            f"{output / _ARTICLE} was edited, and holds its own sentences about the results, as "
+            "articles up to version 0.4 do. New tables could make those sentences false."
+        )
+    return ""
+
+
+def _takes_its_sentences_from_us(output: Path) -> bool:
+    was_written_so = f"{_RESULTS}.tex" in _ledger(output)
+    return was_written_so or _RESULTS.encode() in (output / _ARTICLE).read_bytes()
+
+
+def _has_edited_article(output: Path) -> bool:
+    article = output / _ARTICLE
+    return article.is_file() and not _is_ours(article, _ledger(output).get(_ARTICLE, []))
 
 
 def _is_ours(path: Path, checksums: list[str]) -> bool:

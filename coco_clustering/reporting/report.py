@@ -42,7 +42,8 @@ def report(
 
     Args:
         folders: Result folders, folders of them, zip or tar archives, or a `Results`.
-        output: The report's folder. Only files that an earlier report wrote are replaced.
+        output: The report's folder. Only files that an earlier report wrote are replaced. If
+            others are in the way in the default folder, the report goes to a folder inside it.
         baselines: Shipped results to add, such as ["cma", "kmeans"], or "all".
         suite: The suite whose baselines are meant. By default it is that of the folders.
         labels: New names by old ones. `$…$` is math, and one name for two solvers merges them.
@@ -79,8 +80,7 @@ def report(
         results = folders
     results = results.relabel({} if labels is None else labels)
     results = results.select(solvers, datasets, k, budget_multiplier, targets, max_evaluations)
-    folder = Path(output)
-    output_folder.require_free(folder)
+    folder = output_folder.place_for_report(Path(output))
     with_pdfs = pdf or output_folder.has_pdfs(folder)
     look = site.Look(inches, with_pdfs, colors, reference, virtual_best, digits)
     output_folder.publish(folder, site.build(study_of(results), look, output_folder.links(folder)))

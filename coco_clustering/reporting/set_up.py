@@ -16,16 +16,20 @@ from coco_clustering.loading.missing import missing
 from coco_clustering.loading.repeating import how_to_repeat
 from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.logs.experiment import ExperimentRecord
+from coco_clustering.privacy import public_text
+from coco_clustering.problems.criteria import SQUARES
 from coco_clustering.reporting.runtime_tables import own_budgets
 from coco_clustering.reporting.tables import Cell, Names, Table
+from coco_clustering.solvers.descriptions import description
 from coco_clustering.wording import joined, number, ranges
 
 _NOT_RECORDED = "not recorded"
 _DEFAULT = " (default)"
+_PLAIN_VALUE = re.compile(r"True|False|None|-?inf|nan|-?[\d.]+(e[-+]\d+)?")
 # The headings of the facts that fit a table's cell, and of those that need a line of their own.
 _BRIEF = ["Instances", "Trials a problem", "Seeds", "Budget", "Restarts", "Stops at target"]
 _BRIEF += ["Failed", "Missing"]
-LENGTHY = ["Defined in", "Parameters", "Made with", "From"]
+LENGTHY = ["What it is", "Defined in", "Parameters", "Made with", "From"]
 
 
 def facts(comparison: Comparison, solver: SolverTrials) -> dict[str, str]:
@@ -37,21 +41,41 @@ def facts(comparison: Comparison, solver: SolverTrials) -> dict[str, str]:
     for source, manifest in zip(solver.sources, manifests, strict=True):
         libraries += [f"{name} {version}" for name, version in _made_with(source).items()]
         settings += [*_parameters(manifest.experiment), source.observer_settings, manifest.info]
+    evaluations = comparison.whole_budget(solver.name, comparison.problems[0])
+    defined_in = _each(m.experiment and m.experiment.solver_text for m in manifests)
+    restarts = _each(can_restart and record.restarts for record in records)
     return {
         "Trials a problem": " to ".join(map(str, sorted({min(counts), max(counts)}))),
         "Failed": str(len(solver.failures)),
         "Seeds": _each(record.seed for record in records),
-        "Restarts": _each(can_restart and record.restarts for record in records),
+        "Restarts": "by COCO's repeater" if solver.repeater_budget else restarts,
         "Stops at target": _each(record.stop_at_target for record in records),
         "Made with": _each(libraries),
         "From": _each(solver.places),
-        "Parameters": _each(settings) or "none",
+        "Parameters": _each(map(public_text, settings)) or "none",
         "Missing": str(len(missing(solver))),
         "Instances": ranges(record.instance for record in records),
-        "Budget": budget_text(comparison, solver),
-        "Defined in": _each(m.experiment and m.experiment.solver_text for m in manifests),
+        "Budget": Cell(budget_text(comparison, solver), evaluations),
+        "Defined in": public_text(defined_in),
         "Command": "\n".join(repeat.command for repeat in how_to_repeat(solver)),
+        "What it is": what_it_is(comparison, solver),
     }
+
+
+def what_it_is(comparison: Comparison, solver: SolverTrials) -> str:
+    """A built-in solver in a sentence, with its source. Empty for any other."""
+    objectives = (spec.dataset.criterion.summed == SQUARES for spec in comparison.problems)
+    return " ".join(dict.fromkeys(description(_built_in(solver), each) for each in objectives))
+
+
+def is_made_for_clustering(solver: SolverTrials) -> bool:
+    """Such a solver takes other steps on each objective."""
+    return description(_built_in(solver), True) != description(_built_in(solver), False)
+
+
+def _built_in(solver: SolverTrials) -> str:
+    record = solver.sources[0].manifest.experiment
+    return str(record.solver_text) if record and record.names_a_built_in else ""
 
 
 def _parameters(record: ExperimentRecord | None) -> list[str]:
@@ -64,6 +88,10 @@ def _parameters(record: ExperimentRecord | None) -> list[str]:
     if defaults is None:
         return [*given, "defaults not recorded"]
     unset = {key: value for key, value in defaults.items() if key not in record.parameters}
+    if not record.names_a_built_in:  # older folders also hold text, perhaps from the environment
+        unset = {key: value for key, value in unset.items() if _PLAIN_VALUE.fullmatch(value)}
+    elif unset.get("restarts") == "0":  # pycma's own restarts are off, and the runner's may be on
+        unset = {key: value for key, value in unset.items() if key not in ("restarts", "bipop")}
     return given + [f"{key}={value}{_DEFAULT}" for key, value in unset.items()]
 
 
@@ -106,11 +134,14 @@ def short_table(study: Study, names: Names) -> Table:
             headings.append(heading)
         elif texts != {"0"} or heading not in ("Failed", "Missing"):
             shared.append(f"{heading.lower()}: {texts.pop()}")
-    shown = [["Solver", *headings, "Parameters"]]
+    shown = [["Solver", *headings, "Method and parameters"]]
     for name, each in found.items():
         parameters = _rounded(each["Parameters"].replace(_DEFAULT, ""))
-        shown.append([names[name], *(each[heading] for heading in headings), parameters])
-    words = "; ".join(shared).replace("trials a problem", "trials on each problem").capitalize()
+        method = each["What it is"]
+        about = method if method and parameters == "none" else f"{method}\n{parameters}".strip()
+        shown.append([names[name], *(each[heading] for heading in headings), about])
+    words = "; ".join(shared).replace("trials a problem", "trials on each problem")
+    words = words[:1].upper() + words[1:]
     legend = f"All have these settings. {words}." if len(names) > 1 else f"{words}."
     return Table(
         "set-up", "The solvers", shown, pd.DataFrame(), legend if shared else "", len(shown[0])

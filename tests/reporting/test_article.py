@@ -1,68 +1,136 @@
 """The article of a clustering study: its length, and that it shows what suits the data."""
 
 import re
-import shutil
+import tomllib
+from itertools import product
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, TINY, compiled, pages_of, read_csv
+from helpers import ROOT, TINY, cli, compiled, contents, pages_of, read_csv
 
 import coco_clustering as cc
+from coco_clustering.reporting.output_folder import publish
+from coco_clustering.solvers.built_in import BUILT_IN, scipy_methods
+from coco_clustering.solvers.descriptions import description
 
 pytestmark = pytest.mark.filterwarnings("ignore::coco_clustering.ClusteringWarning")
 
 
 def article(folders, **keywords):
-    """Its text after two runs of pdfLaTeX, and its source."""
+    """Its text after two runs of pdfLaTeX, and the source of its generated parts."""
     tex = cc.report(folders, pdf=True, **keywords).with_name("article.tex")
     compiled(tex)
     text, smallest = compiled(tex)
-    assert smallest >= 7 and "??" not in text
-    return text, tex.read_text("utf-8")
+    assert smallest >= 7 and "??" not in text and "[?]" not in text
+    parts = ("experiment", "solvers", "results", "details")
+    source = "".join((tex.parent / f"article/{part}.tex").read_text("utf-8") for part in parts)
+    shown = re.findall(r"(?m)^\\show\w+\{(.*?)\}\{(.*?)\}", source)
+    assert {label for label, _ in shown} == set(re.findall(r"\\ref\{(.*?)\}", source))
+    used = {*parts, "preamble", "references", *(file for _, file in shown)}
+    assert {path.stem for path in (tex.parent / "article").iterdir()} == used
+    return text, source
 
 
 def figures(source):
     return re.findall(r"(?m)^\\showfigure\{(.*?)\}", source)
 
 
+@pytest.mark.slow
 def test_three_solvers_on_the_27():
     text, source = article([], baselines="cma,nelder-mead,random-search")
-    assert pages_of("ppdata/article.tex") <= 8
+    assert pages_of("ppdata/article.tex") <= 5
     assert figures(source) == ["ecdf", "ranks", "final-values", "convergence", "ecdfs", "scaling"]
     assert "f* = 78.8514" in text and "(baseline)" not in text
     assert "The results of cma, nelder-mead and random-search are baselines" in source
-    assert re.search(r"References.*Gallagher.*Research 7, 1.30, 2006\. \d+$", text)
+    assert re.search(r"References.*Gallagher.*Research 7, 1.30, 2006\..*Nelder and R", text)
 
 
-def test_the_ert_table_is_for_a_target_that_is_reached_and_a_clash_keeps_its_mark():
+def test_the_ert_table_is_mostly_finite_and_a_clash_keeps_its_mark():
     folder = cc.run("random-search", **TINY)
     text, source = article(folder, baselines="random-search", max_evaluations=40)
     reached = [float(r["target"]) for r in read_csv("ppdata/ert.csv") if r["successes"] != "0"]
     hardest = min(target for target in (10, 1, 0.1, 0.01) if target >= min(reached))
     assert f"ERT to a gap of {hardest:g};" in text and "random-search (baseline)" in source
     assert figures(source) == ["ecdf", "final-values", "convergence"]
+    assert "ERT" not in article(folder, targets=1e-8)[1]
 
 
-def test_an_article_that_was_begun_with_version_0_3_still_compiles():
-    Path("ppdata").mkdir()
-    shutil.copy(ROOT / "tests/release/article-0.3.0.tex", "ppdata/article.tex")
-    settings = {"baselines": "cma,pso", "suite": "clustering-weber", "datasets": "iris,wine"}
-    cc.report([], pdf=True, **settings)
-    assert "f* = 96.5403" in compiled("ppdata/article.tex")[0]
+def test_each_solvers_row_says_what_it_is():
+    settings = {"suite": "clustering-weber", "datasets": "iris", "baselines": "cma,swap,kmeans"}
+    text, source = article([], **settings)
+    assert "Not k-means here: Weiszfeld" in text and "E. Weiszfeld. Sur le point" in text
+    assert "restarts: yes" in text and "restarts=0" not in text
+    members = source.partition("among the baselines ")[2].partition(".}")[0]
+    assert "cma" in members and "pso" in members and "swap" not in members
+    assert "box plots" in source and "error rate" in source and "ran so long" not in source
 
 
-def test_an_edited_article_stays_true_and_compiles_when_the_results_change():
-    folder = cc.run("random-search", **TINY)
-    article(folder)
+def test_every_source_of_a_built_in_solver_is_among_the_references():
+    known = tomllib.loads((ROOT / "postprocessing/references.toml").read_text("utf-8"))["solvers"]
+    solvers = [*BUILT_IN, *(f"scipy:{method}" for method in scipy_methods())]
+    for solver, is_squared in product(solvers, (True, False)):
+        cited = re.findall(r"\(([^()]*, \d{4})\)", description(solver, is_squared))
+        assert cited and set(cited) <= set(known)
+
+
+def near(problem, budget, rng, spread):
+    problem(cc.optimum("ruspini", problem.k).centres.ravel() + spread * rng.uniform(1, 2, 4))
+
+
+def test_an_edited_article_has_the_new_verdict_and_no_old_number():
+    def results(output, evaluations, **spreads):
+        for name, spread in spreads.items():
+            settings = TINY | {"trials": 6, "max_evaluations": evaluations, "output": output}
+            cc.run(near, name=name, params={"spread": spread}, **settings)
+        return cc.load_results(output)
+
+    def own_numbers(results):
+        return [f"{area:.3f}" for area in results.ranking()["area"]]
+
+    first = results("first", 41, mine=0.01, rival=1)
+    text, source = article(first)
+    assert "significantly ahead of rival" in source and all(n in text for n in own_numbers(first))
+    tex = Path("ppdata/article.tex")
+    edited = tex.read_text().replace("Your name", r"A. Student, after Table~\ref{ranking}")
+    tex.write_text(edited)
+
+    more = results("more", 53, mine=3, rival=0.1, third=20, fourth=50)
+    text, source = article(more, reference="mine")
+    assert "A. Student" in text and "Within 53 evaluations, mine solves" in text
+    assert "significantly behind rival" in source and "ahead of rival" not in source
+    assert not any(old in text for old in ["41 evaluations", *own_numbers(first)])
+
+    text, _ = article(results("one", 67, alone=0.5))
+    assert "A. Student" in text and "Within 67 evaluations, alone solves" in text
+    assert not any(old in text for old in ["53 evaluations", "rival", *own_numbers(more)])
+    assert tex.read_text() == edited
+
+
+def test_a_plain_run_leaves_an_edited_article_and_its_tables_alone(results):
+    cc.report(results["kmeans"], k=2, pdf=True)
     with open("ppdata/article.tex", "a") as tex:
         tex.write("% edited")
-    # With so many solvers, a new article would have other tables in its columns.
-    text, source = article(folder, baselines="all", max_evaluations=37, reference="cma")
-    assert source.endswith("% edited") and "ERT to a gap of 1e-8; budget: cut at 37" in text
-    assert "at the last count of evaluations that every log has" in text
-    article(folder)
-    # An article of version 0.3 says itself that this table is for the hardest target.
-    assert r"\infty" in Path("ppdata/article/ert-all.tex").read_text("utf-8")
+    paper = contents("ppdata")
+    command = ["run", "swap", "--datasets", "ruspini", "--k", 2, "--trials", 1, "--jobs", 1]
+    assert "clustering" in cli(*command).stdout.splitlines()[-1]
+    assert paper.items() <= contents("ppdata").items()
+    cli(*command, "--pdf")
+    assert "swap solves" in Path("ppdata/article/results.tex").read_text("utf-8")
+
+
+@pytest.mark.parametrize("output", ["ppdata", "paper"])
+def test_an_edited_article_that_holds_its_own_sentences_is_left_alone(results, output):
+    """As version 0.4 wrote it."""
+    publish(Path(output), {"index.html": b"old", "article/ranking.tex": b"0.234"})
+    Path(output, "article.tex").write_text(r"It is ahead (0.234). \showtable{ranking}{ranking}")
+    paper = contents(output)
+    if output == "ppdata":
+        with pytest.warns(cc.ClusteringWarning, match="holds its own sentences.*goes to"):
+            assert cc.report(results["kmeans"], k=2).parent == Path("ppdata/clustering")
+    else:
+        with pytest.raises(cc.ClusteringError, match="holds its own sentences"):
+            cc.report(results["kmeans"], k=2, output=output)
+    assert paper.items() <= contents(output).items()
 
 
 def test_a_reference_with_failed_trials_gets_no_column_of_tests():

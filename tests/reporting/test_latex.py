@@ -38,6 +38,7 @@ def twelve(tmp_path_factory):
     return cc.report(results, output=root / "report", width=3.3, pdf=True, reference="swap").parent
 
 
+@pytest.mark.slow
 def test_every_table_of_twelve_solvers_fits_a_column(twelve):
     tables = sorted(set(twelve.glob("tables/*.tex")) - {twelve / "tables/all.tex"})
     codes = [table.read_text("utf-8") for table in tables]
@@ -46,23 +47,26 @@ def test_every_table_of_twelve_solvers_fits_a_column(twelve):
     assert document("\n\n".join(codes), inches=3.3)[1] >= 7
 
 
+@pytest.mark.slow
 def test_the_article_says_what_was_run_and_gives_each_tables_budget(twelve):
     text, smallest = compiled(twelve / "article.tex")
     assert smallest >= 7
     for fact in ["Experimental set-up", "[24.49, 1306024]", "1-15", "popsize=16", "restarts"]:
         assert fact in text
     assert "coco-clustering 0." in text and text.count("numpy") == 1 and "Left out" not in text
-    source = (twelve / "article.tex").read_text("utf-8")
+    parts = ("experiment", "solvers", "results", "details")
+    source = "".join((twelve / f"article/{part}.tex").read_text("utf-8") for part in parts)
     assert "critical-difference" in source
-    tables = re.findall(r"(?m)^\\show(?:long)?table\{(.*?)\}", source)
-    assert tables == ["problems", "ranking", "set-up", "pairwise", "fixed-budget", "ert-reached"]
-    for name in ("ranking", "pairwise", "fixed-budget", "ert-reached"):
-        caption = (twelve / f"article/{name}-caption.tex").read_text("utf-8")
-        assert re.search(r"(\d|\}n) evaluations|budget", caption)
+    captions = dict(re.findall(r"(?m)^\\show(?:long)?table\{(.*?)\}(.*)", source))
+    with_a_budget = ["ranking", "head-to-head", "fixed-budget", "ert"]
+    assert list(captions) == ["problems", "set-up", *with_a_budget]
+    for name in with_a_budget:
+        assert re.search(r"(\d|\}n) evaluations|budget", captions[name])
     # The sweep is called cma[…], so the baseline can be called cma.
     assert "(baseline)" not in text and "sigma=0.3333," in text.replace("= ", "=")
 
 
+@pytest.mark.slow
 def test_the_legend_leaves_most_of_a_figure_to_the_axes(twelve):
     svg = (twelve / "figures/ecdf-all.svg").read_text("utf-8")
     height = float(re.search(r'height="([\d.]+)pt"', svg)[1])
@@ -82,14 +86,14 @@ def test_a_split_table_loses_no_cell():
         assert all(text.count(cell) == 1 for row in cells[1:] for cell in row[1:])
 
 
-@pytest.mark.parametrize(
-    ("label", "shown"),
-    [("$(μ,λ)$-ES", "(µ, λ)-ES"), (r"$\text{a b}$ 5%", "a b 5%"), (r"$α≤β$ \$1", "α ≤ β $1")],
-)
-def test_a_label_looks_the_same_in_the_text(results, label, shown):
-    cc.report(results["nelder-mead"], k=2, labels={"nelder-mead": label}, pdf=True)
+def test_a_label_looks_the_same_in_the_text(results):
+    shown = {"$(μ,λ)$-ES": "(µ, λ)-ES", r"$\text{a b}$ 5%": "a b 5%", r"$α≤β$ \$1": "α ≤ β $1"}
+    folders = [results["nelder-mead"], results["random-search"]]
+    labels = dict(zip(["nelder-mead", "random-search", "cma"], shown, strict=True))
+    cc.report(folders, baselines="cma", k=2, labels=labels, pdf=True)
     text, _ = compiled("ppdata/article.tex")
-    assert f"{shown} solves" in text
+    verdict = text.partition("Results")[2]
+    assert all(label in verdict.partition("has the ranking")[0] for label in shown.values())
 
 
 COMMANDS = r"""
@@ -100,6 +104,7 @@ COMMANDS = r"""
 """
 
 
+@pytest.mark.slow
 def test_whatever_label_a_figure_accepts_compiles_without_a_package():
     parts = [*"ab1+-=()[]|<>,.;'^_{}&#~ μλσ²→∞é进", r"\%", r"\,", r"\ ", r"\$", r"\{", r"\}"]
     parts += COMMANDS.split()
