@@ -49,7 +49,7 @@ def report():
     bare = BARE.format(f'assert cocopp.main(["--no-interactive", "-o", "theirs", *{REPORTED}])')
     first, theirs, last = (seconds(python, *each) for each in (command, ("-c", bare), command))
     ours = (first + last) / 2
-    print(f"report ({ours:.1f} s) / cocopp.main ({theirs:.0f} s): {ours / theirs:.3f} (0.12)")
+    print(f"report ({ours:.1f} s) / cocopp.main ({theirs:.0f} s): {ours / theirs:.3f} (0.07)")
 
 
 if __name__ == "__main__":

@@ -50,12 +50,23 @@ new ResizeObserver(() => {
   document.documentElement.style.scrollPaddingTop = `${bar.offsetHeight + 8}px`;
   document.documentElement.style.setProperty("--bar", `${bar.offsetHeight}px`);
 }).observe(bar);
-// Only a table that fits the page's width can keep its header in view.
+// A table that is wider than the page scrolls inside its box, and says so while columns are hidden.
 for (const box of document.querySelectorAll(".table")) {
   const table = box.querySelector("table");
-  const watch = new ResizeObserver(() => box.classList.toggle("fits", table.offsetWidth <= box.clientWidth));
+  const more = Object.assign(document.createElement("p"), { className: "more", textContent: "More columns →" });
+  box.before(more);
+  function mark() {
+    const fits = table.offsetWidth <= box.clientWidth;
+    const isCut = !fits && box.scrollLeft + box.clientWidth < table.offsetWidth - 1;
+    box.classList.toggle("fits", fits);
+    box.classList.toggle("cut", isCut);
+    more.hidden = fits;
+    more.style.visibility = isCut ? "" : "hidden";
+  }
+  const watch = new ResizeObserver(mark);
   watch.observe(box);
   watch.observe(table);
+  box.onscroll = mark;
 }
 restyle();
 

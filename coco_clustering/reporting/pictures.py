@@ -6,7 +6,7 @@ import json
 import math
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -18,7 +18,6 @@ from matplotlib.figure import Figure, FigureBase
 from matplotlib.font_manager import FontProperties
 from matplotlib.ticker import AutoLocator, ScalarFormatter
 
-from coco_clustering.errors import warn
 from coco_clustering.figures import layout
 from coco_clustering.figures.drawing import Drawn, Readout
 from coco_clustering.figures.styles import Styles
@@ -46,6 +45,9 @@ class Picture:
     files: dict[str, bytes]  # by extension
     element: str
     readout: str  # JSON, or empty
+    missing_glyphs: frozenset[
+        str
+    ]  # in the PDFs so far; a browser finds fonts of its own for an SVG
 
 
 class _Svg(RendererSVG):
@@ -59,7 +61,8 @@ class Easel:
     """Draws pictures on the same Axes: making one and its ticks takes longer than drawing."""
 
     def __init__(self, styles: Styles) -> None:
-        self._styles, self._axes, self.has_made_pdfs = styles, _new_axes(), False
+        self._styles, self._axes = styles, _new_axes()
+        self._missing_glyphs: frozenset[str] = frozenset()
         self._own_artists = {*self._axes.get_children(), *self._axes.figure.get_children()}
 
     def picture(self, plot: Plot, name: str, width: float, with_pdf: bool) -> Picture:
@@ -69,17 +72,24 @@ class Easel:
             files["pdf"] = self.as_pdf(axes.figure)
         files["csv"] = as_csv(plot.data).encode(errors="replace")
         readout = self._readout(axes, drawn.readout) if drawn.readout else ""
-        return Picture(files, _element(files["svg"].decode()), readout)
+        return Picture(files, _element(files["svg"].decode()), readout, self._missing_glyphs)
 
     def pdf(self, plot: Plot, width: float) -> bytes:
         axes, _ = self._draw(plot, width)
         return self.as_pdf(axes.figure)
 
     def as_pdf(self, figure: FigureBase) -> bytes:
-        self.has_made_pdfs, content = True, io.BytesIO()
         assert isinstance(figure, Figure)
-        figure.savefig(content, format="pdf", metadata={"CreationDate": None})
+        content = io.BytesIO()
+        with warnings.catch_warnings(record=True, action="always") as seen:
+            figure.savefig(content, format="pdf", metadata={"CreationDate": None})
+        codes = re.findall(r"Glyph (\d+)", " ".join(str(each.message) for each in seen or ()))
+        self._missing_glyphs |= {chr(int(code)) for code in codes}
         return content.getvalue()
+
+    def missing_glyphs(self, pictures: Iterable[Picture]) -> list[str]:
+        """In its own PDFs, and in those of pictures that other processes have drawn."""
+        return sorted(self._missing_glyphs.union(*(each.missing_glyphs for each in pictures)))
 
     def _draw(self, plot: Plot, width: float) -> tuple[Axes, Drawn]:
         axes = _new_axes() if plot.moves_the_axes else self._cleaned()
@@ -144,23 +154,15 @@ def easel(styles: Styles) -> Iterator[Easel]:
     """Under our own settings, whatever the caller's are."""
     with (
         matplotlib.style.context(["default", _SETTINGS]),
-        warnings.catch_warnings(record=True) as seen,
+        warnings.catch_warnings(action="ignore", category=UserWarning),  # of missing glyphs
     ):
-        warnings.simplefilter("default")
         was_collecting = gc.isenabled()
         gc.disable()  # drawing makes many objects, and little garbage that only a search would find
-        surface = Easel(styles)
         try:
-            yield surface
+            yield Easel(styles)
         finally:
             if was_collecting:
                 gc.enable()
-    glyphs = {chr(int(code)) for w in seen for code in re.findall(r"Glyph (\d+)", str(w.message))}
-    if glyphs and surface.has_made_pdfs:  # a browser finds a font of its own for an SVG
-        warn(
-            f"The PDFs' font lacks {' '.join(sorted(glyphs))}, and shows a box instead. "
-            "Give the solver another name with --label."
-        )
 
 
 def _element(svg: str) -> str:

@@ -2,7 +2,8 @@
 
 import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 
@@ -13,15 +14,22 @@ from coco_clustering.files import shipped
 from coco_clustering.loading import targets
 from coco_clustering.loading.repeating import how_to_repeat
 from coco_clustering.reporting import article, labels, remarks, set_up
+from coco_clustering.reporting.figure_list import Figure
 from coco_clustering.reporting.latex_tables import as_latex
 from coco_clustering.reporting.pictures import Picture, easel
 from coco_clustering.reporting.plots import Plots
 from coco_clustering.reporting.sections import Contents, Section
 from coco_clustering.reporting.sentences import Sentences
+from coco_clustering.reporting.side_by_side import side_by_side
 from coco_clustering.reporting.tables import Names, as_csv, plain_names, rows
 from coco_clustering.reporting.templates import templates
 from coco_clustering.reporting.verdict import verdict
 from coco_clustering.version import VERSION
+
+Pages = dict[str, list[Section]]
+
+# The manual names these, so they are written also where a page would gain nothing from them.
+_PROMISED_TABLES = ("ert-all", "friedman")
 
 
 @dataclass(frozen=True)
@@ -40,57 +48,71 @@ def build(study: Study, look: Look, links: Sequence[str]) -> dict[str, bytes]:
     plots = Plots(study, look.colors, look.virtual_best)
     contents = Contents(study, plots, reference, look.digits)
     _warn_of_untranslated_math(contents.names)
-    pages = contents.pages()
-    sections = [section for page in pages.values() for section in page]
-    files: dict[str, bytes | str] = {}
+    figures = [figure for section in contents.figures.values() for figure in section]
 
-    pictures = {}
     with easel(plots.styles) as surface:
-        for figure in (figure for section in sections for figure in section.figures):
-            picture = surface.picture(figure.plot, figure.name, look.width, look.pdf)
-            pictures[figure.name] = picture
-            for extension, content in picture.files.items():
-                files[f"figures/{figure.name}.{extension}"] = content
-        if look.pdf:
-            files |= article.build(contents, surface)
 
-    tables = [table for section in sections for table in section.tables]
-    for table in tables:
-        files[f"tables/{table.name}.csv"] = as_csv(study.for_users(table.data))
-        files[f"tables/{table.name}.tex"] = as_latex(table, look.width)
-    every_table = templates().get_template("tables.tex")
-    files["tables/all.tex"] = every_table.render(
-        tables=[table for table in tables if table.is_shown],
-        width=look.width,
-        sentence=Sentences(contents.names),
-    )
-    files["ert.csv"] = as_csv(study.for_users(study.ert.drop(columns=["low", "high"])))
-    files["trials.csv"] = as_csv(study.for_users(study.trials.drop(columns="best_x")))
-    files |= _pages(study, contents, plots, pages, pictures, links)
+        def draw(figure: Figure) -> Picture | None:
+            plot = figure.plot()
+            if plot.is_empty:
+                return None
+            return surface.picture(plot, figure.name, look.width, look.pdf)
+
+        with side_by_side([partial(draw, figure) for figure in figures]) as drawn:
+            pages = contents.pages()
+            files = _tables(contents, pages, look.width)
+            if look.pdf:
+                files |= article.build(contents, surface)
+            facts = _facts(contents, links)
+            in_order = [*map(draw, contents.diagram), *drawn]
+
+    pairs = zip([*contents.diagram, *figures], in_order, strict=True)
+    pictures = {figure.name: picture for figure, picture in pairs if picture is not None}
+    if glyphs := surface.missing_glyphs(pictures.values()):
+        warn(
+            f"The PDFs' font lacks {' '.join(glyphs)}, and shows a box instead. "
+            "Give the solver another name with --label."
+        )
+    for name, picture in pictures.items():
+        for extension, content in picture.files.items():
+            files[f"figures/{name}.{extension}"] = content
+    files |= _pages(pages, facts, pictures)
     return {
         path: content.encode(errors="replace") if isinstance(content, str) else content
         for path, content in files.items()
     }
 
 
-def _pages(
-    study: Study,
-    contents: Contents,
-    plots: Plots,
-    pages: dict[str, list[Section]],
-    pictures: dict[str, Picture],
-    links: Sequence[str],
-) -> dict[str, str]:
-    folder, comparison = shipped("postprocessing"), study.comparison
+def _tables(contents: Contents, pages: Pages, width: float) -> article.Files:
+    study, tables = contents.study, list(contents.head_to_head)
+    for section in (section for page in pages.values() for section in page):
+        tables += [t for t in section.tables if t.is_shown or t.name in _PROMISED_TABLES]
+    files: article.Files = {}
+    for table in tables:
+        files[f"tables/{table.name}.csv"] = as_csv(study.for_users(table.data))
+        files[f"tables/{table.name}.tex"] = as_latex(table, width)
+    every_table = templates().get_template("tables.tex")
+    files["tables/all.tex"] = every_table.render(
+        tables=[table for table in tables if table.is_shown],
+        width=width,
+        sentence=Sentences(contents.names),
+    )
+    files["ert.csv"] = as_csv(study.for_users(study.ert))
+    files["trials.csv"] = as_csv(study.for_users(study.trials.drop(columns="best_x")))
+    return files
+
+
+def _facts(contents: Contents, links: Sequence[str]) -> dict[str, Any]:
+    """What page.html and the captions can refer to."""
+    study, plots, comparison = contents.study, contents.plots, contents.study.comparison
     libraries = {name: version(name) for name in ("numpy", "scipy", "matplotlib")}
     plain = plain_names(comparison.solvers)
-    facts = {
+    return {
         "links": links,
         "c": comparison,
         "names": contents.names,
         "swatches": {name: swatch(style) for name, style in plots.styles.items()},
         "stems": contents.stems,
-        "pictures": pictures,
         "progress": {(row.solver, row.dataset, row.k): row for row in rows(study.progress)},
         "notes": study.notes,
         "repeats": {solver.name: how_to_repeat(solver) for solver in comparison.solvers},
@@ -101,14 +123,22 @@ def _pages(
         "virtual_best": plots.shows_virtual_best and study.runtimes.virtual_best_name,
         "versions": {"coco-clustering": VERSION, **libraries},
         "verdict": verdict(study, plain, contents.reference),
+        "head_to_head": contents.head_to_head,
         "remarks": remarks.remarks(study, plain),
-        "paper_verdict": remarks.on_the_paper(study) if "paper.html" in pages else "",
+        "paper_verdict": remarks.on_the_paper(study) if contents.figures["paper"] else "",
     }
+
+
+def _pages(pages: Pages, facts: dict[str, Any], pictures: dict[str, Picture]) -> dict[str, str]:
+    folder, shown = shipped("postprocessing"), {}
+    for name, sections in pages.items():
+        drawn = [replace(s, figures=[f for f in s.figures if f.name in pictures]) for s in sections]
+        shown[name] = [section for section in drawn if section.has_content or section.instead]
     sources = tomllib.loads((folder / "captions.toml").read_text(encoding="utf-8"))
     captions = {key: templates().from_string(text).render(facts) for key, text in sources.items()}
     page = templates().get_template("page.html")
-    shown = {name: [s for s in each if s.has_content or s.instead] for name, each in pages.items()}
-    texts = {name: page.render(facts, page=name, pages=shown, captions=captions) for name in pages}
+    facts = facts | {"pages": shown, "captions": captions, "pictures": pictures}
+    texts = {name: page.render(facts, page=name) for name in pages}
     return texts | {name: (folder / name).read_text("utf-8") for name in ("style.css", "page.js")}
 
 

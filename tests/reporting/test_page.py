@@ -1,6 +1,7 @@
 """The page's controls, in Chromium, from file://."""
 
 import io
+import re
 from pathlib import Path
 
 import numpy as np
@@ -83,7 +84,8 @@ def test_a_table_sorts_by_value_with_missing_ones_last_and_the_kinds_apart(chrom
 
     with pytest.warns(cc.ClusteringWarning):
         cc.run(fragile, **TINY)
-        cc.report("exdata", baselines="cma,random-search,kmeans", virtual_best=False)
+        baselines = "cma,random-search,kmeans"
+        cc.report("exdata", baselines=baselines, budget_multiplier=2000, virtual_best=False)
     page = opened(chromium, Path("ppdata").resolve())
     assert sorted_names(page.locator("table.ranking"), "Rank")[:3] == [
         "cma",
@@ -97,15 +99,15 @@ def test_a_table_sorts_by_value_with_missing_ones_last_and_the_kinds_apart(chrom
     assert page.get_by_text("marked [incomplete] has failed trials").is_visible()
 
 
-def test_a_curve_that_has_ended_has_no_reading(chromium):
+def test_a_curve_that_has_ended_has_no_reading_unless_it_has_solved_the_problem(chromium):
     cc.run("random-search", **TINY)
-    with pytest.warns(cc.ClusteringWarning):
-        report = cc.report("exdata", baselines="random-search")
+    report = cc.report("exdata", baselines="random-search,swap")
     page = chromium.new_page()
     page.goto(report.with_name("problems.html").resolve().as_uri())
     page.locator("#figure-convergence-ruspini-k2 .plot").press("End")
     reading = page.locator("#figure-convergence-ruspini-k2 output")
-    mine, longer = reading.locator("b").all_inner_texts()
+    mine, longer, solved = reading.locator("b").all_inner_texts()
+    assert float(solved) <= 1e-8
     assert (
         reading.inner_text().startswith("8,000 evaluations") and mine == "ended" and float(longer)
     )
@@ -129,6 +131,44 @@ def test_a_long_table_is_folded_and_then_whole_and_keeps_its_labels(chromium):
         "all => all.map(e => e.offsetHeight)"
     )
     assert max(heights) < 60 and page.get_by_text("start=uniform (default)").is_visible()
+
+
+@pytest.fixture(scope="module")
+def wide(tmp_path_factory):
+    """Its tables of every problem are wider than a window, and higher."""
+    root = tmp_path_factory.mktemp("wide")
+    settings = TINY | {"k": "2-5", "max_evaluations": None, "output": root / "exdata"}
+    cc.run("random-search", budget_multiplier=200, **settings)
+    return cc.report(root / "exdata", baselines="all", output=root / "report").parent
+
+
+@pytest.mark.slow
+def test_every_column_sorts_by_value(chromium, wide):
+    page = opened(chromium, wide)
+    table = page.locator("table.provenance")
+    table.get_by_role("button", name="Budget").click()
+    column = table.locator("th").all_inner_texts().index("Budget")
+    budgets = table.locator(f"td:nth-child({column + 1})").all_inner_texts()
+    assert list(dict.fromkeys(budgets)) == ["200·n", "2,000·n", "10,000·n"]
+    # The order of texts is that of their numbers only for plain whole numbers and their ranges.
+    without_a_value = "table.sortable td:not([data-value])"
+    for name in ("index.html", "problems.html"):
+        page.goto((wide / name).as_uri())
+        texts = page.locator(without_a_value).all_text_contents()
+        assert [t for t in texts if re.match(r"[−+<≈∞]|\d+[,.e]\d", t) and "·n" not in t] == []
+
+
+@pytest.mark.slow
+def test_a_wide_table_keeps_its_header_and_shows_where_it_is_cut(chromium, wide):
+    page = opened(chromium, wide, viewport={"width": 1280, "height": 400})
+    page.get_by_text("The table has 20 rows").click()
+    box = page.locator(".table:has(.fixed-budget)")
+    more = page.locator(".more:has(+ .table .fixed-budget)")
+    more.wait_for(state="visible")
+    assert box.evaluate("e => getComputedStyle(e).maskImage") != "none"
+    assert box.evaluate("e => (e.scrollTo(9999, 100), e.scrollTop)") == 100
+    more.wait_for(state="hidden")
+    assert box.locator("thead").bounding_box()["y"] == pytest.approx(box.bounding_box()["y"], abs=1)
 
 
 def test_highlighting_shows_on_striped_rows_too(chromium, site):
@@ -188,7 +228,8 @@ def test_hiding_a_highlighted_solver_takes_its_columns_and_fades_nothing(chromiu
     page.locator(".solvers").get_by_role("button", name="random-search").click()
     page.get_by_label("Show random-search").uncheck()
     assert styles(page, 0, "opacity") == {"1"}
-    for table in page.locator("table:not(.problems)").all():
+    assert "random-search" not in page.locator("table.head-to-head").inner_text()
+    for table in page.locator("table:not(.problems, .head-to-head)").all():
         assert "random-search" not in table.inner_text() and "nelder-mead" in table.inner_text()
     cells = page.locator(".final-f tr").evaluate_all(
         "rows => rows.map(row => [...row.cells].filter(cell => cell.offsetWidth).length)"
@@ -229,6 +270,7 @@ def crowded(tmp_path_factory):
     return cc.report(results, output=root / "report").parent
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_each_swatch_has_a_marker_and_a_contrast_of_three(chromium, crowded, scheme):
     page = opened(chromium, crowded, color_scheme=scheme, device_scale_factor=3)

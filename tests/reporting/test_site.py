@@ -189,7 +189,11 @@ def test_the_overview_is_in_the_readers_order_and_shows_nothing_empty():
     assert "scaling" not in sections and "k" not in sections and "figure-ratio" not in page
     for anchor in ("pairs", "ert"):
         assert "<table" not in sections[anchor] and sections[anchor].count("<p>") == 1
-    assert Path("ppdata/tables/pairwise.tex").exists()
+    # Only what a page shows is written, and what the manual names.
+    pages = page + Path("ppdata/problems.html").read_text("utf-8")
+    files = [*contents("ppdata", "figures/*", "tables/*")]
+    unshown = {Path(file).stem for file in files if f'href="{file}"' not in pages}
+    assert unshown == {"ert-all"}
 
 
 def test_across_suites_each_problem_names_its_objective():
@@ -219,8 +223,36 @@ def test_a_report_replaces_only_its_own_files():
     with pytest.raises(ValueError, match=r"mine\.svg is in the way"):
         publish(output, {"index.html": b"3", "figures/mine.svg": b"ours"})
     assert contents(output, "[!.]*") == kept and free_place(output) == output
+    article = {"index.html": b"2", "article.tex": b"the template", "article/results.tex": b""}
+    publish(output, article)
     (output / "article.tex").write_bytes(b"my words")
-    publish(output, {"index.html": b"2", "article.tex": b"the template"})
+    publish(output, article)
     assert (output / "article.tex").read_bytes() == b"my words"
     (output / "index.html").write_bytes(b"cocopp's")
-    assert free_place(output) == output / "clustering"
+    assert free_place(output, may_renew_an_article=True) == output / "clustering"
+
+
+def test_a_report_steps_aside_only_from_the_default_folder(results):
+    for folder in map(Path, ("ppdata", "chosen")):
+        folder.mkdir()
+        (folder / "index.html").write_text("cocopp's")
+    with pytest.warns(cc.ClusteringWarning, match="index.html is in the way.*goes to"):
+        assert cc.report(results["kmeans"], k=2) == Path("ppdata/clustering/index.html")
+    with pytest.raises(cc.ClusteringError, match="is in the way"):
+        cc.report(results["kmeans"], k=2, output="chosen")
+
+
+def test_figures_drawn_side_by_side_are_those_drawn_in_turn(results):
+    python(
+        f"""
+        import coco_clustering as cc
+        from coco_clustering.reporting import side_by_side
+        loaded = cc.load_results({[str(results[name]) for name in ("kmeans", "nelder-mead")]})
+        cores = side_by_side._usable_cores()
+        side_by_side._usable_cores = lambda: cores
+        cc.report(loaded, output="both")
+        cores = 1
+        cc.report(loaded, output="one")
+        """
+    )
+    assert len(contents("one", "*.svg")) >= 12 and contents("both") == contents("one")
