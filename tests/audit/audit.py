@@ -6,6 +6,7 @@ Usage: python tests/audit/audit.py FOLDER    (prints the faults, and exits with 
 """
 
 import math
+import os
 import re
 import statistics
 import sys
@@ -21,7 +22,10 @@ from report_files import (
     read_csv,
     read_page,
     tables_in,
+    value,
+    without_marks,
 )
+from verdict_checks import the_marks_agree_with_the_counts, the_verdict_agrees_with_its_table
 
 # The tables of the overview that promise a row for each problem.
 BY_PROBLEM = ("fixed-budget", "ert-all", "final-f", "evaluations", "idle-centres")
@@ -31,14 +35,6 @@ DRAWN = ("fraction", "median", "ert", "f_mean", "mean_rank")
 
 def problem_of(row):
     return row.get("suite", ""), row["dataset"], row["k"]
-
-
-def without_marks(label):
-    return re.sub(r" \[(not black-box|incomplete|not black-box, incomplete)\]$", "", label)
-
-
-def value(text):
-    return float(text or "nan")
 
 
 class Report:
@@ -64,6 +60,13 @@ class Report:
         # A page shows a name with its marks, and its math as text. The order tells which is which.
         labels = [row[1] for row in self.tables["ranking"].texts]
         self.names = dict(zip(labels, self.ranking, strict=False))  # by label
+        self.notes = " ".join(item.text for item in self.overview.all("li"))
+        verdict = next(div for div in self.overview.all("div") if div.has_class("verdict"))
+        self.findings = [p.text for p in verdict.all("p") if not p.text.startswith("Failed trials")]
+
+    def is_repeated(self, solver):
+        """Then trials.csv has its trials as logged, and the other files have them joined."""
+        return f"{solver} was restarted by COCO's ExperimentRepeater" in self.notes
 
     def name_of(self, label):
         return self.names.get(label, label)
@@ -109,9 +112,8 @@ def every_problem_appears(report):
 
 def every_problem_appears_in_cocopps_pages(report):
     """cocopp names a figure by its dataset's number and its dimension, as in _f001_08D."""
-    survived = {p for (_, p), rows in report.trials.items() if any(r["area"] for r in rows)}
-    dimensions = sorted(report.dimensions[problem] for problem in survived)
-    datasets = {problem[:2] for problem in survived}
+    dimensions = sorted(report.dimensions.values())
+    datasets = {problem[:2] for problem in report.dimensions}
     for path, page in report.of_cocopp.items():
         where = path.relative_to(report.folder).as_posix()
         images = " ".join(image.attributes["src"] for image in page.all("img"))
@@ -190,7 +192,8 @@ def pages_have_the_numbers_of_the_csv(report):
     area = tables["ranking"].header.index("Area")
     for row in tables["ranking"].texts:
         own = report.ranking[report.name_of(row[1])]
-        columns = [own[key] for key in ("rank", "area", "low", "high", "solved_by_horizon")]
+        interval = ["low", "high"] if "95% interval" in tables["ranking"].header else []
+        columns = [own[key] for key in ("rank", "area", *interval, "solved_by_horizon")]
         yield from shows("ranking", " ".join([row[0], *row[area:]]), *map(value, columns))
     if "friedman" in tables:
         ranks = {row["solver"]: value(row["mean_rank"]) for row in report.csv("tables/friedman")}
@@ -274,9 +277,8 @@ def latex_has_the_numbers_of_the_pages(report):
         first = 2 if name in ("ranking", "fixed-budget", "agreement") else 1
         shown = numbers_in(" ".join(text for row in table.texts for text in row[first:columns]))
         files = [report.folder / f"tables/{name}.tex"]
-        if name in ("ranking", "friedman", "pairwise", "fixed-budget", "agreement", "problems"):
+        if name in ("ranking", "head-to-head", "fixed-budget", "agreement", "problems"):
             files += report.folder.glob(f"article/{name}*.tex")
-        files = [file for file in files if not file.stem.endswith("-caption")]
         for file in files if name != "provenance" else ():
             lacking = Counter(shown) - Counter(numbers_in_latex(file))
             if file.parent.name == "article" and table.texts[-1][0] == "All":  # now in its caption
@@ -297,13 +299,24 @@ def the_csv_files_agree(report):
         complete = [trial for trial in report.trials[key] if trial["status"] == "complete"]
         if any(int(ert["trials"]) != len(complete) for ert in report.erts[key].values()):
             yield f"ert.csv and trials.csv count other trials for {key}"
-        if complete:
+        if row["failed_trials"] != "0":
+            numbers = [row["f_mean"], report.fixed[key]["mean"]]
+            if any([*numbers, *(ert["ert"] for ert in report.erts[key].values())]):
+                yield f"a CSV file has a number from the surviving trials of {key}"
+        elif report.is_repeated(row["solver"]):
+            # Restarts can only improve on single trials, and not beyond the best of them.
+            finals = [value(trial["best_f"]) for trial in complete]
+            if not min(finals) * (1 - 1e-9) <= value(row["f_mean"]) <= max(finals) * (1 + 1e-9):
+                yield f"final-f.csv has a mean beyond the trials of {key}"
+        else:
             areas[row["solver"]].append(statistics.mean(value(t["area"]) for t in complete))
             mean = statistics.mean(value(trial["best_f"]) for trial in complete)
             if not math.isclose(mean, value(row["f_mean"]), rel_tol=1e-9):
                 yield f"final-f.csv and trials.csv have other means for {key}"
     for solver, row in report.ranking.items():
-        if row["area"] and not math.isclose(value(row["area"]), statistics.mean(areas[solver])):
+        if not row["area"] or report.is_repeated(solver):
+            continue
+        if not math.isclose(value(row["area"]), statistics.mean(areas[solver])):
             yield f"ranking.csv and trials.csv have other areas for {solver}"
 
 
@@ -353,10 +366,11 @@ def tables_state_their_budget(report):
     title = report.tables["fixed-budget"].title
     sources = [
         (name, report.tables[name].title)
-        for name in ("ranking", "friedman", "pairwise")
+        for name in ("ranking", "friedman", "pairwise", "head-to-head")
         if name in report.tables
     ]
-    horizons, notes = [], " ".join(item.text for item in report.overview.all("li"))
+    is_cut = "Every trial is cut at" in report.overview.text
+    horizons, notes = [], report.notes
     for (solver, problem), row in report.fixed.items():
         dimension, used = report.dimensions[problem], int(row["evaluations"])
         stated, leeway = budget_in(title, dimension)
@@ -369,7 +383,14 @@ def tables_state_their_budget(report):
         trials = [
             trial for trial in report.trials[solver, problem] if trial["status"] == "complete"
         ]
-        if not trials:
+        if row["failed_trials"] != "0":
+            continue
+        if report.is_repeated(solver):
+            # Each run but a last one's overshoot has the budget, unless it has reached the target.
+            spent = sum(int(trial["evaluations"]) for trial in trials)
+            solved = sum(value(trial["gap"]) <= 1e-8 for trial in trials)
+            if not solved <= int(row["trials"]) <= solved + spent // used:
+                yield f"the trials of {solver} on {problem} do not make {row['trials']} runs"
             continue
         longest = max(int(trial["evaluations"]) for trial in trials)
         final = statistics.mean(value(trial["best_f"]) for trial in trials)
@@ -377,37 +398,29 @@ def tables_state_their_budget(report):
         if not is_final and (longest <= used or value(row["mean"]) < final):
             yield f"fixed-budget's mean of {solver} on {problem} is not that after {used}"
         misses = [int(trial["evaluations"]) for trial in trials if value(trial["gap"]) > 1e-8]
-        if max(misses, default=used) < 0.9 * used and f"of {solver} that missed" not in notes:
+        is_explained = f"of {solver} that missed" in notes or is_cut
+        if max(misses, default=used) < 0.9 * used and not is_explained:
             yield f"fixed-budget claims {used} evaluations on {problem}; {solver} had fewer"
     least = value(next(iter(report.ranking.values()))["horizon"])
     if not math.isclose(least, min(horizons), rel_tol=0.005):
         yield f"the ranking's horizon is {least}, and its title says {min(horizons)}"
 
 
-def names_are_unique_and_the_verdict_has_a_subject(report):
+def names_are_unique(report):
     names = [without_marks(row[1]) for row in report.tables["ranking"].texts]
     in_trials = {solver for solver, _ in report.trials}
     if not len(names) == len(set(names)) == len(in_trials) or in_trials != set(report.ranking):
         yield f"the solvers' names are not unique, or not those of trials.csv: {names}"
-    ranked = [name for name, row in report.ranking.items() if row["rank"]]
-    own = [name for name in ranked if not name.endswith("(baseline)")] or ranked
-    verdict = next(div for div in report.overview.all("div") if div.has_class("verdict"))
-    findings = [p.text for p in verdict.all("p") if not p.text.startswith("Failed trials")]
 
-    def is_subject(solver):
-        name = next(without_marks(label) for label, own in report.names.items() if own == solver)
-        opening = (
-            rf"(^[^.]*\. |evaluations, |gap, ){re.escape(name)}(,| is| does| solves| reaches| has)"
-        )
-        return bool(findings) and all(re.search(opening, text) for text in findings)
 
-    subjects = list(filter(is_subject, own))
-    if ranked and len(subjects) != 1:
-        yield f"the verdict does not name one of {own} as its subject"
-    for subject in subjects:
-        area = value(report.ranking[subject]["area"])
-        if area and f"{area:.3f}" not in findings[0]:
-            yield "the verdict does not give its subject's area"
+def nothing_is_private(report):
+    """The user's home folder, and the markers that a test has planted."""
+    markers = [f"{Path.home()}/", *filter(None, os.getenv("PRIVATE", "").split(os.pathsep))]
+    for folder in (report.folder, report.folder.with_name("exdata")):
+        for path in (path for path in folder.rglob("*") if path.is_file()):
+            for marker in markers:
+                if marker.encode() in path.read_bytes():
+                    yield f"{path.relative_to(folder.parent)} holds {marker}"
 
 
 CHECKS = [
@@ -419,7 +432,10 @@ CHECKS = [
     the_csv_files_agree,
     stars_and_bold_are_where_the_legends_say,
     tables_state_their_budget,
-    names_are_unique_and_the_verdict_has_a_subject,
+    names_are_unique,
+    the_verdict_agrees_with_its_table,
+    the_marks_agree_with_the_counts,
+    nothing_is_private,
 ]
 
 

@@ -3,17 +3,21 @@
 Usage: python make_report.py SUITE BUDGET SOURCE SOLVERS TARGETS    (test_audit.py lists the words)
 """
 
+import os
 import sys
 import warnings
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
+import cocoex
 import numpy as np
 
 import coco_clustering as cc
 from coco_clustering.cli.main import main as command_line
 
 TRIALS = 6
+KEY = os.getenv("KEY")
 BUDGETS = {"multiple": {"budget_multiplier": 30}, "total": {"max_evaluations": 250}}
 
 
@@ -27,11 +31,14 @@ def homing(problem, budget, rng, rate):
     )
 
 
-def fragile(problem, budget, rng):
-    """The quickest of all. But with many centres, it fails on every other instance."""
+def fragile(problem, budget, rng, key=KEY):
+    """The quickest of all. But with many centres, it fails on every other instance.
+
+    Its default, its source and its exception each hold something private.
+    """
     if problem.k > 2 and problem.id_instance % 2:
         problem(problem.initial_solution)
-        raise RuntimeError("too many centres")
+        raise RuntimeError(f"cannot open {Path.cwd().parent / 'centres.json'}")  # a-private-line
     homing(problem, budget, rng, 0.5)
 
 
@@ -78,7 +85,7 @@ def by_run(name, solver, suite, budget, batches=(None,)):
     settings = {"suite": suite, "trials": TRIALS, "name": name, "jobs": 1, "version": 1, **budget}
     for dataset, ks in PROBLEMS[suite].items():
         for batch in batches:
-            output = f"exdata/{suite}/{dataset}"
+            output = Path(f"exdata/{suite}/{dataset}").absolute()
             cc.run(solver, datasets=dataset, k=ks, batch=batch, output=output, **settings)
 
 
@@ -92,10 +99,28 @@ def by_observer(name, solver, suite, budget):
                 solver(problem, total, rng)
 
 
+def by_repeater(name, solver, suite, budget):
+    """COCO's standard loop, around a solver that stops after a third of its budget.
+
+    A repeater takes no total. For that, a multiplier stands in that gives it in 12 dimensions.
+    """
+    multiplier = budget.get("budget_multiplier") or budget["max_evaluations"] // 12
+    options = {"outer_folder": f"exdata/{suite}", "result_folder": name, "algorithm_name": name}
+    observer, rng = cc.Observer("bbob", options), np.random.default_rng(0)
+    repeater = cocoex.ExperimentRepeater(multiplier, max_sweeps=4)
+    while not repeater.done(message=False):
+        for problem in cc.Suite(suite, f"instances: 1-{TRIALS}"):
+            if problem.k in PROBLEMS[suite].get(problem.dataset, ()) and not repeater.done(problem):
+                with suppress(RuntimeError), problem.observe_with(observer):
+                    solver(problem, 1 + multiplier * problem.dimension // 3, rng)
+                    repeater.track(problem)
+
+
 SOURCES = {
     "run": by_run,
     "batches": partial(by_run, batches=[(1, 2), (2, 2)]),
     "observer": by_observer,
+    "repeater": by_repeater,
 }
 
 
@@ -110,13 +135,20 @@ def main(suite, budget, source, solvers, targets):
         import cocopp
 
         cc.register()
-        cocopp.main(["--no-interactive", "--expensive", "exdata"])
+        cocopp.main(["--no-interactive", "--expensive", os.path.abspath("exdata")])
     else:
         flags = ["--across-suites"] if suite == "two" else ["--cocopp"]
         if solvers == "two":
             flags += ["--label", r"quick=$(1+\lambda)$-ES 50%"]
         reference = next(iter(SOLVERS[solvers]))
-        sys.argv[1:] = ["report", "exdata", "--pdf", "--reference", reference, *flags]
+        sys.argv[1:] = [
+            "report",
+            os.path.abspath("exdata"),
+            "--pdf",
+            "--reference",
+            reference,
+            *flags,
+        ]
         command_line()
 
 

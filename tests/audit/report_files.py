@@ -123,3 +123,11 @@ def budget_in(text, dimension):
     for number, per_dimension in re.findall(r"(\d+(?:,\d{3})*(?:\.\d+)?)(·n)?", stated):
         limits.append(float(number.replace(",", "")) * (dimension if per_dimension else 1))
     return min(limits), 0.005 if "about" in stated else 0
+
+
+def without_marks(label):
+    return re.sub(r" \[(not black-box|incomplete|not black-box, incomplete)\]$", "", label)
+
+
+def value(text):
+    return float(text or "nan")

@@ -1,5 +1,6 @@
 """The audit, on small reports that between them have every pair of features."""
 
+import os
 import re
 import shutil
 import sys
@@ -13,36 +14,37 @@ HERE = Path(__file__).parent
 FEATURES = {
     "suite": ["clustering", "weber", "own", "two"],
     "budget": ["multiple", "total", "unequal"],
-    "source": ["run", "batches", "observer"],
+    "source": ["run", "batches", "observer", "repeater"],
     "solvers": ["one", "two", "nine", "failed", "reader"],
     "targets": ["fixed", "expensive"],
 }
 # A column for each feature. Two suites at once get no pages of cocopp's.
 CASES = """
-    clustering  total       run         one         expensive
-    clustering  unequal     run         two         fixed
-    clustering  multiple    batches     nine        expensive
+    clustering  total       batches     one         fixed
+    clustering  total       repeater    two         expensive
+    clustering  unequal     repeater    nine        expensive
     clustering  multiple    run         failed      fixed
-    clustering  multiple    observer    reader      expensive
-    weber       total       batches     one         expensive
-    weber       multiple    observer    two         expensive
-    weber       total       run         nine        fixed
+    clustering  total       observer    reader      fixed
+    weber       total       repeater    one         fixed
+    weber       total       batches     two         expensive
+    weber       multiple    batches     nine        fixed
     weber       unequal     observer    failed      expensive
-    weber       multiple    run         reader      fixed
-    own         total       observer    one         fixed
-    own         total       batches     two         fixed
-    own         multiple    run         nine        expensive
-    own         unequal     run         failed      fixed
-    own         total       batches     reader      expensive
-    two         multiple    run         one         -
-    two         total       observer    two         -
-    two         unequal     observer    nine        -
-    two         total       batches     failed      -
+    weber       multiple    run         reader      expensive
+    own         multiple    observer    one         expensive
+    own         unequal     run         two         fixed
+    own         total       observer    nine        fixed
+    own         total       batches     failed      expensive
+    own         total       repeater    reader      expensive
+    two         total       run         one         -
+    two         multiple    observer    two         -
+    two         unequal     run         nine        -
+    two         multiple    repeater    failed      -
     two         unequal     batches     reader      -
 """
 CASES = [tuple(line.split()) for line in CASES.strip().splitlines()]
-# `make test` audits one report of each kind of suite, and `make audit` audits them all.
-ALWAYS = [("clustering", "failed"), ("weber", "one"), ("own", "two"), ("two", "reader")]
+# `make test` audits this one, which the forgeries start from. `make test-all` audits the others.
+ALWAYS = ("clustering", "multiple", "run", "failed", "fixed")
+IN_THE_ENVIRONMENT, IN_THE_SOURCE = "a-private-key", "a-private-line"
 
 
 def test_the_cases_have_every_pair_of_features():
@@ -58,9 +60,11 @@ def test_the_cases_have_every_pair_of_features():
 
 
 def faults_in(folder):
-    done = execute(
-        [sys.executable, HERE / "audit.py", folder], status=None, env={"PYTHONUTF8": "1"}
-    )
+    """Pytest's folder for this user stands for a private path: every test's folder lies in it."""
+    path = next(part for part in Path.cwd().parts if part.startswith("pytest-"))
+    markers = os.pathsep.join([path, IN_THE_ENVIRONMENT, IN_THE_SOURCE])
+    env = {"PYTHONUTF8": "1", "PRIVATE": markers}
+    done = execute([sys.executable, HERE / "audit.py", folder], status=None, env=env)
     assert done.stderr == ""
     return done.stdout if done.returncode else ""
 
@@ -73,15 +77,14 @@ def report_of(tmp_path_factory, archive_cache):
         if case not in made:
             made[case] = tmp_path_factory.mktemp("audit")
             command = [sys.executable, HERE / "make_report.py", *case]
-            execute(command, env=archive_cache, cwd=made[case])
+            execute(command, env=archive_cache | {"KEY": IN_THE_ENVIRONMENT}, cwd=made[case])
         return made[case] / "ppdata"
 
     return make
 
 
 def with_marks(case):
-    is_always = (case[0], case[3]) in ALWAYS
-    return pytest.param(case, id=" ".join(case), marks=() if is_always else pytest.mark.full_audit)
+    return pytest.param(case, id=" ".join(case), marks=() if case == ALWAYS else pytest.mark.slow)
 
 
 @pytest.mark.parametrize("case", list(map(with_marks, CASES)))
@@ -105,6 +108,21 @@ FORGERIES = [
     ("index.html", r"<b>(89337\.8)</b>", r"\1", "is wrongly set"),
     ("index.html", "f after 30·n", "f after 20·n", "fixed-budget states"),
     ("index.html", "evaluations, quick", "evaluations, nobody", "as its subject"),
+    ("index.html", "significantly ahead of", "significantly behind", "says of slow"),
+    (
+        "tables/head-to-head.csv",
+        r"(?m)^(quick,slow,.*),[\d.e-]+(,\d,\d,\d)$",
+        r"\1,0.5\2",
+        "says of",
+    ),
+    ("tables/fixed-budget.csv", ",worse,", ",same,", "marks of slow"),
+    (
+        "tables/final-f.csv",
+        r"(?m)^(fragile,iris,3,\d+,\d+,[\d.]+),,",
+        r"\1,80,",
+        "surviving trials",
+    ),
+    ("tables/provenance.csv", "fragile", IN_THE_SOURCE, "holds a-private-line"),
 ]
 
 
@@ -112,7 +130,7 @@ FORGERIES = [
     ("file", "pattern", "forged", "fault"), FORGERIES, ids=[f[3] for f in FORGERIES]
 )
 def test_the_audit_finds_a_forgery(report_of, file, pattern, forged, fault):
-    original = report_of(("clustering", "multiple", "run", "failed", "fixed"))
+    original = report_of(ALWAYS)
     (path,) = shutil.copytree(original, Path("copy")).glob(file)
     text, count = re.subn(pattern, forged, path.read_text("utf-8"))
     path.write_text(text, "utf-8")
