@@ -4,12 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 SOURCES := setup.cfg setup.py $(wildcard coco_clustering/problems/*.[ch])
 
-QUICK_TESTS := tests/problems tests/coco tests/analysis/test_significance.py \
-    tests/authoring/test_file_formats.py tests/authoring/test_point_tables.py \
-    tests/authoring/test_text_tables.py tests/experiments/test_trial.py \
-    tests/loading/test_inputs.py tests/optima/test_checker.py tests/solvers/test_contract.py
-
-.PHONY: demo test test-quick audit calibration lint sanitize verify bench bench-quick soak portability optima baselines
+.PHONY: demo test test-all calibration lint sanitize verify bench bench-quick soak portability optima baselines
 
 demo: $(VENV)/installed
 	$(BIN)/coco-clustering run examples/my_solver.py:hill_climb -b 100 \
@@ -19,15 +14,12 @@ demo: $(VENV)/installed
 # compile the package again.
 test: $(VENV)/installed-dev
 	$(BIN)/python -m compileall -q coco_clustering
-	$(BIN)/pytest -n 2 --dist loadfile -q
+	$(BIN)/pytest -n 2 --dist loadfile -q -m "not slow"
 
-test-quick: $(VENV)/installed-dev
-	$(BIN)/pytest -n 2 --dist loadfile -q $(QUICK_TESTS)
-
-# About twenty small reports, which between them have every pair of features.
-audit: $(VENV)/installed-dev
+# The tests that are slow by nature. With `make test`, that is every test once.
+test-all: $(VENV)/installed-dev
 	$(BIN)/python -m compileall -q coco_clustering
-	$(BIN)/pytest -n 2 -q -m "" tests/audit/test_audit.py -k "agrees or pair"
+	$(BIN)/pytest -n 2 --dist worksteal -q -m slow
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
@@ -48,7 +40,7 @@ sanitize: $(VENV)/installed-dev
 	    ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc PYTHONPATH="$(CURDIR)/build/sanitize" \
 	    EXPECTED_KERNEL=build/sanitize $(BIN)/pytest -q -s tests/problems/test_kernel.py
 
-# Every shipped proof. The tests check all of them but the three slowest of clustering-weber.
+# Every shipped proof, by the command. The tests check them too.
 verify: $(VENV)/installed
 	for suite in suites/*.toml; do $(BIN)/coco-clustering verify --suite $$suite || exit 1; done
 
@@ -69,6 +61,8 @@ bench-quick: $(VENV)/installed
 
 calibration: $(VENV)/installed
 	$(BIN)/python benchmarks/calibration.py
+	$(BIN)/python benchmarks/calibration_quality.py
+	$(BIN)/python benchmarks/calibration_repeater.py
 
 soak: $(VENV)/installed
 	$(BIN)/python benchmarks/soak.py

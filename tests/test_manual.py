@@ -31,7 +31,12 @@ def start_of(command):
     return {"coco-clustering": COMMAND, "python": [sys.executable]}[command]
 
 
-@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
+def with_marks(page):
+    """The README's examples are the main job. Each of the other pages starts many processes."""
+    return pytest.param(page, id=page.name, marks=() if page == PAGES[0] else pytest.mark.slow)
+
+
+@pytest.mark.parametrize("page", list(map(with_marks, filter(examples, PAGES))))
 def test_examples(page, archive_cache, tmp_path):
     shutil.copytree(ROOT / "examples", "examples")
     for language, code in examples(page):
@@ -59,9 +64,9 @@ def test_examples(page, archive_cache, tmp_path):
 def check_the_study():
     """Six solvers on clustering-weber. The page's last commands have gone into the report."""
     text, smallest = compiled("article.tex")
-    assert pages_of("article.tex") <= 6 and smallest >= 7 and "??" not in text
+    assert pages_of("article.tex") <= 5 and smallest >= 7 and "??" not in text
     assert "6 solvers" in text and "f* = 16292.18" in text and "F-measure" in text
-    source = Path("article.tex").read_text("utf-8")
+    source = Path("article/details.tex").read_text("utf-8")
     assert "final-values-1" in source and "convergence-1" in source and "scaling" not in source
 
 
@@ -85,12 +90,14 @@ def test_the_example_of_a_cocoex_script():
     assert cc.load_results("exdata/nelder-mead").ranking()["problems"].tolist() == [27]
 
 
+@pytest.mark.slow
 def test_the_example_of_a_notebook():
     cells = json.loads((ROOT / "examples/notebook.ipynb").read_text("utf-8"))["cells"]
     python("\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"))
     assert Path("iris.pdf").exists()
 
 
+@pytest.mark.slow
 @posix_only
 def test_the_example_of_a_job_array():
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
