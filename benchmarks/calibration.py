@@ -14,7 +14,6 @@ import warnings
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import product
-from unittest import mock
 
 import numpy as np
 
@@ -108,18 +107,21 @@ def against_a_constant(pool, constant, trials, repeats, rng):
     return differs / repeats
 
 
-def coverage_on_few(pool, problems, trials, repeats, rng):
-    """Of the interval, on the last few problems of the pool. The limit on them is set aside."""
-    keys = tuple(spec.key for spec in pool.comparison.problems[-problems:])
-    few = replace(pool.comparison, keys=keys)
-    truth, covers, shown = Area.of(few.solvers[0], few, few.budget).value, 0, 0
+def areas_by_problem(solver, output, size, **problems):
+    """A row for each problem. Without restarts, a local solver succeeds rarely on some."""
+    settings = {"restarts": False, "budget_multiplier": 100, "jobs": 1, "progress": False}
+    trials = cc.load_results(cc.run(solver, trials=size, output=output, **settings, **problems))
+    return trials.trials()["area"].to_numpy().reshape(-1, size)
+
+
+def coverage(areas, trials, repeats, rng):
+    """Of the intervals that are shown for these problems, the share that cover the true area."""
+    intervals = []
     for _ in range(repeats):
-        sample = pool.sample("a", rng.choice(pool.size, trials, replace=False), [0])
-        with mock.patch("coco_clustering.analysis.areas.LEAST_PROBLEMS", 1):
-            low, high = Area.of(sample, few, few.budget).interval()
-        shown += not np.isnan(low)
-        covers += low <= truth <= high
-    return covers / shown
+        sample = [rng.choice(row, trials) for row in areas]
+        intervals.append(Area.of_observations(sample, [False] * len(areas)).interval())
+    shown = [(low, high) for low, high in intervals if not np.isnan(low)]
+    return np.mean([low <= areas.mean() <= high for low, high in shown]) if shown else 1
 
 
 # Uneven comparisons: two samples of one solver that were not made in the same way. Their two pools
@@ -266,11 +268,17 @@ def print_even(output):
         cells = list(map(percentages, [*shares, rates]))
         print(f"| {title} | {' | '.join(cells)} |", flush=True)
     print(f"Aims: it differs in at most {MOST_FALSE:.0%}, and the interval covers in at least 92%.")
-    print("The interval's least coverage, over the solvers and 3, 5 and 15 trials:")
-    for problems in range(1, 6):
-        cases = product(map(pool, SOLVERS), (3, 5, 15))
-        least = min(coverage_on_few(each, problems, n, REPEATS, rng) for each, n in cases)
-        print(f"  on {problems} of the problems: {least:.1%}", flush=True)
+
+
+def print_coverage(output):
+    rng, solvers = np.random.default_rng(5), ("kmeans", "kmeans++", "scipy:L-BFGS-B")
+    pools = [areas_by_problem(solver, f"{output}/27", POOL // 3) for solver in solvers]
+    print("The interval's least coverage, over solvers, 3 and 15 trials, and sets of problems:")
+    for problems in (2, 5, 9, 18, 27):
+        firsts = sorted(set(np.linspace(0, 27 - problems, 5).astype(int)))
+        cases = product(pools, (3, 15), firsts)
+        shares = [coverage(pool[i : i + problems], n, REPEATS, rng) for pool, n, i in cases]
+        print(f"  on {problems} problems: {min(shares):.1%}", flush=True)
 
 
 def print_uneven(output):
@@ -288,4 +296,5 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore", cc.ClusteringWarning)
     folder = sys.argv[1] if len(sys.argv) > 1 else "build/calibration"
     print_even(folder)
+    print_coverage(folder)
     print_uneven(folder)

@@ -7,6 +7,7 @@ each problem, and then over the problems.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,7 +21,10 @@ from coco_clustering.loading.comparison import Comparison
 from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.problems.definition import Floats
 
-LEAST_PROBLEMS = 2  # for an interval; on fewer, simulation shows that it is too narrow
+# On fewer problems, the trials often hold none of a solver's rare successes or failures. They then
+# show too little spread, and in simulations Student's interval covered far less often than 95%.
+MANY_PROBLEMS = 27
+_UNSEEN_TRIALS = 2  # so there, an interval has room for this many trials with any area
 _NO_VARIANCE = 1e-24  # what rounding leaves of a variance of 0
 
 
@@ -45,37 +49,51 @@ class Area:
 
     @classmethod
     def of(cls, solver: SolverTrials, comparison: Comparison, budget: Budget) -> "Area":
-        solver, problems = solver.joined(budget), comparison.problems
-        means, variances, freedoms = [], [], []
-        for spec in problems:
-            found = Runtimes.of(spec, solver.runs_on(spec), comparison.targets)
-            areas = dict(zip(solver.runs_on(spec), trial_areas(found, budget), strict=True))
+        solver, observed = solver.joined(budget), []
+        for spec in comparison.problems:
+            runs = solver.runs_on(spec)
+            runtimes = Runtimes.of(spec, runs, comparison.targets)
+            areas = dict(zip(runs, trial_areas(runtimes, budget), strict=True))
             groups = solver.observations(spec)
-            observed = np.array([sum(areas[run] for run in group) / len(group) for group in groups])
-            if solver.is_deterministic_on(spec):
+            observed.append(np.array([sum(areas[run] for run in g) / len(g) for g in groups]))
+        return cls.of_observations(
+            observed, list(map(solver.is_deterministic_on, comparison.problems))
+        )
+
+    @classmethod
+    def of_observations(cls, by_problem: Sequence[Floats], is_fixed: Sequence[bool]) -> "Area":
+        """From the area of each independent observation, on each problem."""
+        variances = []
+        for observed, is_deterministic in zip(by_problem, is_fixed, strict=True):
+            if is_deterministic:
                 variance = 0.0
             elif len(observed) < LEAST_OBSERVATIONS:
                 variance = math.nan
             else:
                 variance = observed.var(ddof=1) / len(observed)
-            means.append(observed.mean())
-            variances.append(variance / len(problems) ** 2)
-            freedoms.append(max(1, len(observed) - 1))
-        is_fixed = np.array([solver.is_deterministic_on(spec) for spec in problems])
-        return cls(float(np.mean(means)), np.array(variances), np.array(freedoms), is_fixed)
+            variances.append(variance / len(by_problem) ** 2)
+        value = float(np.mean([observed.mean() for observed in by_problem]))
+        freedoms = [max(1, len(observed) - 1) for observed in by_problem]
+        return cls(value, np.array(variances), np.array(freedoms), np.array(is_fixed))
 
     @property
     def is_deterministic(self) -> bool:
         return bool(self.is_fixed.all())
 
     def interval(self) -> tuple[float, float]:
-        """Student's 95% interval. It is NaN if the trials do not show how much the area varies."""
+        """Student's 95% interval, or a wider one on few problems.
+
+        It is NaN on one problem, and if the trials do not show how much the area varies.
+        """
         if self.is_deterministic:
             return self.value, self.value
-        if len(self.variances) < LEAST_PROBLEMS:
-            return math.nan, math.nan
         error, freedom = _error_of_sum(self.variances, self.freedoms)
+        problems = len(self.variances)
+        if problems == 1 or math.isnan(error):
+            return math.nan, math.nan
         margin = float(scipy.stats.t.isf(LEVEL / 2, freedom)) * error
+        if problems < MANY_PROBLEMS:
+            margin = max(margin, _UNSEEN_TRIALS / float((self.freedoms + 1).sum()))
         low, high = np.clip([self.value - margin, self.value + margin], 0, 1).tolist()
         return low, high
 

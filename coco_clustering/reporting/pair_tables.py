@@ -29,7 +29,7 @@ def head_to_head_tables(study: Study, names: Names, reference: str | None) -> li
         return []
     data, own = study.head_to_head, subject.solver.name
     against = {row.rival: row for row in rows(data) if row.solver == own}
-    shown = [["Rival", "Area difference", "p", "Win rate", "p", "Won/tied/lost"]]
+    shown = [["Rival", "Area difference", "p, speed", "Win rate", "p, quality", "Won/tied/lost"]]
     for row in (against[rival.name] for rival in subject.rivals):
         difference = f"{row.area_difference:+z.3f}".replace("-", "−")
         rate = "–" if math.isnan(row.win_rate) else f"{row.win_rate:.2f}"

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from coco_clustering.analysis import friedman, ranking
+from coco_clustering.analysis.areas import MANY_PROBLEMS
 from coco_clustering.analysis.study import Study
 from coco_clustering.loading.solver_trials import SolverTrials, are_of_both_kinds
 from coco_clustering.loading.targets import for_tables
@@ -69,7 +70,10 @@ def ranking_table(study: Study, names: Names) -> Table:
         "the first of its rank if Welch's t-test, with Holm's correction, gives p ≥ 0.05."
     )
     if has_intervals:
-        legend += " The interval is Student's."
+        legend += " The interval is Student's"
+        if len(comparison.problems) < MANY_PROBLEMS:
+            legend += ", but at least ±2/N for N trials, which may have missed a rare outcome"
+        legend += "."
     legend += f" A problem is solved if a trial reached a gap of {number(comparison.targets[-1])}."
     return Table(
         "ranking",

@@ -41,21 +41,21 @@ def test_seeds_that_share_a_start_are_one_observation():
     settings = TINY | {"trials": 4, "max_evaluations": 400}
     for seed in (1, 2, 3):
         cc.run(near_the_start, seed=seed, output=f"seeds/{seed}", **settings)
+    cc.run("random-search", output="seeds/1", **settings)
     results = cc.load_results("seeds")
-    trials, ranking = results.trials(), results.ranking()
-    assert sorted(trials["seed"]) == [1] * 4 + [2] * 4 + [3] * 4
-    low, high = stats.ttest_1samp(
-        trials.groupby("instance")["area"].mean(), 0
-    ).confidence_interval()
-    assert ranking[["low", "high"]].values[0] == pytest.approx([max(low, 0), high])
+    trials = results.trials()
+    assert sorted(trials["seed"]) == [1] * 8 + [2] * 4 + [3] * 4
+    areas = trials.groupby(["solver", "instance"])["area"].mean()
+    expected = stats.ttest_ind(areas["near_the_start"], areas["random-search"], equal_var=False)
+    assert results.head_to_head()["p_speed"].tolist() == pytest.approx([expected.pvalue] * 2)
 
 
 def test_an_observers_trials_count_apart_unless_they_are_the_same():
     rng = np.random.default_rng(0)
     for name in ("varied", "same"):
         observer = cc.Observer("clustering", f"algorithm_name: {name}")
-        for problem in cc.Suite("clustering", "instances: 1,1,1,1", "dimensions: 4"):
-            shift = rng.uniform(0, 60, 4) if name == "varied" else 0
+        for problem in cc.Suite("clustering", "instances: 1,1,1,1", "datasets: ruspini k: 2-3"):
+            shift = rng.uniform(0, 60, problem.dimension) if name == "varied" else 0
             problem.observe_with(observer).evaluate_many([problem.initial_solution + shift] * 40)
     ranking = cc.load_results("exdata").ranking().set_index("solver")
     assert ranking["low"].notna().to_dict() == {"varied": True, "same": False}

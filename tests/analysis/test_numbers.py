@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import F_STAR, contents, exact_p, python, read_csv
-from scipy import stats
+from scipy import signal, stats
 
 import coco_clustering as cc
 
@@ -40,7 +40,8 @@ def study(tmp_path_factory):
             settings = {"restarts": False, "stop_at_target": False, "jobs": 1, "trials": TRIALS}
             function = solver(name, rates)
             where = {"datasets": dataset, "k": k, "output": root / "exdata", "name": name}
-            cc.run(function, budget_multiplier=MULTIPLIER, **settings, **where)
+            # With a version, no kept trial is played again, and so none is seen twice.
+            cc.run(function, version=1, budget_multiplier=MULTIPLIER, **settings, **where)
     cc.report(root / "exdata", output=root / "report")
     return SimpleNamespace(root=root, gaps=seen, report=root / "report")
 
@@ -65,11 +66,12 @@ def scores(trials, target, budget, dimension):
 
 def reached_by(runtimes, last):
     """P(restarts succeed within t evaluations) for t = 0…last, by the renewal equation."""
-    p = np.zeros(last + 1)
     hits, misses = runtimes[runtimes > 0], -runtimes[runtimes < 0]
-    for t in range(1, last + 1):
-        p[t] = ((hits <= t).sum() + p[t - misses[misses <= t]].sum()) / len(runtimes)
-    return p
+    at_once = (hits[:, None] <= np.arange(last + 1)).sum(axis=0) / len(runtimes)
+    # p[t] is at_once[t], plus each miss's share of p[t - its length].
+    recurrence = -np.bincount(misses, minlength=1) / len(runtimes)
+    recurrence[0] = 1
+    return signal.lfilter([1], recurrence, at_once)
 
 
 def pooled_ecdf(study, name, xs):
@@ -196,10 +198,20 @@ def test_the_ranking(study):
         # Half the sum of two means is half the difference of one and minus the other.
         welch = stats.ttest_ind(each[0] / 2, -each[1] / 2, equal_var=False)
         interval = float(row["low"]), float(row["high"])
-        assert interval == pytest.approx(welch.confidence_interval())
+        margin = max((welch.confidence_interval().high - np.mean(each)), 2 / (2 * TRIALS))
+        assert interval == pytest.approx((np.mean(each) - margin, np.mean(each) + margin))
     # "fast" never gives up, so no restart is simulated, and its area is that under its ECDF.
     xs = MULTIPLIER ** ((np.arange(2000) + 0.5) / 2000)
     assert float(rows[0]["area"]) == pytest.approx(pooled_ecdf(study, "fast", xs).mean(), abs=0.002)
+
+
+def test_on_many_problems_the_interval_is_students():
+    results = cc.load_results(baselines="random-search")
+    by_problem = results.trials().groupby(["dataset", "k"])["area"]
+    variances = by_problem.var() / 15 / 27**2
+    freedom = variances.sum() ** 2 / (variances**2 / 14).sum()
+    expected = stats.t.interval(0.95, freedom, by_problem.mean().mean(), variances.sum() ** 0.5)
+    assert results.ranking()[["low", "high"]].values[0] == pytest.approx(expected)
 
 
 def test_on_one_problem_the_test_of_the_areas_is_scipys(study):
@@ -207,6 +219,7 @@ def test_on_one_problem_the_test_of_the_areas_is_scipys(study):
     both = [areas(study.gaps[name, "ruspini", 2], 4) for name in ("fast", "slow")]
     expected = stats.ttest_ind(*both, equal_var=False).pvalue
     assert ranking["p_behind_first"].iloc[1] == pytest.approx(expected)
+    assert ranking[["low", "high"]].isna().all(axis=None)
 
 
 @pytest.mark.parametrize(("budget", "is_logged"), [(100, True), (137, False)])

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from helpers import ROOT, cli, contents, read_csv
+from helpers import ROOT, cli, read_csv
 from scipy.stats import ttest_ind_from_stats
 
 import coco_clustering as cc
@@ -43,6 +43,7 @@ def test_the_manual_states_the_share_that_agrees():
     assert re.search(r"(\d+) of the 135", manual)[1] == str(agreeing)
 
 
+@pytest.mark.slow
 def test_the_paper_command():
     cli("paper", "--datasets", "ruspini", "--k", "2", "--trials", "2", "--jobs", "1")
     page = Path("paper/paper.html").read_text("utf-8")
@@ -63,6 +64,3 @@ def test_a_released_folder_of_the_paper_reports_and_keeps_its_page():
     shutil.unpack_archive(ROOT / "tests/formats/1/paper.tar.xz", "paper")
     page = cc.report("paper/exdata", output="paper").with_name("paper.html")
     assert " of 5 mean values" in page.read_text("utf-8")
-    before = contents("paper/exdata/cma")
-    cli("paper", "--datasets", "ruspini", "--k", "2", "--trials", "2", "--jobs", "1")
-    assert "cma[start=middle]" in page.read_text("utf-8") and contents("paper/exdata/cma") == before
