@@ -22,7 +22,6 @@ from coco_clustering.analysis.runtimes import RuntimeTable, ert_frame, virtual_b
 from coco_clustering.analysis.trials import trials_frame
 from coco_clustering.loading.budget import Budget
 from coco_clustering.loading.comparison import Comparison
-from coco_clustering.loading.notes import Note, notes
 from coco_clustering.loading.targets import for_tables
 from coco_clustering.problems.specs import ProblemSpec
 
@@ -30,10 +29,6 @@ from coco_clustering.problems.specs import ProblemSpec
 class Study:
     def __init__(self, comparison: Comparison) -> None:
         self.comparison = comparison
-
-    @cached_property
-    def notes(self) -> list[Note]:
-        return notes(self.comparison)
 
     @cached_property
     def runtimes(self) -> RuntimeTable:

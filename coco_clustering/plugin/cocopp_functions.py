@@ -10,7 +10,6 @@ from typing import Any
 
 from coco_clustering.errors import InputError, warn
 from coco_clustering.loading.comparison import Comparison
-from coco_clustering.loading.notes import notes_on_each
 from coco_clustering.loading.solver_trials import (
     SolverTrials,
     require_one_suite,
@@ -20,9 +19,10 @@ from coco_clustering.logs import layout
 from coco_clustering.logs.reading import read_apart
 from coco_clustering.plugin import cocopp_arguments, cocopp_data, cocopp_pipeline, cocopp_settings
 from coco_clustering.plugin.cocopp_arguments import Arguments, placed, words
+from coco_clustering.reporting.notes import notes_on_each
 from coco_clustering.reporting.output_folder import free_place
 from coco_clustering.reporting.report import report
-from coco_clustering.reporting.results import Results, verdict_of
+from coco_clustering.reporting.results import Results, summary_of
 
 
 def patch(cocopp: Any) -> None:
@@ -136,7 +136,7 @@ class _Plugin:
         output = Path([*given, settings.outputdir][0].strip())
         behind = self._background(comparison, options.pop("--input-path", ""))
         ours, results = free_place(output), Results(comparison)
-        theirs = cocopp_pipeline.run(comparison, verdict_of(results), output, ours, options, behind)
+        theirs = cocopp_pipeline.run(comparison, summary_of(results), output, ours, options, behind)
         page = report(results, output=ours)
         cocopp_pipeline.list_in_index(output)
         print(f"cocopp's pages: {theirs}\nReport: {page}")  # cocopp.main is a command

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from unittest import mock
 
 from coco_clustering.loading.comparison import Comparison
-from coco_clustering.reporting.results import Results, verdict_of
+from coco_clustering.reporting.results import Results, summary_of
 
 
 def add_pages(comparison: Comparison, output: Path, reference: str | None = None) -> Path:
@@ -21,7 +21,8 @@ def add_pages(comparison: Comparison, output: Path, reference: str | None = None
         require_version(import_module("cocopp"))
         from coco_clustering.plugin.cocopp_pipeline import run
 
-        return run(comparison, verdict_of(Results(comparison), reference), output, output, {}, {})
+        summary = summary_of(Results(comparison), reference)
+        return run(comparison, summary, output, output, {}, {})
 
 
 @contextmanager

@@ -14,13 +14,13 @@ from coco_clustering.figures.curves import MOST_BANDS
 from coco_clustering.figures.panels import Panel, grids
 from coco_clustering.files import shipped
 from coco_clustering.loading import baselines, targets
-from coco_clustering.loading.notes import Weight
 from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.problems.box import Box
 from coco_clustering.problems.specs import ProblemSpec
 from coco_clustering.reporting import runtime_tables, set_up
 from coco_clustering.reporting.agreement_table import agreement_tables, how_to_even_the_budgets
 from coco_clustering.reporting.latex_tables import as_latex
+from coco_clustering.reporting.notes import Weight, notes
 from coco_clustering.reporting.pair_tables import head_to_head_tables
 from coco_clustering.reporting.pictures import Easel
 from coco_clustering.reporting.plots import Plot
@@ -151,7 +151,7 @@ class _Article:
             "reading_the_data": not all(solver.black_box for solver in solvers),
             "repeated": [bare[solver.name] for solver in solvers if solver.repeater_budget],
             "verdict": verdict(study, bare, self._contents.reference),
-            "cautions": [note.text for note in study.notes if note.weight < Weight.INFORMATIVE],
+            "cautions": [n.text for n in notes(comparison) if n.weight < Weight.INFORMATIVE],
             "advice": how_to_even_the_budgets(study),
             "tables": self.tables,
             "has_mean_ranks": "critical-difference" in self.single_plots,

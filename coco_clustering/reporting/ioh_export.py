@@ -8,12 +8,12 @@ import numpy as np
 from coco_clustering.errors import InputError, warn
 from coco_clustering.files import file_name, replace_file
 from coco_clustering.loading.comparison import Comparison
-from coco_clustering.loading.notes import notes_on_each
 from coco_clustering.loading.runs import Run
 from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.problems.definition import Floats
 from coco_clustering.problems.selection import listed
 from coco_clustering.problems.specs import ProblemSpec
+from coco_clustering.reporting.notes import notes_on_each
 
 _FORMAT = "0.3.22"  # the release of IOHexperimenter whose files these are modelled on
 # IOHinspector takes logarithms, so a gap of 0 is written as this: a tenth of the final target.

@@ -13,10 +13,10 @@ from coco_clustering.errors import InputError, warn
 from coco_clustering.files import StrPath
 from coco_clustering.loading.comparison import Comparison
 from coco_clustering.loading.load import Folders, load
-from coco_clustering.loading.notes import Weight
 from coco_clustering.loading.targets import GivenTargets
 from coco_clustering.problems.selection import listed
 from coco_clustering.problems.specs import ProblemSpec
+from coco_clustering.reporting.notes import Weight, notes
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -74,7 +74,7 @@ class Results:
     @property
     def notes(self) -> list[str]:
         """What failed, is missing, was left out or was merged; the weightiest first."""
-        return [note.text for note in self._study.notes]
+        return [note.text for note in notes(self._study.comparison)]
 
     def select(
         self,
@@ -271,18 +271,18 @@ class Results:
     def _repr_html_(self) -> str:
         summary = final_values.summary_frame(self._study.comparison)
         try:
-            notes = self.notes
+            lines = self.notes
         except InputError as error:
-            notes = [str(error)]
+            lines = [str(error)]
         table = summary.to_html(index=False, float_format="{:.2g}".format, na_rep="–")
-        items = "".join(f"<li>{html.escape(note)}</li>" for note in notes)
+        items = "".join(f"<li>{html.escape(line)}</li>" for line in lines)
         return f'<div class="tex2jax_ignore mathjax_ignore">{table}<ul>{items}</ul></div>'
 
 
 def study_of(results: Results) -> Study:
     """For an answer. The first one comes with the notes, as warnings."""
     if not results._warned:
-        for note in results._study.notes:
+        for note in notes(results._study.comparison):
             if note.weight != Weight.BY_THE_WAY:
                 is_long = len(note.text) > _LONGEST_WARNING
                 cut = f"{note.text[: _LONGEST_WARNING - 50]}… (a report's page has the rest)"
@@ -300,3 +300,10 @@ def verdict_of(results: Results, reference: str | None = None) -> list[str]:
     named = reference and comparison.solver(reference).name
     findings = verdict(results._study, plain_names(comparison.solvers), named)
     return list(map(str, findings))
+
+
+def summary_of(results: Results, reference: str | None = None) -> list[str]:
+    """For a page that has no notes: those without which the verdict would mislead, and then it."""
+    found = notes(results._study.comparison)
+    alarms = [note.text for note in found if note.weight == Weight.MEANINGLESS]
+    return alarms + verdict_of(results, reference)

@@ -16,6 +16,7 @@ from coco_clustering.loading.repeating import how_to_repeat
 from coco_clustering.reporting import article, labels, remarks, set_up
 from coco_clustering.reporting.figure_list import Figure
 from coco_clustering.reporting.latex_tables import as_latex
+from coco_clustering.reporting.notes import notes
 from coco_clustering.reporting.pictures import Picture, easel
 from coco_clustering.reporting.plots import Plots
 from coco_clustering.reporting.sections import Contents, Section
@@ -114,7 +115,7 @@ def _facts(contents: Contents, links: Sequence[str]) -> dict[str, Any]:
         "swatches": {name: swatch(style) for name, style in plots.styles.items()},
         "stems": contents.stems,
         "progress": {(row.solver, row.dataset, row.k): row for row in rows(study.progress)},
-        "notes": study.notes,
+        "notes": notes(comparison),
         "repeats": {solver.name: how_to_repeat(solver) for solver in comparison.solvers},
         "set_ups": {solver.name: set_up.facts(comparison, solver) for solver in comparison.solvers},
         "lengthy_facts": set_up.LENGTHY,

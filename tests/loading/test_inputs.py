@@ -12,7 +12,7 @@ from helpers import ROOT, TINY, contents, posix_only
 
 import coco_clustering as cc
 from coco_clustering.loading.load import load
-from coco_clustering.loading.notes import notes
+from coco_clustering.reporting.notes import notes
 
 DAT = "data_f2/bbobexp_f2_DIM4"
 

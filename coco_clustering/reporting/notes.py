@@ -163,7 +163,7 @@ def _on_trials(comparison: Comparison, solver: SolverTrials) -> Iterator[Note]:
     if failures := solver.failures:
         text = (
             f"{name} is incomplete: {len(failures)} trial(s) failed. It is not ranked or tested, "
-            f"because the trials that survived would flatter it. {_reasons(solver)}"
+            f"and has no ERT or mean on those problems. {_reasons(solver)}"
         )
         yield Note(Weight.LACKING, text)
     if beaten := [s for s in problems if any(s.beaten_by(r.best_f) for r in solver.runs_on(s))]:
