@@ -15,7 +15,7 @@ from helpers import COMMAND, ROOT, compiled, execute, pages_of, posix_only, prog
 
 import coco_clustering as cc
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def examples(page):
