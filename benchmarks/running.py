@@ -1,9 +1,12 @@
-"""The runner: its speed-up on two cores, its overhead, and how it grows."""
+"""The runner: its speed-up on two cores, its overhead, what a resume costs, and how it grows."""
 
 import contextlib
 import itertools
 import multiprocessing
 import re
+import subprocess
+import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -82,6 +85,33 @@ def overhead_and_speed_up():
         print(f"{what}: {a.sum() / b.sum():.3f}, in single rounds {(a / b).round(3)}")
 
 
+SLOW_SOLVER = """
+import time
+
+def solve(problem, budget, rng):
+    busy_until = time.process_time() + 0.1
+    while time.process_time() < busy_until:
+        pass
+    shape = budget, problem.dimension
+    problem.evaluate_many(rng.uniform(problem.lower_bounds, problem.upper_bounds, shape))
+"""
+
+
+def resuming(trials=15):
+    """The whole command, on all 27 problems, with the shortest trials that the target covers."""
+    Path("slow.py").write_text(SLOW_SOLVER)
+    command = [sys.executable, "-m", "coco_clustering", "run", "slow.py:solve", "-b", "100"]
+    command += ["--trials", str(trials), "--jobs", "2", "--no-report"]
+    times = []
+    for _ in range(4):
+        began = time.perf_counter()
+        said = subprocess.run(command, check=True, capture_output=True, text=True).stderr
+        times.append(time.perf_counter() - began)
+    assert f"{27 * trials} finished trials kept, 0 to run" in said
+    first, again = times[0], np.median(times[1:])
+    print(f"running again / the first run (target: 0.15): {again / first:.3f}", np.round(times, 1))
+
+
 def run_as_parent(name, trials, multiplier):
     settings = {"trials": trials, "budget_multiplier": multiplier, "stop_at_target": False}
     cc.run("random-search", jobs=2, progress=False, output=name, **settings)
@@ -107,5 +137,7 @@ def growth():
 
 if __name__ == "__main__":
     overhead_and_speed_up()
+    with scratch():
+        resuming()
     with scratch():
         growth()

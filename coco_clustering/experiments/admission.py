@@ -5,34 +5,22 @@ those are *replayed*: played again, and compared. Checksums say how many, and th
 a solver that does not repeat its trials.
 """
 
-import shlex
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from importlib import metadata
-from itertools import count
 from pathlib import Path
 
 from coco_clustering.errors import InputError, warn
 from coco_clustering.experiments import replay
-from coco_clustering.experiments.locks import LOCK, OWNER
+from coco_clustering.experiments.refusals import BATCHES, Refusals, require_a_folder_of_run
 from coco_clustering.experiments.settings import Experiment, Task
 from coco_clustering.experiments.trial import Played
-from coco_clustering.files import file_name
 from coco_clustering.logs import layout
-from coco_clustering.logs.experiment import (
-    SOLVER,
-    UNKNOWN,
-    ExperimentRecord,
-    differing,
-)
-from coco_clustering.logs.parameter_text import public
+from coco_clustering.logs.experiment import SOLVER, UNKNOWN, ExperimentRecord, differing
 from coco_clustering.logs.reading import ResultFolder
 from coco_clustering.logs.records import Trial
 from coco_clustering.solvers.user_modules import Files, look_up
-
-_ELSEWHERE = "Choose another --name or --output."
-_BATCHES = f"batch*of*/{layout.MANIFEST}"
 
 
 class Admission:
@@ -40,6 +28,7 @@ class Admission:
 
     def __init__(self, experiment: Experiment, now: ExperimentRecord) -> None:
         self._experiment, self._now = experiment, now
+        self._refusals = Refusals(experiment, now)
         self.kept: ResultFolder | None = None  # None if the folder is to be begun afresh
         self.discards = False  # whether --overwrite applies
         self.replays: dict[Task, Trial] = {}  # those that are still wanted, with the kept trials
@@ -63,9 +52,9 @@ class Admission:
 
     def _check_own(self, folder: ResultFolder) -> None:
         before = _record_of(folder.manifest)
-        self._require_settings(self._place, before, folder)
+        self._refusals.require_settings(self._place, before, folder)
         kept = _complete_trials(folder)
-        self._require_declared_solver(self._place, before)
+        self._refusals.require_declared_solver(self._place, before)
         if self._needs_replays(folder.manifest):
             self._replays_all = not before.is_built_in and not self._has_checksums_of(before)
             self._plan(kept if self._replays_all else replay.sample(kept))
@@ -74,11 +63,11 @@ class Admission:
         """The other batches that have finished trials. They share this run's settings."""
         found: dict[Path, layout.Manifest] = {}
         own = self._experiment.folder
-        for path in sorted(own.parent.glob(_BATCHES)) if self._experiment.batch else []:
+        for path in sorted(own.parent.glob(BATCHES)) if self._experiment.batch else []:
             if path.parent != own and _has_complete_trials(path.parent):
                 manifest = layout.Manifest.read(path.parent)
                 if manifest.experiment is not None:
-                    self._require_settings(path.parent, manifest.experiment)
+                    self._refusals.require_settings(path.parent, manifest.experiment)
                     found[path.parent] = manifest
         return found
 
@@ -89,7 +78,7 @@ class Admission:
         vouched = {r.version_to_vouch for r in (self._now, *records.values()) if r.version is None}
         records = {place: r for place, r in records.items() if r.version not in vouched}
         for place, record in records.items():
-            self._require_declared_solver(place, record)
+            self._refusals.require_declared_solver(place, record)
         if self._now.version is not None or not records:
             return
 
@@ -97,9 +86,9 @@ class Admission:
         self._sibling, chosen = siblings[self._place], records[self._place]
         for place, record in records.items():
             if not chosen.has_the_solver_of(record):
-                raise self._refusal(place, "results of another solver than its siblings")
+                raise self._refusals.error(place, "results of another solver than its siblings")
         folder = ResultFolder(self._place)
-        self._require_settings(self._place, chosen, folder)
+        self._refusals.require_settings(self._place, chosen, folder)
         if self._needs_replays(folder.manifest):
             kept = replay.shortest_first(_complete_trials(folder))
             self._plan(kept if _lacks_checksums(chosen) else kept[:1])
@@ -115,41 +104,13 @@ class Admission:
                 self._require_no_change(place, record)
         return min(records, key=lambda place: (place in edited, _lacks_checksums(records[place])))
 
-    def _require_settings(
-        self, place: Path, before: ExperimentRecord, folder: ResultFolder | None = None
-    ) -> None:
-        before = replace(before, parameters=public(before.parameters))
-        theirs, ours = (record.settings | {"seed": record.seed} for record in (before, self._now))
-        found = [
-            f"{key.replace('_', ' ')} {_shown(theirs[key])} (now {_shown(ours[key])})"
-            for key in ours
-            if theirs[key] != ours[key]
-        ]
-        if folder is not None:
-            if folder.manifest.name != self._experiment.recipe.name:
-                found.append(f"the name {folder.manifest.name!r}")
-            found += filter(None, [folder.suite.difference(self._experiment.suite)])
-        if found:
-            raise self._refusal(place, f"results with {'; '.join(found)}")
-
-    def _require_declared_solver(self, place: Path, before: ExperimentRecord) -> None:
-        """By a version, or by the name and revision of a built-in solver."""
-        now = self._now
-        if before.is_vouched_for_by(now):
-            return
-        if before.version is not None or now.version is not None:
-            raise self._refusal(place, "results of another version of the solver", before)
-        if before.built_in != now.built_in:
-            theirs, ours = (record.built_in or "one of your own" for record in (before, now))
-            raise self._refusal(place, f"results of a different solver ({theirs}; now {ours})")
-
     def _require_no_change(self, place: Path, sibling: ExperimentRecord) -> None:
         if changed := self._changed_files(sibling):
             what = (
                 f"results of a different solver (changed: {_listed(changed)}). After a harmless "
                 "edit, first run that batch again, which checks its trials"
             )
-            raise self._refusal(place, what, sibling)
+            raise self._refusals.error(place, what, sibling)
 
     def _needs_replays(self, before: layout.Manifest) -> bool:
         if self._now.version is not None:
@@ -194,7 +155,7 @@ class Admission:
         if _lacks_checksums(before):
             reason = "With no checksum to go by, it is impossible to check if this is its solver"
         elif changed:
-            reason = f"The solver has changed (changed: {_listed(changed)})"
+            reason = f"This has changed: {_listed(changed)}"
         elif played.processor and set(before.processors) != {played.processor}:
             return self._go_on_unchecked("Its trials ran on another kind of processor", "")
         elif not repeats(task, played):
@@ -204,7 +165,7 @@ class Admission:
             reason = "The solver has changed, or a file, setting or library that it uses"
         difference = _difference(task, kept, played)
         what = f"results that this solver does not give: {difference}. {reason}"
-        self._refuse(self._refusal(self._place, what, before))
+        self._refuse(self._refusals.error(self._place, what, before))
 
     def _go_on_unchecked(self, cause: str, advice: str) -> None:
         warn(
@@ -216,27 +177,6 @@ class Admission:
         if not self._experiment.overwrite:
             raise refusal
         self.kept, self.discards, self.replays = None, True, {}
-
-    def _refusal(self, place: Path, what: str, vouch: ExperimentRecord | None = None) -> InputError:
-        name = self._free_name()
-        ways = [f"keep both with --name {shlex.quote(name)} (name={name!r}) or another --output"]
-        if not self._experiment.batch:
-            ways.append("discard the old results with --overwrite (overwrite=True)")
-        if vouch is not None:
-            version = vouch.version_to_vouch
-            ways.append(
-                f"say that it is the same solver with --version {shlex.quote(version)} "
-                f"(version={version!r})"
-            )
-        return InputError(f"{place} holds {what}. You can {'; or '.join(ways)}.")
-
-    def _free_name(self) -> str:
-        folder = self._experiment.folder
-        output = folder.parent.parent if self._experiment.batch else folder.parent
-        taken = {path.name.partition("[")[0] for path in output.iterdir()}
-        stem = self._experiment.recipe.name.partition("[")[0]
-        names = (f"{stem}-{number}" for number in count(2))
-        return next(name for name in names if file_name(name) not in taken)
 
     def record(self) -> ExperimentRecord:
         """What the folder is to record, once the replays have ended."""
@@ -281,24 +221,6 @@ def changed_libraries(manifest: layout.Manifest) -> list[str]:
     return changes
 
 
-def require_a_folder_of_run(experiment: Experiment) -> None:
-    """These are refused with --overwrite too."""
-    folder = experiment.folder
-    if experiment.batch and (folder.parent / layout.MANIFEST).exists():
-        raise InputError(f"{folder.parent} holds a run without --batch. {_ELSEWHERE}")
-    if (folder / layout.MANIFEST).exists():
-        if layout.Manifest.read(folder).experiment is None:
-            raise InputError(f"{folder} was written by an Observer, not by `run`. {_ELSEWHERE}")
-        return
-    if any(folder.glob(_BATCHES)):
-        raise InputError(f"{folder} holds the batches of a run with --batch. {_ELSEWHERE}")
-    found = {path.name for path in folder.iterdir()} if folder.is_dir() else set()
-    ours = (LOCK, OWNER, f".{layout.MANIFEST}.tmp")  # and the suite, after a kill at the start
-    foreign = [name for name in found if name != "suite" and not name.startswith(ours)]
-    if folder.is_file() or foreign or (found and LOCK not in found):
-        raise InputError(f"{folder} exists and was not made by `run`. {_ELSEWHERE}")
-
-
 def _record_of(manifest: layout.Manifest | None) -> ExperimentRecord:
     assert manifest is not None and manifest.experiment is not None
     return manifest.experiment
@@ -328,9 +250,7 @@ def _difference(task: Task, kept: Trial, played: Trial) -> str:
 
 
 def _listed(changed: list[str]) -> str:
-    names = ["the callable or command" if name == SOLVER else name for name in changed]
+    names = [
+        "the callable or command, or an argument" if name == SOLVER else name for name in changed
+    ]
     return ", ".join(names[:5])
-
-
-def _shown(value: object) -> str:
-    return "unset" if value is None else str(value).removesuffix(".0")

@@ -87,49 +87,32 @@ class _Cluster(BackEnd):
         return all(are_alike(played, trial) for trial in again)
 
 
-@dataclass(frozen=True)
-class Place:
-    """Where the user wants the trials to run."""
-
-    jobs: int
-    scheduler: str | None
-    executor: Executor | None
-    timeout: float | None
-
-    @classmethod
-    def checked(
-        cls,
-        jobs: int | None,
-        scheduler: str | None,
-        executor: Executor | None,
-        timeout: float | None,
-    ) -> "Place":
-        jobs = workers.all_cores() if jobs is None else whole_number(jobs, "The number of jobs")
-        if scheduler is not None and executor is not None:
+@contextmanager
+def choose_back_end(
+    experiments: Sequence[Experiment],
+    jobs: int | None,
+    scheduler: str | None,
+    executor: Executor | None,
+    timeout: float | None,
+) -> Iterator[BackEnd]:
+    jobs = workers.all_cores() if jobs is None else whole_number(jobs, "The number of jobs")
+    timeout = None if timeout is None else positive(timeout, "The trial timeout")
+    recipes = [experiment.recipe for experiment in experiments]
+    solvers = [recipe.solver for recipe in recipes]
+    task_bytes = max(p.dataset.points.nbytes for e in experiments for p in e.problems)
+    if executor is not None:
+        if scheduler is not None:
             raise InputError("Give a scheduler or an executor, not both.")
         if timeout is not None:
-            timeout = positive(timeout, "The trial timeout")
-            if executor is not None:
-                raise InputError(
-                    "A trial timeout needs our own workers or a scheduler, not an executor."
-                )
-        return cls(jobs, scheduler, executor, timeout)
-
-    @contextmanager
-    def back_end(self, experiments: Sequence[Experiment]) -> Iterator[BackEnd]:
-        recipes = [experiment.recipe for experiment in experiments]
-        solvers = [recipe.solver for recipe in recipes]
-        task_bytes = max(p.dataset.points.nbytes for e in experiments for p in e.problems)
-        needs_a_worker = self.timeout is not None or any(s.own_process for s in solvers)
-        if self.executor is not None:
-            yield _Executor(self.executor, task_bytes)
-        elif self.scheduler is not None:
-            pickle.dumps(solvers)  # which raises before any write
-            with cluster.dask_client(self.scheduler) as client:
-                yield _Cluster(client, task_bytes, self.timeout)
-        elif self.jobs > 1 or needs_a_worker:
-            pickle.dumps(solvers)
-            is_lean = lean_pycma.suits(solvers) and not any(r.parameters for r in recipes)
-            yield _Workers(self.jobs, self.timeout, lean_pycma.load if is_lean else None)
-        else:
-            yield _ThisProcess()
+            raise InputError("A trial timeout needs our workers or a scheduler, not an executor.")
+        yield _Executor(executor, task_bytes)
+    elif scheduler is not None:
+        pickle.dumps(solvers)  # which raises before any write
+        with cluster.dask_client(scheduler) as client:
+            yield _Cluster(client, task_bytes, timeout)
+    elif jobs > 1 or timeout is not None or any(solver.own_process for solver in solvers):
+        pickle.dumps(solvers)
+        is_lean = lean_pycma.suits(solvers) and not any(recipe.parameters for recipe in recipes)
+        yield _Workers(jobs, timeout, lean_pycma.load if is_lean else None)
+    else:
+        yield _ThisProcess()

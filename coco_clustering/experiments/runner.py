@@ -10,10 +10,11 @@ from pathlib import Path
 from coco_clustering import defaults
 from coco_clustering.arguments import Names, Numbers
 from coco_clustering.errors import InputError, warn
-from coco_clustering.experiments.admission import Admission, require_a_folder_of_run
-from coco_clustering.experiments.back_ends import BackEnd, Place
+from coco_clustering.experiments.admission import Admission
+from coco_clustering.experiments.back_ends import BackEnd, choose_back_end
 from coco_clustering.experiments.planning import Scope, plan
 from coco_clustering.experiments.progress import Count, watching
+from coco_clustering.experiments.refusals import require_a_folder_of_run
 from coco_clustering.experiments.schedule import Schedule
 from coco_clustering.experiments.settings import Experiment, Settings
 from coco_clustering.experiments.store import Store
@@ -103,14 +104,13 @@ def carry_out(
     progress: bool = True,
 ) -> list[str]:
     """Run the trials that are not done. Returns a message for each solver that had failures."""
-    place = Place.checked(jobs, scheduler, executor, trial_timeout)
     _require_own_folders(experiments)
     if not any(experiment.problems for experiment in experiments):
         print("This batch has no trial: there are more batches than trials.", file=sys.stderr)
         return []
     stores = [Store(experiment) for experiment in experiments]
     failures = []
-    with place.back_end(experiments) as back_end:
+    with choose_back_end(experiments, jobs, scheduler, executor, trial_timeout) as back_end:
         for first in range(0, len(stores), _MOST_AT_ONCE):
             failures += _fill(stores[first : first + _MOST_AT_ONCE], back_end, progress)
     return failures

@@ -24,6 +24,7 @@ class Schedule:
         self._stores: dict[Task, Store] = {}  # of the tasks that are handed out
         self._failed: Counter[Store] = Counter()
         self._first_error: dict[Store, str] = {}
+        self._traced: set[Store] = set()  # whose first traceback has been printed
 
     def tasks(self) -> Iterator[Task]:
         """The longest first, so that no core idles at the end."""
@@ -39,11 +40,12 @@ class Schedule:
         store.add(task.spec, trial)
         if trial.record.error:
             self._failed[store] += 1
-            if store not in self._first_error:
-                where = f"{task.spec.title}, instance {task.instance}"
-                self._first_error[store] = f"{trial.record.reason} ({where})"
+            where = f"{task.spec.title}, instance {task.instance}"
+            self._first_error.setdefault(store, f"{trial.record.reason} ({where})")
+            if "Traceback" in trial.record.error and store not in self._traced:
                 # The result folder gets it without absolute paths and lines of source.
                 print(f"{task} failed:\n{trial.record.error}", file=sys.stderr)
+                self._traced.add(store)
         self._left[store, task.spec] -= 1
         if not self._left[store, task.spec]:
             store.file(task.spec)

@@ -8,7 +8,13 @@ from coco_clustering import defaults
 from coco_clustering.arguments import evaluations, positive, whole_number
 from coco_clustering.errors import InputError
 from coco_clustering.files import digest
-from coco_clustering.logs.experiment import Batch, Checksums, ExperimentRecord, short_version
+from coco_clustering.logs.experiment import (
+    SOLVER,
+    Batch,
+    Checksums,
+    ExperimentRecord,
+    short_version,
+)
 from coco_clustering.logs.parameter_text import public, shown
 from coco_clustering.logs.plans import Plan
 from coco_clustering.problems.specs import ProblemSpec, SuiteSpec
@@ -80,7 +86,7 @@ class Recipe:
         checksums, given = self.solver.checksums(), shown(self.parameters)
         if public(given) == given:
             return checksums
-        return checksums | {"a path in the parameters": digest(repr(given))}
+        return checksums | {SOLVER: digest(checksums[SOLVER] + repr(given))}
 
 
 @dataclass(frozen=True, eq=False)

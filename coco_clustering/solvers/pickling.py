@@ -6,6 +6,7 @@ import random
 import sys
 import textwrap
 from contextlib import suppress
+from tokenize import TokenError
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
@@ -81,11 +82,11 @@ class _SteadyPickler(_Pickler):
         reduced = super().reducer_override(part)
         is_by_value = reduced is not NotImplemented
         if isinstance(part, FunctionType | type) and not is_by_value:
-            if not part.__module__.startswith("cloudpickle"):
-                self.modules.add(part.__module__)
+            if not str(part.__module__).startswith("cloudpickle"):
+                self.modules.add(str(part.__module__))
         elif isinstance(part, FunctionType):
             self._left_out |= {part.__doc__, part.__globals__.get("__file__")}
-            with suppress(OSError):  # it has no source, as after `python -c`
+            with suppress(OSError, SyntaxError, TokenError):  # its source is gone, or was edited
                 self.modules |= imports_of(textwrap.dedent(inspect.getsource(part)))
         elif isinstance(part, type):
             texts = [each for each in reduced[1] if isinstance(each, str)]
@@ -99,6 +100,8 @@ class _SteadyPickler(_Pickler):
             return part.__name__.encode()
         if isinstance(part, CodeType):  # without its file and its line numbers
             return [part.co_code, part.co_consts, part.co_names, part.co_varnames]
+        if isinstance(part, np.random.Generator | np.random.RandomState | random.Random):
+            return b"a generator"  # whose state may be mere chance
         if isinstance(part, set | frozenset):
             return sorted(part, key=repr)
         # A pickle tells whether two equal values are one object. These copies never are.

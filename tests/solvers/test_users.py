@@ -70,8 +70,9 @@ def test_the_checksum_of_an_edited_file(old, new, is_a_change):
 SCRIPT = """
 from coco_clustering.solvers.loading import load_solver
 from random import gauss
-from numpy.random import rand
+from numpy.random import default_rng, rand
 from dataclasses import dataclass
+RNG = default_rng()
 NAMES = {"one", "two", "three", "four", "five"}
 
 @dataclass
@@ -81,7 +82,7 @@ class Walk:
 
 def solve(problem, budget, rng):
     "A function."
-    return Walk(), NAMES, gauss, rand, problem in {"a", "b", "c", "d"}
+    return Walk(), NAMES, RNG, gauss, rand, problem in {"a", "b", "c", "d"}
 
 print(load_solver(solve).checksums())
 """
