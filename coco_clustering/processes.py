@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 import weakref
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -39,6 +40,15 @@ def kill_descendants(pid: int) -> None:
         for process in psutil.Process(pid).children(recursive=True):
             with suppress(psutil.Error):
                 process.kill()
+
+
+def ignoring_ctrl_c(target: Callable[[Any, Any], None], argument: object, pipe: Any) -> None:
+    """The terminal sends Ctrl-C to a process's children too. Only the parent acts on it.
+
+    Every child starts here. This module imports little, so the guardian starts quickly.
+    """
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    target(argument, pipe)
 
 
 def guard(parent_id: int, news: Any) -> None:

@@ -227,7 +227,7 @@ def _close(
         from coco_clustering.reporting.results import Results, verdict_of
 
         results = Results(comparison)
-        page = report(results, output=free_place(output), pdf=pdf)
+        page = report(results, output=free_place(output, may_renew_an_article=pdf), pdf=pdf)
         console.paragraphs(verdict_of(results))
         click.echo(f"Report: {page}")
         if page.with_name("paper.html").exists():

@@ -22,6 +22,11 @@ from coco_clustering.logs.reading import ResultFolder
 from coco_clustering.logs.records import Trial
 from coco_clustering.solvers.user_modules import Files, look_up
 
+_GOES_ON = (
+    "The run goes on, since the code and the libraries are as recorded, but data files and the "
+    "environment could not be checked."
+)
+
 
 class Admission:
     """Making it refuses what needs no replay. Then hand each of `replays` to `see`."""
@@ -157,21 +162,17 @@ class Admission:
         elif changed:
             reason = f"This has changed: {_listed(changed)}"
         elif played.processor and set(before.processors) != {played.processor}:
-            return self._go_on_unchecked("Its trials ran on another kind of processor", "")
+            return warn(f"The trials in {self._place} ran on another kind of processor. {_GOES_ON}")
         elif not repeats(task, played):
-            advice = " To have them checked, seed the solver from `rng`."
-            return self._go_on_unchecked("Its solver does not repeat its trials", advice)
+            return warn(
+                f"The solver of {self._place} does not repeat its trials. {_GOES_ON} To have them "
+                "checked, seed the solver from `rng`."
+            )
         else:
             reason = "The solver has changed, or a file, setting or library that it uses"
         difference = _difference(task, kept, played)
         what = f"results that this solver does not give: {difference}. {reason}"
         self._refuse(self._refusals.error(self._place, what, before))
-
-    def _go_on_unchecked(self, cause: str, advice: str) -> None:
-        warn(
-            f"{self._place}: {cause}. The run goes on, since the code and the libraries are as "
-            f"recorded, but data files and the environment could not be checked.{advice}"
-        )
 
     def _refuse(self, refusal: InputError) -> None:
         if not self._experiment.overwrite:

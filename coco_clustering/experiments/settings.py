@@ -10,6 +10,7 @@ from coco_clustering.errors import InputError
 from coco_clustering.files import digest
 from coco_clustering.logs.experiment import (
     SOLVER,
+    UNKNOWN,
     Batch,
     Checksums,
     ExperimentRecord,
@@ -84,7 +85,7 @@ class Recipe:
     def checksums(self) -> Checksums:
         """The solver's. If a parameter is recorded without its path, that counts here."""
         checksums, given = self.solver.checksums(), shown(self.parameters)
-        if public(given) == given:
+        if public(given) == given or checksums[SOLVER] == UNKNOWN:
             return checksums
         return checksums | {SOLVER: digest(checksums[SOLVER] + repr(given))}
 

@@ -26,6 +26,7 @@ from coco_clustering.processes import (
     Stopwatch,
     end_in_spite_of_threads,
     guard,
+    ignoring_ctrl_c,
     kill_descendants,
 )
 
@@ -236,7 +237,7 @@ def _start(target: Callable[[Any, Any], None], argument: object) -> tuple[Any, A
 
     ours, theirs = Pipe()
     arguments = target, argument, theirs
-    process = get_context("loky").Process(target=_ignoring_ctrl_c, args=arguments, env=_ONE_THREAD)
+    process = get_context("loky").Process(target=ignoring_ctrl_c, args=arguments, env=_ONE_THREAD)
     with theirs, _ctrl_c_held_back():
         process.start()
     return process, ours
@@ -247,7 +248,7 @@ def _ctrl_c_held_back() -> Iterator[None]:
     """Block Ctrl-C for a moment. This process still gets the signal afterwards.
 
     A process that is started meanwhile inherits the block. So Ctrl-C cannot interrupt it during
-    its imports, before `_ignoring_ctrl_c` runs.
+    its imports, before `ignoring_ctrl_c` runs.
     """
     if not hasattr(signal, "pthread_sigmask"):
         yield
@@ -265,12 +266,6 @@ def _ctrl_c_held_back() -> Iterator[None]:
         yield
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
-def _ignoring_ctrl_c(target: Callable[[Any, Any], None], argument: object, pipe: Any) -> None:
-    # The terminal sends Ctrl-C to the workers too. Only the parent acts on it, and kills them.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    target(argument, pipe)
 
 
 def _work(prepare: Preparation, pipe: Any) -> None:

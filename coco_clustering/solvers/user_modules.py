@@ -4,6 +4,7 @@ import ast
 import sys
 import sysconfig
 import threading
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, lru_cache
@@ -18,6 +19,7 @@ from coco_clustering.files import digest
 
 SOLVER_FILE = "_solver_file"  # the name of the module that a solver's file becomes
 _NEVER_THE_USERS = {*sys.stdlib_module_names, "coco_clustering", "__main__", "__mp_main__"}
+_of_libraries: set[str] = set()  # names of modules that need no second look, which saves time
 _swapping = threading.RLock()  # sys.modules belongs to the process, so its threads take turns
 
 
@@ -83,15 +85,18 @@ def _in_this_process(folder: Path | None, token: str) -> UserModules:
 
 def _take_out() -> dict[str, ModuleType]:
     """Remove the user's modules. A package with compiled code stays: it cannot be loaded twice."""
-    own: set[str] = {SOLVER_FILE}  # wherever that file lies
-    staying: set[str] = set()
-    for name in list(sys.modules):
-        file = _file_of(name)
-        if file and name != SOLVER_FILE:
-            is_own = file.endswith(".py") and not _is_installed(file)
-            (own if is_own else staying).add(_top(name))
-    leaving = own - staying - _NEVER_THE_USERS
-    return {name: sys.modules.pop(name) for name in list(sys.modules) if _top(name) in leaving}
+    packages = defaultdict(list)
+    for name in sys.modules.keys() - _of_libraries:
+        packages[_top(name)].append(name)
+    taken: dict[str, ModuleType] = {}
+    for top, names in packages.items():
+        with_files = list(filter(_file_of, names))
+        if top == SOLVER_FILE or (top not in _of_libraries and all(map(is_users, with_files))):
+            if with_files:  # a folder without __init__.py has none of its own
+                taken |= {name: sys.modules.pop(name) for name in names}
+        else:
+            _of_libraries.update([top, *names])
+    return taken
 
 
 def _top(name: str) -> str:

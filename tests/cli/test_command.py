@@ -71,3 +71,14 @@ def test_help_imports_nothing_heavy():
     done = execute([sys.executable, "-X", "importtime", "-m", "coco_clustering", "--help"])
     assert "new-suite" in done.stdout and "click" in done.stderr
     assert not any(name in done.stderr for name in ("scipy", "matplotlib", "numpy"))
+
+
+@pytest.mark.slow
+def test_only_with_pdf_does_a_run_renew_an_edited_article(command):
+    flags = ["--datasets", "ruspini", "--k", "2", "--trials", "2", "-b", "5", "--jobs", "1"]
+    command("run", "random-search", *flags, "--pdf")
+    article = Path("ppdata/article.tex")
+    article.write_text(article.read_text("utf-8") + "% Mine.\n", "utf-8")
+    for more, solver in [([], "random-search"), (["--pdf"], "swap")]:
+        command("run", "swap", *flags, *more)
+        assert {row["solver"] for row in read_csv("ppdata/trials.csv")} == {solver}
