@@ -144,7 +144,8 @@ def _own_baselines(
         words = ["coco-clustering", "run", *unmade, "--no-report"]
         for key in (key for key in _SHARED_WITH_A_BASELINE if options[key] is not None):
             words += [f"--{key.replace('_', '-')}", str(options[key]).removesuffix(".0")]
-        raise baselines.missing(owner, joined(unmade, most=20), shlex.join(words))
+        missing = baselines.MissingBaseline(owner, joined(unmade, most=20))
+        raise missing.with_command(shlex.join(words))
     return list(folders.values())
 
 

@@ -70,12 +70,14 @@ def report(
     gc.set_threshold(1_000_000)  # the imports and figures make many objects, and little garbage
     from coco_clustering.arguments import names
     from coco_clustering.loading.load import load
+    from coco_clustering.reporting.commands import advice_on_baselines
     from coco_clustering.reporting.report import report
     from coco_clustering.reporting.results import Results, verdict_of
 
     if cocopp and across_suites:
         raise InputError("cocopp's pages are about one suite. Drop --cocopp or --across-suites.")
-    loaded = load(folders, baselines, suite, across_suites=across_suites)
+    with advice_on_baselines():
+        loaded = load(folders, baselines, suite, across_suites=across_suites)
     labels = _pairs(label, loaded.known_names, "--label OLD=NEW")
     labelled = loaded.relabel(labels)
     known = loaded.known_names | labelled.known_names
@@ -133,7 +135,10 @@ def export(
 ) -> None:
     """Write results in the format that IOHanalyzer and IOHinspector read."""
     from coco_clustering.loading.load import load
+    from coco_clustering.reporting.commands import advice_on_baselines
     from coco_clustering.reporting.ioh_export import export
 
-    export(load(folders, baselines, suite), Path(output))
+    with advice_on_baselines():
+        loaded = load(folders, baselines, suite)
+    export(loaded, Path(output))
     click.echo(f"Exported: {output}")

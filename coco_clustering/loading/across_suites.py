@@ -15,6 +15,11 @@ def long_name(suite: str, dataset: str) -> str:
     return f"{suite}/{dataset}"
 
 
+def own_name(source: Source, dataset: str) -> str:
+    """The dataset's name in its own suite."""
+    return dataset.removeprefix(f"{source.suite.name}/")
+
+
 def with_long_names(source: Source) -> Source:
     """The same results, on datasets whose names and titles include their suite."""
     suite = source.suite.name

@@ -12,7 +12,6 @@ from coco_clustering.arguments import Names, names
 from coco_clustering.errors import InputError, unknown
 from coco_clustering.files import shipped_suites
 from coco_clustering.loading.finding import Source, read_sources
-from coco_clustering.loading.repeating import how_to_make
 from coco_clustering.loading.solver_trials import SolverTrials, configuration
 from coco_clustering.problems.catalogue import load_suite
 from coco_clustering.problems.specs import ProblemSpec, SuiteSpec
@@ -20,6 +19,19 @@ from coco_clustering.problems.specs import ProblemSpec, SuiteSpec
 VIRTUAL_BEST_FILE = "virtual-best.json.xz"
 _SHIPPED = "baselines of"  # begins the place of shipped results
 Level = dict[str, Any]  # of the virtual best at one target: `solver`, `ert` and signed `runtimes`
+
+
+class MissingBaseline(InputError):
+    """`beside` are the user's results on that suite."""
+
+    def __init__(self, suite: SuiteSpec, name: str, beside: Sequence[Source] = ()) -> None:
+        lack = f"no baseline {name}" if known(suite) else "no baselines"
+        remedy = f"Your own run of {name} can take a baseline's place."
+        super().__init__(f"The suite {suite.name} has {lack}. {remedy}")
+        self.suite, self.name, self.beside = suite, name, beside
+
+    def with_command(self, command: str) -> InputError:
+        return InputError(f"{self} This command makes it: {command}")
 
 
 def known(suite: SuiteSpec) -> list[str]:
@@ -69,16 +81,8 @@ def sources_of(name: str, owners: Mapping[SuiteSpec, Sequence[Source]]) -> list[
         elif made := [each for each in results if _is_built_in(each, name)]:
             found += [each for each in made if configuration(each) == configuration(made[0])]
         else:
-            raise missing(suite, name, how_to_make(name, suite, results))
+            raise MissingBaseline(suite, name, results)
     return found
-
-
-def missing(suite: SuiteSpec, name: str, command: str) -> InputError:
-    lack = f"no baseline {name}" if known(suite) else "no baselines"
-    return InputError(
-        f"The suite {suite.name} has {lack}. Your own run of {name} can take a baseline's place. "
-        f"This command makes it: {command}"
-    )
 
 
 def _is_built_in(source: Source, name: str) -> bool:

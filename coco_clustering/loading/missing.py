@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from coco_clustering.loading.across_suites import own_name
 from coco_clustering.loading.finding import Source
-from coco_clustering.loading.repeating import own_name
 from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.logs.plans import Plan
 from coco_clustering.problems.specs import Key

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 from coco_clustering.analysis.agreement import MEASURES
 from coco_clustering.analysis.study import Study
-from coco_clustering.loading.repeating import budget_options, problem_options
 from coco_clustering.loading.solver_trials import recorded_budget
 from coco_clustering.logs.parameter_text import as_argument
+from coco_clustering.reporting.commands import budget_options, problem_options
 from coco_clustering.reporting.runtime_tables import own_budgets
 from coco_clustering.reporting.tables import Names, Table
 

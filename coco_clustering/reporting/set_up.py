@@ -13,11 +13,11 @@ from coco_clustering.errors import InputError
 from coco_clustering.loading.comparison import Comparison
 from coco_clustering.loading.finding import Source
 from coco_clustering.loading.missing import missing
-from coco_clustering.loading.repeating import how_to_repeat
 from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.logs.experiment import ExperimentRecord
 from coco_clustering.privacy import public_text
 from coco_clustering.problems.criteria import SQUARES
+from coco_clustering.reporting.commands import how_to_repeat
 from coco_clustering.reporting.runtime_tables import own_budgets
 from coco_clustering.reporting.tables import Cell, Names, Table
 from coco_clustering.solvers.descriptions import description

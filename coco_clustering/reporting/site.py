@@ -12,8 +12,8 @@ from coco_clustering.errors import warn
 from coco_clustering.figures.swatches import swatch
 from coco_clustering.files import shipped
 from coco_clustering.loading import targets
-from coco_clustering.loading.repeating import how_to_repeat
 from coco_clustering.reporting import article, labels, remarks, set_up
+from coco_clustering.reporting.commands import how_to_repeat
 from coco_clustering.reporting.figure_list import Figure
 from coco_clustering.reporting.latex_tables import as_latex
 from coco_clustering.reporting.notes import notes

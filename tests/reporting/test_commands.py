@@ -19,9 +19,9 @@ import coco_clustering as cc
 from coco_clustering.experiments.runner import Scope, plan
 from coco_clustering.experiments.settings import Settings
 from coco_clustering.loading.load import load
-from coco_clustering.loading.repeating import how_to_repeat
 from coco_clustering.logs.experiment import ExperimentRecord
 from coco_clustering.logs.parameter_text import shown
+from coco_clustering.reporting.commands import how_to_repeat
 from coco_clustering.reporting.set_up import facts
 
 SOLVER = """

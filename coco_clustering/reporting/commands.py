@@ -1,12 +1,15 @@
-"""The commands that repeat a solver's runs. They are only ever printed, and never run."""
+"""Commands for the reader: to repeat a run, or to make a baseline. None is ever run."""
 
 import math
 import shlex
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from coco_clustering.files import shipped_suites
+from coco_clustering.loading.across_suites import own_name
+from coco_clustering.loading.baselines import MissingBaseline
 from coco_clustering.loading.budget import Budget
 from coco_clustering.loading.finding import Source
 from coco_clustering.loading.solver_trials import SolverTrials, configuration
@@ -41,7 +44,17 @@ def how_to_repeat(solver: SolverTrials) -> list[Repeat]:
     return repeats
 
 
-def how_to_make(solver: str, suite: SuiteSpec, beside: Sequence[Source]) -> str:
+@contextmanager
+def advice_on_baselines() -> Iterator[None]:
+    """Around loading. It adds to the error about a missing baseline the command that makes it."""
+    try:
+        yield
+    except MissingBaseline as missing:
+        command = _how_to_make(missing.name, missing.suite, missing.beside)
+        raise missing.with_command(command) from None
+
+
+def _how_to_make(solver: str, suite: SuiteSpec, beside: Sequence[Source]) -> str:
     """The command that runs a built-in solver on the problems, and at the budget, of `beside`."""
     words = ["coco-clustering", "run", solver]
     if not beside:
@@ -72,11 +85,6 @@ def budget_options(budget: Budget) -> list[str]:
     if math.isfinite(budget.total):
         return ["--max-evaluations", f"{budget.total:.0f}"]
     return ["-b", f"{budget.multiplier:.6g}"] if budget.is_limited else []
-
-
-def own_name(source: Source, dataset: str) -> str:
-    """Across suites, a dataset's name starts with its suite's."""
-    return dataset.removeprefix(f"{source.suite.name}/")
 
 
 def _repeats(sources: Sequence[Source], output: str) -> list[Repeat]:
