@@ -313,3 +313,11 @@ def test_no_region_of_its_own_for_a_solver_that_is_near_f_star_or_built_in():
         cc.run(s, suite=outlier, **settings) for s in ("nelder-mead", "scipy:Powell", "swap")
     ]
     assert not any("region" in summary(folder)[1] for folder in folders)
+
+
+def test_format_2_opens_whole():
+    shutil.unpack_archive(ROOT / "tests/formats/2/results.tar.xz", ".")
+    repeated, walk = prepare("exdata").solvers
+    assert [(r.instance, r.status) for r in walk.records] == [(1, "complete"), (2, "failed")]
+    assert list(walk.sources[0].manifest.experiment.checksums) == ["mine.py", "solver"]
+    assert [(r.evaluations, r.repeater_budget) for r in repeated.records] == [(1, 2), (1, 2)]
