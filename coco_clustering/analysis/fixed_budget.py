@@ -1,7 +1,10 @@
 """The values of f that the trials had reached at one common budget."""
 
 import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from fractions import Fraction
+from itertools import accumulate
 
 import numpy as np
 import pandas as pd
@@ -31,6 +34,21 @@ def fixed_budget_frame(comparison: Comparison) -> pd.DataFrame:
             rows.append((solver.name, *spec.key, budget, len(runs), *statistics, *marks))
     columns = ["solver", "dataset", "k", "evaluations", "trials", *STATISTICS]
     return pd.DataFrame(rows, columns=[*columns, "approximate", "black_box", "failed_trials"])
+
+
+def median_gap(comparison: Comparison, solver: SolverTrials) -> float:
+    """Of all its trials at the common budget. Each problem weighs the same, however many it has."""
+    gaps, weights = [], []
+    for spec in comparison.problems:
+        runs = solver.runs_on(spec)
+        gaps += [run.cut(comparison.budget_on(spec)).gap for run in runs]
+        weights += [Fraction(1, len(runs))] * len(runs)
+    in_order = sorted(zip(gaps, weights, strict=True))
+    so_far = list(accumulate(weight for _, weight in in_order))
+    half = so_far[-1] / 2
+    # These are one gap, or the two in the middle if half of the weight lies exactly between them.
+    lower, upper = in_order[bisect_left(so_far, half)], in_order[bisect_right(so_far, half)]
+    return (lower[0] + upper[0]) / 2
 
 
 def least_possible(comparison: Comparison, solver: SolverTrials, spec: ProblemSpec) -> list[float]:

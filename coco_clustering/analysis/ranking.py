@@ -69,7 +69,7 @@ class Contest:
 
     @cached_property
     def standings(self) -> dict[str, Standing]:
-        """Best first. A solver shares the rank above it, unless it is significantly behind."""
+        """Best first. A solver shares the rank above it, unless it is behind one that has it."""
         if not self._areas:
             return {}
         first, *others = self._areas
@@ -77,7 +77,9 @@ class Contest:
         ranks, tied, tested = {first: 1}, set(), set()
         for position, name in enumerate(others, start=2):
             p = self.p(head, name)
-            is_tied = p >= LEVEL  # which NaN is not
+            same_rank = (other for other in ranks if ranks[other] == ranks[head])
+            # A test that was not made has NaN, which is neither below the level nor above it.
+            is_tied = p >= LEVEL and not any(self.p(other, name) < LEVEL for other in same_rank)
             is_equal = math.isclose(self._areas[name].value, self._areas[head].value, abs_tol=1e-12)
             if is_tied:
                 tied |= {head, name}
@@ -199,6 +201,9 @@ def budget_text(comparison: Comparison, solver: SolverTrials) -> str:
 
 def budget_texts(comparison: Comparison, solver: SolverTrials, is_short: bool = False) -> list[str]:
     """The evaluations that this solver's trials could use. The short form suits a caption."""
+    if solver.is_lowered:
+        lowered = solver.budget.simplified(comparison.problems)
+        return [f"{lowered}, of {solver.repeater_budget} given"]
     cut = comparison.cut
     if cut is not None:
         is_cut = any(run.evaluations < run.uncut_evaluations for run in solver.all_runs)

@@ -19,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from coco_clustering.analysis.significance import LEAST_OBSERVATIONS, Outcome, Sample
+from coco_clustering.analysis.significance import LEAST_OBSERVATIONS, Outcome, Sample, compare
 from coco_clustering.problems.definition import Floats
 
 Pair = tuple[Sample, Sample]  # two solvers on one problem
@@ -59,6 +59,8 @@ def _p(pairs: Sequence[Pair]) -> float:
     variance = sum(part.variance for part in parts)
     if not variance:  # all trials that could vary tie
         return math.nan if excess else 1.0
+    if len(pairs) == 1 and parts is shuffled:  # so the shuffles can be counted exactly
+        return compare(*pairs[0]).p
     freedom = variance**2 / sum(part.variance**2 / part.freedom for part in parts)
     return 2 * float(scipy.special.stdtr(freedom, -excess / math.sqrt(variance)))
 

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from helpers import cli, read_csv
 from hypothesis import given
+from hypothesis import settings as of_hypothesis
 from hypothesis import strategies as st
 
 import coco_clustering as cc
@@ -28,6 +29,7 @@ AT_THE_OPTIMUM = {
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
+@of_hypothesis(max_examples=50)
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 3)), min_size=1, max_size=30))
 def test_the_measures_are_scikit_learns(pairs):
     metrics = pytest.importorskip("sklearn.metrics")

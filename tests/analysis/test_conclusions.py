@@ -80,10 +80,8 @@ def test_a_deterministic_solver_is_tested_against_a_random_one():
     assert ranking["p_behind_first"].iloc[1] == pytest.approx(expected)
     assert ranking["rank"].tolist() == [1, 2]
     assert results.pairwise()["p"].tolist() == [2 / 2**8] * 2  # it wins all 8 in the sign test
-    # The signs' variance is the larger one: a win rate of 1 is √8 standard errors from one half.
     quality = results.head_to_head().iloc[0]
-    assert quality["win_rate"] == 1
-    assert quality["p_quality"] == pytest.approx(2 * stats.t.sf(8**0.5, 7))
+    assert (quality["win_rate"], quality["p_quality"]) == (1, 2 / 2**8)
 
 
 def test_a_sweep_is_ranked_with_its_parameters_as_columns():
@@ -131,6 +129,20 @@ def test_the_verdict_keeps_speed_and_final_quality_apart():
     hare = results.head_to_head().iloc[0]
     assert hare[["win_rate", "wins", "ties", "losses"]].tolist() == [0, 0, 0, 6]
     assert results.friedman()["p"].tolist() == [2 / 2**6] * 2  # the sign test
+
+
+def test_no_solver_is_tied_with_one_that_it_is_significantly_behind():
+    def runner(problem, budget, rng, logs):
+        best = cc.optimum("ruspini", 2).centres.ravel()
+        problem(best + 10 ** logs[problem.id_instance - 1])
+
+    settings = TINY | {"trials": 4, "restarts": False}
+    for name, logs in [("a", (-3, -3, 1, 0)), ("b", (-1, -1, -1, -0.9)), ("c", (0, 0, 0, 0.1))]:
+        cc.run(runner, name=name, params={"logs": logs}, **settings)
+    results = cc.load_results("exdata")
+    p = results.head_to_head().set_index(["solver", "rival"])["p_speed"]
+    assert p["b", "c"] < 0.05 < min(p["a", "b"], p["a", "c"])
+    assert results.ranking()["rank"].tolist() == [1, 1, 3]
 
 
 def test_the_other_budgets_are_named():
