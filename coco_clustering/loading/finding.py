@@ -3,6 +3,7 @@
 import ast
 import lzma
 import os
+import re
 import shutil
 import tarfile
 import zipfile
@@ -34,6 +35,7 @@ _BAD_ARCHIVE += (RuntimeError,)  # a zip with a password
 _ARCHIVES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.xz", ".tar.bz2")
 _LITTER = (".ipynb_checkpoints", "__MACOSX")  # hold stray copies of single files
 _DEEPEST_ARCHIVE = 3
+BATCH_MARK = re.compile(r"[-_ ]?batch\d+of\d+", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +61,12 @@ class Source:
     @property
     def public_home(self) -> Path:
         return self.public_place.parent if self._is_among_batches else self.public_place
+
+    @property
+    def name_of_its_batches(self) -> str | None:
+        """The folder's name without COCO's mark of a batch; None if it has no such mark."""
+        parent, own = self.folder_names
+        return (BATCH_MARK.sub("", own) or parent) if BATCH_MARK.search(own) else None
 
     @property
     def _is_among_batches(self) -> bool:

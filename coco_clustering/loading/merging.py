@@ -11,16 +11,16 @@ from itertools import combinations
 from typing import TypeVar
 
 from coco_clustering.loading import naming
-from coco_clustering.loading.finding import Source
+from coco_clustering.loading.finding import BATCH_MARK, Source
 from coco_clustering.loading.solver_trials import SolverTrials, configuration, have_one_solver
 from coco_clustering.logs.records import TrialRecord
+from coco_clustering.privacy import public_text
 from coco_clustering.problems.specs import Key
 
 T = TypeVar("T")
 Group = list[Source]
 
-# What COCO adds to a folder's name: for a batch, and where the name was taken.
-_BATCH_MARK = re.compile(r"[-_ ]?batch\d+of\d+", re.IGNORECASE)
+# What COCO adds to a folder's name that was taken.
 _TAKEN_MARK = re.compile(r"-0\d{3}$")
 
 
@@ -100,15 +100,8 @@ def _of_observers(alike: Group, is_one_argument: bool) -> list[Group]:
 
 def _cocos_batches(alike: Group) -> list[Group]:
     """Folders whose names differ only by COCO's mark of a batch go together. Others go alone."""
-
-    def experiment(source: Source) -> Hashable:
-        parent, own = source.folder_names
-        if not _BATCH_MARK.search(own):
-            return source
-        return _BATCH_MARK.sub("", own) or parent
-
     groups = []
-    for batches in _by(alike, experiment):
+    for batches in _by(alike, lambda source: source.name_of_its_batches or source):
         names = [source.folder_names[1] for source in batches]
         if len(set(names)) == len(names):
             groups.append(batches)
@@ -143,16 +136,16 @@ def _share_no_instance(groups: Iterable[Sequence[Source]]) -> bool:
 
 def _stem(source: Source) -> str:
     """The folder's name without COCO's marks."""
-    return _TAKEN_MARK.sub("", _BATCH_MARK.sub("", source.folder_names[1]))
+    return _TAKEN_MARK.sub("", BATCH_MARK.sub("", source.folder_names[1]))
 
 
 def _name(group: Group) -> str:
     """The name that the user gave, else the folder's. Several folders go by what they share."""
     parent, own = group[0].folder_names
     if group[0].manifest.name is not None:
-        return group[0].manifest.name
+        return public_text(group[0].manifest.name, tell_apart=True)  # older names hold paths
     if len(group) == 1:
-        return _BATCH_MARK.sub("", own) or parent
+        return group[0].name_of_its_batches or own
     stems = set(map(_stem, group))
     return (stems.pop() if len(stems) == 1 else "") or parent
 

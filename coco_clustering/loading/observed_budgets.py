@@ -1,5 +1,6 @@
 """The budget of a script with an observer. It records none, so its trials' lengths must show it."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -16,7 +17,29 @@ class Length(NamedTuple):
     has_missed: bool  # the final target; only then can a budget have ended the trial
 
 
-def lengths_in(source: Source) -> list[Length]:
+def budget_and_limit(sources: Sequence[Source]) -> tuple[Budget, Budget]:
+    """Of one solver's folders. The limit leaves out a budget that no misses pile up at.
+
+    All trials together give the budget, since one batch may hold only short problems. A folder
+    lowers that budget if its own misses show a smaller limit, as those of a pilot do.
+    """
+    by_script: dict[object, list[Length]] = defaultdict(list)
+    for source in sources:
+        by_script[source.name_of_its_batches or source] += _lengths_in(source)
+    together = [length for lengths in by_script.values() for length in lengths]
+    budget = _inferred(together)
+    is_limited = _is_a_limit(budget, together)
+    limits = [budget] if is_limited else []
+    for lengths in by_script.values():
+        own, missed = _inferred(lengths), [each.spec for each in lengths if each.has_missed]
+        # One or two short trials show nothing about a solver that stops by itself.
+        is_evident = is_limited or len(missed) >= _LEAST_AT_THE_LIMIT
+        if is_evident and _is_a_limit(own, lengths) and own.falls_short_of(budget, missed):
+            limits.append(own)
+    return Budget.smallest([budget, *limits]), Budget.smallest(limits)
+
+
+def _lengths_in(source: Source) -> list[Length]:
     """Of its complete trials."""
     specs = {spec.key: spec for spec in source.suite.problems}
     lengths = []
@@ -27,16 +50,7 @@ def lengths_in(source: Source) -> list[Length]:
     return lengths
 
 
-def common_total(lengths: Sequence[Length]) -> Budget | None:
-    """If all misses are as long as the longest trial, and have different dimensions."""
-    misses = [length for length in lengths if length.has_missed]
-    if len({miss.spec.dimension for miss in misses}) < 2:
-        return None
-    total = max(length.evaluations for length in lengths)
-    return Budget(total=total) if all(miss.evaluations == total for miss in misses) else None
-
-
-def inferred(lengths: Sequence[Length]) -> Budget:
+def _inferred(lengths: Sequence[Length]) -> Budget:
     """The smallest budget that allows every trial.
 
     The longest trial suggests a total, and the longest per dimension suggests a multiplier. If one
@@ -46,9 +60,9 @@ def inferred(lengths: Sequence[Length]) -> Budget:
     dimensions = {length.spec.dimension for length in lengths if length.has_missed}
     if not dimensions:
         return Budget()
-    if equal := common_total(lengths):
-        return equal
     total = max(length.evaluations for length in lengths)
+    if len(dimensions) > 1 and all(e.evaluations == total for e in lengths if e.has_missed):
+        return Budget(total=total)  # equal lengths in different dimensions
     multiplier = max(length.evaluations / length.spec.dimension for length in lengths)
     if all(total >= NEARLY * multiplier * n for n in dimensions):
         return Budget(multiplier, is_rough=True)
@@ -57,7 +71,7 @@ def inferred(lengths: Sequence[Length]) -> Budget:
     return Budget(multiplier, total, is_rough=True)
 
 
-def is_a_limit(budget: Budget, lengths: Sequence[Length]) -> bool:
+def _is_a_limit(budget: Budget, lengths: Sequence[Length]) -> bool:
     """Whether the misses pile up at this budget. If not, the solver stopped by itself.
 
     They do if half of them end near it, or if several end right at it.

@@ -93,7 +93,7 @@ def lowered(budget: Budget, by_problem: Collection[Sequence[Run]]) -> Budget:
 
     if budget.multiplier > _ENDLESS:  # then no run can be longer than all trials together
         spent = (sum(t.evaluations / t.spec.dimension for t in trials) for trials in by_problem)
-        budget = replace(budget, multiplier=math.ceil(max(spent)))
+        budget = replace(budget, multiplier=math.ceil(max(spent, default=1)))
     while not all(map(has_enough, by_problem)):
         # A tenth less, to two digits.
         budget = replace(budget, multiplier=float(f"{0.9 * budget.multiplier:.2g}"))
@@ -101,9 +101,17 @@ def lowered(budget: Budget, by_problem: Collection[Sequence[Run]]) -> Budget:
 
 
 def _repeated(trials: Sequence[Run]) -> list[Run]:
-    """Those that a repeater tracked, in the order in which they were made."""
+    """Those that a repeater tracked, in the order in which they were made.
+
+    If every restart only repeated its instance's first trial, the restarts are no evidence.
+    """
     tracked = [trial for trial in trials if trial.trial.record.repeater_budget]
-    return sorted(tracked, key=lambda trial: trial.position)
+    tracked.sort(key=lambda trial: trial.position)
+    first: dict[int, Run] = {}
+    for trial in tracked:
+        if first.setdefault(trial.trial.record.instance, trial).log != trial.log:
+            return tracked
+    return list(first.values())
 
 
 def _finished(trials: Sequence[Run], budget: float) -> list[list[Run]]:

@@ -31,6 +31,7 @@ class SolverTrials:
     repeater_budget: Budget | None  # that its script gave to cocoex's ExperimentRepeater
     baseline: str | None = None  # its name among the shipped results
     is_relabelled: bool = False  # whether its name is the user's label, which may hold math
+    is_lowered: bool = False  # whether `budget` is less, because the repeater made too few trials
 
     @classmethod
     def of(cls, name: str, sources: Sequence[Source]) -> "SolverTrials":
@@ -70,7 +71,7 @@ class SolverTrials:
                 unfinished.append(r)
         distinct = {key: _without_repeats(found) for key, found in runs.items()}
         repeats = {key: len(runs[key]) - len(distinct[key]) for key in runs}
-        budgets = _budgets(sources, runs)
+        budgets = _budgets(sources)
         return cls(
             name, tuple(sources), specs, distinct, unfinished, dict(copies), repeats, *budgets
         )
@@ -92,7 +93,12 @@ class SolverTrials:
                 runs[key] = [run.cut(budget) for run in runs[key]]
         unfinished = [record for record in self.unfinished if record.key in specs]
         own = self.budget if cut is None else self.limit
-        return replace(self, specs=specs, runs=runs, unfinished=unfinished, budget=own)
+        reduced = replace(self, specs=specs, runs=runs, unfinished=unfinished, budget=own)
+        if self.repeater_budget is None:
+            return reduced
+        allowed = Budget.smallest([own, cut or own])
+        lowered = repeater.lowered(allowed, runs.values())
+        return reduced if lowered == allowed else replace(reduced, budget=lowered, is_lowered=True)
 
     def joined(self, budget: Budget) -> "SolverTrials":
         """With a repeater's trials joined into runs of this budget, or of its own if less."""
@@ -167,33 +173,22 @@ class SolverTrials:
         return list(dict.fromkeys(source.public_home.as_posix() for source in self.sources))
 
 
-def _budgets(
-    sources: Sequence[Source], runs: dict[Key, list[Run]]
-) -> tuple[Budget, Budget, Budget | None]:
+def _budgets(sources: Sequence[Source]) -> tuple[Budget, Budget, Budget | None]:
     """A solver's `budget`, `limit` and `repeater_budget`. Each is the smallest of its folders'."""
-    limits, of_repeaters, observed = [], [], []
+    recorded, of_repeaters, observed = [], [], []
     for source in sources:
         if source.manifest.experiment:
-            limits.append(recorded_budget(source))
+            recorded.append(recorded_budget(source))
         elif given := repeater.given_budget(source):
             of_repeaters.append(given)
         else:
-            observed.append(observed_budgets.lengths_in(source))
-    given = Budget.smallest(of_repeaters) if of_repeaters else None
-    if given is not None:
-        limits.append(repeater.lowered(given, runs.values()))
-    # A batch may hold a single dimension, and then cannot tell a total from a multiple of n.
-    together = [length for lengths in observed for length in lengths]
-    if observed_budgets.common_total(together):
-        observed = [together]
-    longest = []
-    for lengths in observed:
-        budget = observed_budgets.inferred(lengths)
-        if observed_budgets.is_a_limit(budget, lengths):
-            limits.append(budget)
-        else:
-            longest.append(budget)
-    return Budget.smallest([*limits, *longest]), Budget.smallest(limits), given
+            observed.append(source)
+    budget, limit = observed_budgets.budget_and_limit(observed)
+    return (
+        Budget.smallest([budget, *recorded, *of_repeaters]),
+        Budget.smallest([limit, *recorded, *of_repeaters]),
+        Budget.smallest(of_repeaters) if of_repeaters else None,
+    )
 
 
 def are_of_both_kinds(solvers: Iterable[SolverTrials]) -> bool:

@@ -65,6 +65,23 @@ def test_batches_of_one_dimension_each_still_show_a_total():
     assert str(load(folders).budget) == "1,000"
 
 
+@pytest.mark.parametrize("names", [("m_batch0of2", "m_batch1of2"), ("m", "m")])
+@pytest.mark.parametrize("stops_by_itself", [False, True])
+def test_to_split_an_experiment_by_problem_changes_no_budget(names, stops_by_itself):
+    def made(output, folders):
+        rng = np.random.default_rng(0)
+        for folder, options in folders:
+            where = {"outer_folder": output, "result_folder": folder, "algorithm_name": "m"}
+            observer = cc.Observer("clustering", where)
+            for problem in cc.Suite("clustering", "", f"datasets: ruspini k: {options}"):
+                n = problem.dimension
+                length = n * n * rng.lognormal(0, 0.4) if stops_by_itself else 600 + n
+                problem.observe_with(observer).evaluate_many(np.zeros((int(length), n)))
+        return load(output).budget
+
+    assert made("split", zip(names, "39", strict=True)) == made("whole", [("m", "3,9")])
+
+
 def test_an_observer_that_never_misses_sets_no_budget():
     folder = observe(lambda n: 3, options="dimensions: 4", solves=lambda problem: True)
     assert str(load(folder, "cma").budget) == "2,000·n"
@@ -155,6 +172,7 @@ def test_across_suites_a_missing_baseline_is_made_by_the_advised_command(own_sui
     assert set(results.fixed_budget()["evaluations"]) == {50}
 
 
+@pytest.mark.slow
 def test_run_advises_the_command_that_makes_a_missing_baseline(own_suite):
     command = ["run", "swap", "--suite", own_suite, "--trials", 2, "-b", 5, "--jobs", 1]
     command += ["--name", "mine", "--baselines", "random-search"]

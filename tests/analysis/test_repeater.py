@@ -90,4 +90,42 @@ def test_at_its_own_budget_it_is_tested_and_the_report_says_how():
     results = cc.load_results("exdata", baselines="random-search").select(budget_multiplier=50)
     assert results.head_to_head()[["p_speed", "p_quality"]].notna().all(axis=None)
     page = cc.report(results).read_text("utf-8")
+    assert "share an instance" not in page and " runs</td>" in page
     assert "joined into runs with restarts" in page and "ended well before" not in page
+
+
+def test_only_the_problems_that_are_compared_lower_the_budget():
+    repeat(10, "1-15")
+    repeat(10, "1", "datasets: ruspini k: 3", max_sweeps=4)
+    results = cc.load_results("exdata")
+    assert results.ranking()["horizon"].item() < 10
+    assert results.ranking()["budget"].item().endswith(", of 10·n given")
+    assert results.select(k=2).ranking()["horizon"].item() == 10
+
+
+def test_the_median_gap_weighs_each_problem_the_same():
+    """The easy problem has many runs, because each success ends one."""
+    repeater, rng = cocoex.ExperimentRepeater(5), np.random.default_rng(0)
+    observer = cc.Observer("clustering")
+    while not repeater.done(message=False):
+        for problem in cc.Suite("clustering", "instances: 1-3", "datasets: ruspini k: 2-4"):
+            if not repeater.done(problem):
+                best = cc.optimum("ruspini", problem.k).centres.ravel()
+                distance = rng.uniform(10, 11) * (1e-9 if problem.k == 2 else 1)
+                problem.observe_with(observer)(best + distance)
+                problem.evaluate_many([best + 99] * 2)
+                repeater.track(problem)
+    results = cc.load_results("exdata")
+    easy, *hard = results.fixed_budget()["trials"]
+    assert easy > sum(hard) and float(verdict_of(results)[0].split()[-1].rstrip(".")) > 0.1
+
+
+def test_restarts_that_repeat_their_instances_trial_are_no_further_runs():
+    repeater, observer = cocoex.ExperimentRepeater(5), cc.Observer("clustering")
+    while not repeater.done(message=False):
+        for problem in cc.Suite("clustering", "instances: 1-4", "dimensions: 4"):
+            problem.observe_with(observer).evaluate_many([problem.initial_solution] * 4)
+            repeater.track(problem)
+    results = cc.load_results("exdata")
+    assert len(results.trials()) == 20
+    assert results.fixed_budget()[["trials", "evaluations"]].values.tolist() == [[4, 4]]

@@ -378,7 +378,8 @@ def tables_state_their_budget(report):
         for name, other in sources:
             if budget_in(other, dimension)[0] != stated:
                 yield f"{name} and fixed-budget state different budgets"
-        if abs(used - stated) > 1 + leeway * stated and f"{solver} had only" not in notes:
+        is_short = f"{solver} had only" in notes or f"{solver} has trials for three" in notes
+        if abs(used - stated) > 1 + leeway * stated and not is_short:
             yield f"fixed-budget states {stated:g} evaluations on {problem}, and has {used}"
         trials = [
             trial for trial in report.trials[solver, problem] if trial["status"] == "complete"

@@ -20,26 +20,26 @@ FEATURES = {
 }
 # A column for each feature. Two suites at once get no pages of cocopp's.
 CASES = """
-    clustering  total       batches     one         fixed
-    clustering  total       repeater    two         expensive
-    clustering  unequal     repeater    nine        expensive
+    clustering  total       observer    one         fixed
+    clustering  multiple    repeater    two         fixed
+    clustering  unequal     run         nine        expensive
     clustering  multiple    run         failed      fixed
-    clustering  total       observer    reader      fixed
-    weber       total       repeater    one         fixed
-    weber       total       batches     two         expensive
-    weber       multiple    batches     nine        fixed
-    weber       unequal     observer    failed      expensive
-    weber       multiple    run         reader      expensive
-    own         multiple    observer    one         expensive
-    own         unequal     run         two         fixed
-    own         total       observer    nine        fixed
-    own         total       batches     failed      expensive
-    own         total       repeater    reader      expensive
-    two         total       run         one         -
-    two         multiple    observer    two         -
-    two         unequal     run         nine        -
-    two         multiple    repeater    failed      -
-    two         unequal     batches     reader      -
+    clustering  multiple    batches     reader      expensive
+    weber       multiple    run         one         expensive
+    weber       total       observer    two         expensive
+    weber       total       batches     nine        fixed
+    weber       unequal     repeater    failed      expensive
+    weber       unequal     repeater    reader      expensive
+    own         total       repeater    one         fixed
+    own         multiple    batches     two         fixed
+    own         unequal     observer    nine        fixed
+    own         total       observer    failed      fixed
+    own         total       run         reader      fixed
+    two         total       batches     one         -
+    two         unequal     run         two         -
+    two         multiple    repeater    nine        -
+    two         unequal     batches     failed      -
+    two         multiple    observer    reader      -
 """
 CASES = [tuple(line.split()) for line in CASES.strip().splitlines()]
 # `make test` audits this one, which the forgeries start from. `make test-all` audits the others.
@@ -53,7 +53,8 @@ def test_the_cases_have_every_pair_of_features():
 
     wanted = set().union(*map(pairs, product(*FEATURES.values())))
     assert wanted - set().union(*map(pairs, CASES)) == {
-        (("suite", "two"), ("targets", "fixed")),  # the product refuses these two
+        (("suite", "two"), ("targets", "fixed")),  # the product refuses these three
+        (("suite", "own"), ("targets", "expensive")),
         (("suite", "two"), ("targets", "expensive")),
         (("budget", "unequal"), ("solvers", "one")),
     }

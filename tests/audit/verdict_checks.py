@@ -26,7 +26,7 @@ def subject_of(report):
     own = [name for name in ranked if not name.endswith("(baseline)")] or ranked
     named = []
     for label, solver in report.names.items():
-        opening = rf"evaluations, {re.escape(in_a_sentence(label))}(, the| solves| reaches)"
+        opening = rf"evaluations, {re.escape(in_a_sentence(label))}(, which| solves| reaches)"
         if solver in own and re.search(opening, report.findings[0]):
             named.append(solver)
     return named[0] if len(named) == 1 else None

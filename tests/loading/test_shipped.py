@@ -152,6 +152,7 @@ def test_a_baseline_unpacks_to_an_ordinary_result_folder():
     assert cc.load_results("cma").solvers == ["cma"]
 
 
+@pytest.mark.slow
 def test_a_suite_ships_as_files_alone():
     """With baselines of its own, in a copy of the package whose Python is untouched."""
     for folder in ("coco_clustering", "postprocessing", "suites"):
