@@ -1,8 +1,12 @@
+import shlex
+import sys
 import traceback
 from pathlib import Path
 
 import pytest
+from helpers import TINY, contents
 
+import coco_clustering as cc
 from coco_clustering.privacy import public_path, public_text, public_traceback
 
 
@@ -11,7 +15,9 @@ from coco_clustering.privacy import public_path, public_text, public_traceback
     [
         ("No such file: '/home/Jo Doe/my data.json'", "No such file: 'my data.json'"),
         ("cannot open /home/jo/x.json: denied", "cannot open x.json: denied"),
-        ("cannot open /home/Jo Doe/x.json for reading", "cannot open x.json for reading"),
+        ("no ‘/home/jo/my w.txt’ or `/home/jo/w'", "no ‘my w.txt’ or `w'"),
+        ("gcc -I/home/jo/inc </home/jo/w>", "gcc -Iinc <w>"),
+        ("file:///home/jo/w.txt", "file://w.txt"),
         ("copy /home/jo/a to /home/jo/b", "copy a to b"),
         ("exec:/home/jo/solver --config=/home/jo/c.json", "exec:solver --config=c.json"),
         ("/home/jo/mine.py:climb", "mine.py:climb"),
@@ -24,10 +30,29 @@ def test_an_absolute_path_is_cut_to_its_last_part(private, public):
 
 
 @pytest.mark.parametrize(
-    "text", ["1 / 2", "a/b and ../c/d", "(f - f*)/f*", "type(s) for /: 'int'", "https://a.org/b"]
+    "text",
+    [
+        "1 / 2",
+        "1 /sqrt(n)",
+        "a/b and ../c/d",
+        "(f - f*)/f*",
+        "type(s) for /: 'int'",
+        "https://a.org/b",
+    ],
 )
 def test_other_slashes_stay(text):
     assert public_text(text) == text
+
+
+def test_a_folder_whose_name_has_spaces_is_known_by_its_being_there(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("home") / "OneDrive - Acme Corp/secret project"
+    folder.mkdir(parents=True)
+    assert public_text(f"{folder / 'w.txt'} not found in a/b.") == "w.txt not found in a/b."
+
+
+def test_two_files_of_one_name_can_be_told_apart():
+    one, other = (public_text(f"'/home/jo/{name}/c.json'", tell_apart=True) for name in "ab")
+    assert one != other and "jo" not in one and one.startswith("'c.json")
 
 
 def test_a_path_in_the_working_folder_becomes_relative():
@@ -49,3 +74,19 @@ def test_a_traceback_keeps_files_lines_and_exceptions_but_no_source():
         assert 'File "mine.py", line 2, in solve' in public
         assert "ZeroDivisionError: division by zero" in public
         assert str(Path(__file__).parent) not in public
+
+
+def test_an_observers_info_has_no_path():
+    observer = cc.Observer("clustering", {"algorithm_info": "with /home/jo/c.json"})
+    with cc.get_problem("ruspini", 2).observe_with(observer) as problem:
+        problem(problem.initial_solution)
+    written = b"".join(contents("exdata", "*.info", "clustering.json").values())
+    assert written.count(b"with c.json") == 2 and b"home" not in written
+
+
+def test_what_a_program_printed_goes_to_the_terminal_alone(capsys):
+    Path("program.py").write_text("import warnings\nwarnings.warn('hm')  # a secret line")
+    with pytest.warns(cc.ClusteringWarning):
+        cc.run(f"exec:{shlex.join([sys.executable, 'program.py'])}", **TINY | {"trials": 1})
+    assert "a secret line" in capsys.readouterr().err
+    assert not any(b"a secret line" in content for content in contents("exdata").values())

@@ -7,12 +7,8 @@ from pathlib import Path
 from coco_clustering import defaults
 from coco_clustering.arguments import evaluations, positive, whole_number
 from coco_clustering.errors import InputError
-from coco_clustering.files import digest
 from coco_clustering.logs.experiment import (
-    SOLVER,
-    UNKNOWN,
     Batch,
-    Checksums,
     ExperimentRecord,
     short_version,
 )
@@ -82,13 +78,6 @@ class Recipe:
         """Of the libraries that its trials depend on."""
         return library_versions({"numpy", "scipy", *self.solver.libraries()})
 
-    def checksums(self) -> Checksums:
-        """The solver's. If a parameter is recorded without its path, that counts here."""
-        checksums, given = self.solver.checksums(), shown(self.parameters)
-        if public(given) == given or checksums[SOLVER] == UNKNOWN:
-            return checksums
-        return checksums | {SOLVER: digest(checksums[SOLVER] + repr(given))}
-
 
 @dataclass(frozen=True, eq=False)
 class Task:
@@ -137,7 +126,7 @@ class Experiment:
             vouching = short_version({"built-in": built_in})
             record = replace(record, built_in=built_in, version_to_vouch=vouching)
         else:
-            checksums = recipe.checksums()
+            checksums = recipe.solver.checksums()
             record = replace(record, checksums=checksums, version_to_vouch=short_version(checksums))
         if self.batch is not None:
             number, plan = self.batch

@@ -29,7 +29,7 @@ def shown(given: Mapping[str, object]) -> dict[str, str]:
 
 def public(parameters: Mapping[str, str]) -> dict[str, str]:
     """As a name or a result folder may show them: with no absolute path."""
-    return {key: public_text(text) for key, text in parameters.items()}
+    return {key: public_text(text, tell_apart=True) for key, text in parameters.items()}
 
 
 def with_parameters(name: str, parameters: Mapping[str, str]) -> str:

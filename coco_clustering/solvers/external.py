@@ -16,7 +16,7 @@ from coco_clustering.coco.problem import Problem
 from coco_clustering.errors import InputError, warn
 from coco_clustering.files import digest
 from coco_clustering.logs.experiment import SOLVER, SOURCE, Checksums
-from coco_clustering.privacy import public_path, public_text
+from coco_clustering.privacy import PROGRAMS_OUTPUT, public_path, public_text
 from coco_clustering.processes import GRACE, Family, Stopwatch, kill_descendants
 from coco_clustering.solvers.line_protocol import ProtocolError, answer, opening
 from coco_clustering.solvers.protocol import Function, KeptSource, Solver
@@ -90,7 +90,7 @@ class ExternalSolver(Solver):
             except ProtocolError as error:
                 errors.seek(max(0, errors.seek(0, os.SEEK_END) - 2000))
                 if said := errors.read().decode(errors="replace").strip():
-                    error.add_note(f"Its standard error ends with:\n{said}")
+                    error.add_note(f"{PROGRAMS_OUTPUT}\n{said}")
                 raise
             finally:
                 child.close()

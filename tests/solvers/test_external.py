@@ -73,10 +73,10 @@ print("done")
         ),
     ],
 )
-def test_a_bad_child_fails_its_trial_and_is_ended(source, message):
+def test_a_bad_child_fails_its_trial_and_is_ended(source, message, capsys):
     with pytest.warns(cc.ClusteringWarning, match="1 trial.* failed"):
         (record,) = records(child(source, exec_timeout=1.5 if "1.5" in message else 60))
-    assert re.search(message, record.error)
+    assert record.status == "failed" and re.search(message, capsys.readouterr().err)
     wait_for(lambda: all(is_gone(int(pid)) for pid in Path("pids").read_text().split()))
 
 
