@@ -172,6 +172,11 @@ class Admission:
             reason = "The solver has changed, or a file, setting or library that it uses"
         difference = _difference(task, kept, played)
         what = f"results that this solver does not give: {difference}. {reason}"
+        if played.record.error and self._experiment.overwrite:
+            raise InputError(
+                f"{self._place} is not overwritten, because the solver no longer works: "
+                f"{difference}. Mend the solver, or delete the folder yourself."
+            )
         self._refuse(self._refusals.error(self._place, what, before))
 
     def _refuse(self, refusal: InputError) -> None:

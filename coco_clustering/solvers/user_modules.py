@@ -1,6 +1,7 @@
 """The user's own modules: which of them a solver has loaded, and their checksums."""
 
 import ast
+import importlib._bootstrap
 import sys
 import sysconfig
 import threading
@@ -13,7 +14,7 @@ from importlib.util import find_spec, resolve_name
 from pathlib import Path
 from secrets import token_hex
 from types import ModuleType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from coco_clustering.files import digest
 
@@ -51,7 +52,7 @@ class UserModules:
     @contextmanager
     def in_use(self) -> Iterator[Files]:
         """Gives `files`. What is loaded meanwhile is added to them at the end."""
-        with self._in_place_of_the_others():
+        with self._in_place_of_the_others(), _imports_by_name() as by_name:
             before = set(sys.modules)
             try:
                 yield self.files
@@ -59,6 +60,9 @@ class UserModules:
                 new = {name: sys.modules[name] for name in set(sys.modules) - before}
                 self.loaded |= {name: module for name, module in new.items() if is_users(name)}
                 self.files.update(_files_of(new.keys() - {SOLVER_FILE}))
+                # The running script, or another solver, may have loaded these already.
+                self.loaded |= {name: sys.modules[name] for name in by_name if is_users(name)}
+                self.files.update(with_their_imports(by_name))
 
     @contextmanager
     def _in_place_of_the_others(self) -> Iterator[None]:
@@ -76,6 +80,28 @@ class UserModules:
                     sys.path.remove(str(self.folder))
                 self.loaded |= _take_out()
                 sys.modules.update(others)
+
+
+@contextmanager
+def _imports_by_name() -> Iterator[set[str]]:
+    """The modules that `importlib.import_module` is asked for meanwhile, loaded or not.
+
+    A solver may hold that function itself, so we watch the one that it calls.
+    """
+    machinery: Any = importlib._bootstrap
+    genuine, names = machinery._gcd_import, set()
+
+    def watched(*arguments: Any, **keywords: Any) -> ModuleType:
+        module: ModuleType = genuine(*arguments, **keywords)
+        names.add(getattr(module, "__name__", ""))
+        return module
+
+    with _swapping:
+        machinery._gcd_import = watched
+        try:
+            yield names
+        finally:
+            machinery._gcd_import = genuine
 
 
 @cache

@@ -128,7 +128,7 @@ def test_a_stopped_run_keeps_its_trials_and_no_workers(serial, how, k, instance)
     kept = len(records("exdata/solve"))
     assert earlier <= kept < 12
     held.unlink()
-    assert f"kept, {12 - kept} to run" in cli(*RUN).stderr
+    assert (f"kept, {12 - kept} to run" in cli(*RUN).stderr) == (kept > 0)
     assert contents("exdata/solve") == contents(serial)
 
 

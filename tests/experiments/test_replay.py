@@ -166,6 +166,25 @@ def test_overwrite_discards_only_what_would_be_refused(capsys):
         cc.run("random-search", overwrite=True, batch=(1, 2), **TINY)
 
 
+def test_overwrite_keeps_the_trials_of_a_solver_that_no_longer_works(run):
+    write_solver()
+    folder = run("mine.py:climb")
+    Path("config.json").unlink()
+    with pytest.raises(cc.ClusteringError, match=r"not overwritten.*FileNotFoundError"):
+        run("mine.py:climb", overwrite=True)
+    assert [record.status for record in records(folder)] == ["complete"] * 3
+
+
+def test_two_paths_that_end_alike_are_two_solvers(tmp_path_factory):
+    def configured(problem, budget, rng, path):
+        problem(problem.initial_solution + len(path))
+
+    paths = [str(tmp_path_factory.mktemp(name) / "c.json") for name in ("a", "longer")]
+    folders = cc.run(configured, params={"path": paths}, version=1, **TINY)
+    assert len(set(folders)) == len(cc.load_results("exdata").solvers) == 2
+    assert not any(b"longer" in content for content in contents("exdata").values())
+
+
 def test_overwrite_leaves_what_run_did_not_make():
     Path("exdata/notes").mkdir(parents=True)
     Path("exdata/notes/a.info").write_text("mine")
@@ -273,6 +292,14 @@ def test_a_module_that_only_one_trial_loads_is_copied_and_its_edit_is_seen(run, 
     edit("utils/rare.py", "50", "60")
     with pytest.raises(cc.ClusteringError, match=r"instance 14.*changed: utils/rare\.py"):
         run(solver, **many)
+
+
+def test_a_helper_that_is_asked_for_by_name_counts_although_it_was_loaded(restart_python):
+    write_solver()
+    import_module("helper")
+    folder = cc.run(import_module("mine").climb, keep_source=True, **TINY)
+    assert "helper.py" in Manifest.read(folder).experiment.checksums
+    assert (folder / "source/helper.py").exists()
 
 
 def test_a_mended_crash_resumes_and_the_kept_source_follows(run):
