@@ -4,6 +4,7 @@ Each has cocopp's name, and a name of its own that begins with \\clustering. Of 
 first counts, so in a paper that also has results on bbob, cocopp's names are taken.
 """
 
+import re
 from pathlib import Path
 
 import cocopp
@@ -14,6 +15,7 @@ from coco_clustering.plugin.cocopp_folder import Folder
 from coco_clustering.plugin.cocopp_wording import Wording
 
 FILE = "cocopp_commands.tex"
+_ALIAS = re.compile(r"^\\providecommand\{\\\w+\}\{\\clustering\w+\}\n", re.MULTILINE)
 
 
 def macros(folder: Folder, wording: Wording, captions: list[str], place: str) -> str:
@@ -50,6 +52,11 @@ def _under_both_names(theirs: str, arguments: str, body: str) -> str:
     )
 
 
-def prepend(path: Path, commands: str) -> None:
-    """As cocopp does, so that the latest call's definitions count."""
-    replace_file(path, commands.encode() + (path.read_bytes() if path.exists() else b""))
+def add_to(path: Path, commands: str) -> None:
+    """Our own names go first, so that the latest call's definitions count, as with cocopp.
+
+    cocopp's names go last. The file may hold bbob's definitions too, and those must keep them.
+    """
+    own, aliases = _ALIAS.sub("", commands), "".join(_ALIAS.findall(commands))
+    before = path.read_bytes().rstrip(b"\n") + b"\n" if path.exists() else b""
+    replace_file(path, own.encode() + before + aliases.encode())

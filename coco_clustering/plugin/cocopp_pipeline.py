@@ -276,5 +276,5 @@ def _move(
     for folder, place in zip(folders, places, strict=True):
         macros = cocopp_pages.write(folder, wording, call, place.name)
         shutil.move(folder.path, place)
-        cocopp_macros.prepend(output / cocopp_macros.FILE, macros)
+        cocopp_macros.add_to(output / cocopp_macros.FILE, macros)
     return places[-1] / folders[-1].first_page

@@ -9,6 +9,7 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import cached_property
 
+from coco_clustering.analysis.friedman import NOT_TESTED
 from coco_clustering.analysis.study import Study
 from coco_clustering.figures.curves import MOST_BANDS
 from coco_clustering.figures.panels import Panel, grids
@@ -155,6 +156,7 @@ class _Article:
             "advice": how_to_even_the_budgets(study),
             "tables": self.tables,
             "has_mean_ranks": "critical-difference" in self.single_plots,
+            "ranks_are_tested": bool((study.mean_ranks["test"] != NOT_TESTED).any()),
             "grids": grid_files,
             "is_read_between_rows": study.is_read_between_rows,
             "most_bands": MOST_BANDS,

@@ -178,8 +178,9 @@ def _on_trials(comparison: Comparison, solver: SolverTrials) -> Iterator[Note]:
         )
         yield Note(Weight.BY_THE_WAY, text)
     if comparison.falls_short(solver):
+        had = "has trials for three runs of only" if solver.is_lowered else "had only"
         text = (
-            f"{name} had only {solver.budget} evaluations, where the solvers are compared at "
+            f"{name} {had} {solver.budget} evaluations, where the solvers are compared at "
             f"{comparison.budget}."
         )
         if not failures:
@@ -206,7 +207,8 @@ def _on_trials(comparison: Comparison, solver: SolverTrials) -> Iterator[Note]:
             "more evidence, run more instances."
         )
         yield Note(Weight.INFORMATIVE, text)
-    if any(len(solver.observations(spec)) < len(solver.runs_on(spec)) for spec in problems):
+    tested = solver.joined(comparison.budget)
+    if any(len(tested.observations(spec)) < len(tested.runs_on(spec)) for spec in problems):
         text = (
             f"Some trials of {name} share an instance and with it their start, or their whole "
             "log. Tests and intervals take such trials as one observation."

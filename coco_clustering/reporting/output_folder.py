@@ -41,7 +41,7 @@ def free_place(output: Path, may_renew_an_article: bool = False) -> Path:
         return output  # for the error that names it
 
     def is_free(place: Path) -> bool:
-        if _has_edited_article(place) and not may_renew_an_article:
+        if _edited_articles(place) and not may_renew_an_article:
             return False
         return not _objection(place, _replaced(place))
 
@@ -50,7 +50,8 @@ def free_place(output: Path, may_renew_an_article: bool = False) -> Path:
 
 
 def has_pdfs(output: Path) -> bool:
-    return _has_edited_article(output) or any(name.endswith(".pdf") for name in _ledger(output))
+    had_pdfs = any(name.endswith(".pdf") for name in _ledger(output))
+    return had_pdfs or bool(_edited_articles(output))
 
 
 def links(output: Path) -> list[str]:
@@ -69,7 +70,7 @@ def links(output: Path) -> list[str]:
 
 
 def publish(output: Path, files: dict[str, bytes]) -> None:
-    if _has_edited_article(output):
+    if output / _ARTICLE in _edited_articles(output):
         files = {name: content for name, content in files.items() if name != _ARTICLE}
     require_free(output, files)
     old, new = _ledger(output), {name: [digest(content)] for name, content in files.items()}
@@ -99,22 +100,23 @@ def _objection(output: Path, names: Iterable[str]) -> str:
     for name in names:
         if (output / name).exists() and not _is_ours(output / name, ledger.get(name, [])):
             return f"{output / name} {in_the_way}"
-    if _has_edited_article(output) and not _takes_its_sentences_from_us(output):
-        return (
-            f"{output / _ARTICLE} was edited, and holds its own sentences about the results, as "
-            "articles up to version 0.4 do. New tables could make those sentences false."
-        )
+    for article in _edited_articles(output):
+        if f"{_RESULTS}.tex" not in ledger and _RESULTS.encode() not in article.read_bytes():
+            return (
+                f"{article} was edited, and holds its own sentences about the results, as "
+                "articles up to version 0.4 do. New tables could make those sentences false."
+            )
     return ""
 
 
-def _takes_its_sentences_from_us(output: Path) -> bool:
-    was_written_so = f"{_RESULTS}.tex" in _ledger(output)
-    return was_written_so or _RESULTS.encode() in (output / _ARTICLE).read_bytes()
-
-
-def _has_edited_article(output: Path) -> bool:
-    article = output / _ARTICLE
-    return article.is_file() and not _is_ours(article, _ledger(output).get(_ARTICLE, []))
+def _edited_articles(output: Path) -> list[Path]:
+    """Also under another name, if it includes files of the folder `article`."""
+    ledger, found = _ledger(output), []
+    for path in sorted(output.glob("*.tex")):
+        if path.is_file() and not _is_ours(path, ledger.get(path.name, [])):
+            is_article = path.name == _ARTICLE or b"{article/" in path.read_bytes()
+            found += [path] if is_article else []
+    return found
 
 
 def _is_ours(path: Path, checksums: list[str]) -> bool:

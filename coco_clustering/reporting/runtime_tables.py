@@ -66,8 +66,8 @@ def ranking_table(study: Study, names: Names) -> Table:
             ]
         )
     legend = (
-        "The area measures how fast a solver makes progress, from 0 to 1. A solver is tied with "
-        "the first of its rank if Welch's t-test, with Holm's correction, gives p ≥ 0.05."
+        "The area measures how fast a solver makes progress, from 0 to 1. Solvers are tied if "
+        "Welch's t-test, with Holm's correction, gives p ≥ 0.05 between each two of them."
     )
     if has_intervals:
         legend += " The interval is Student's"

@@ -34,7 +34,10 @@ LENGTHY = ["What it is", "Defined in", "Parameters", "Made with", "From"]
 
 def facts(comparison: Comparison, solver: SolverTrials) -> dict[str, str]:
     """By heading. The order is that of provenance.csv."""
-    counts = [len(solver.runs_on(spec)) for spec in comparison.problems]
+    trials = _span(len(solver.runs_on(spec)) + solver.failed(spec) for spec in comparison.problems)
+    if solver.repeater_budget is not None:
+        restarted = solver.joined(comparison.budget)
+        trials += f", in {_span(len(restarted.runs_on(spec)) for spec in comparison.problems)} runs"
     manifests, records = [source.manifest for source in solver.sources], solver.records
     can_restart = all(m.experiment is None or m.experiment.can_restart for m in manifests)
     libraries, settings = [], []
@@ -45,7 +48,7 @@ def facts(comparison: Comparison, solver: SolverTrials) -> dict[str, str]:
     defined_in = _each(m.experiment and m.experiment.solver_text for m in manifests)
     restarts = _each(can_restart and record.restarts for record in records)
     return {
-        "Trials a problem": " to ".join(map(str, sorted({min(counts), max(counts)}))),
+        "Trials a problem": trials,
         "Failed": str(len(solver.failures)),
         "Seeds": _each(record.seed for record in records),
         "Restarts": "by COCO's repeater" if solver.repeater_budget else restarts,
@@ -60,6 +63,12 @@ def facts(comparison: Comparison, solver: SolverTrials) -> dict[str, str]:
         "Command": "\n".join(repeat.command for repeat in how_to_repeat(solver)),
         "What it is": what_it_is(comparison, solver),
     }
+
+
+def _span(counts: Iterable[int]) -> str:
+    """Such as "15", or "12 to 15"."""
+    least, *others = sorted(set(counts))
+    return f"{least} to {others[-1]}" if others else str(least)
 
 
 def what_it_is(comparison: Comparison, solver: SolverTrials) -> str:

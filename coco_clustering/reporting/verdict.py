@@ -5,8 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-import numpy as np
-
+from coco_clustering.analysis.fixed_budget import median_gap
 from coco_clustering.analysis.significance import LEVEL
 from coco_clustering.analysis.study import Study
 from coco_clustering.analysis.subject import Subject, subject_of
@@ -97,15 +96,14 @@ class _Writer:
         comparison, solver = self._comparison, self._solver
         name = self._names[solver.name]
         if self._subject.best_of > 1 and solver.baseline is None:
-            name += f", the fastest of your {self._subject.best_of},"
+            name += f", which has the best area of your {self._subject.best_of},"
         target = comparison.targets[-1]
         verb = "solves" if target == FINAL_TARGET else f"reaches a gap of {number(target)} on"
         solved = self._study.ranking.set_index("solver")["solved_by_horizon"][solver.name]
-        gaps = [run.cut(comparison.budget_on(run.spec)).gap for run in solver.all_runs]
         sentences = [
             f"Within {self._budget}, {name} {verb} {solved} of "
             f"{counted(len(comparison.problems), 'problem')}.",
-            f"Its median gap is {number(float(np.median(gaps)), 2)}.",
+            f"Its median gap is {number(median_gap(comparison, solver), 2)}.",
         ]
         return " ".join(sentences + self._on_the_budget())
 
@@ -121,14 +119,16 @@ class _Writer:
                     found.append(self._names[solver.name])
             return joined(found)
 
-        if who := setting_it(lambda solver: solver.budget != solver.limit):
+        if who := setting_it(
+            lambda solver: not solver.is_lowered and solver.budget != solver.limit
+        ):
             sentences.append(
                 f"That budget is the longest trial of {who}, whose trials show no common limit."
             )
-        if who := setting_it(lambda solver: solver.repeater_budget not in (None, solver.budget)):
+        if who := setting_it(lambda solver: solver.is_lowered):
             sentences.append(
                 f"That budget is less than {who} was given, because its repeater made too few "
-                "trials for three runs of the whole budget on every problem."
+                "different trials for three runs of the whole budget on every problem."
             )
         return sentences
 
@@ -180,8 +180,12 @@ class _Writer:
     def _obstacle(self, rival: SolverTrials, question: _Question) -> str:
         """Why there is no test against this rival."""
         pair = self._solver, rival
-        if short := [self._names[s.name] for s in pair if self._comparison.falls_short(s)]:
-            return f"{joined(short)} had less than {self._budget}"
+        for short in filter(self._comparison.falls_short, pair):
+            if short.is_lowered:
+                return (
+                    f"the trials of {self._names[short.name]} make too few runs of {self._budget}"
+                )
+            return f"{self._names[short.name]} had less than {self._budget}"
         if all(s.is_deterministic_on(spec) for s in pair for spec in self._comparison.problems):
             return "both are deterministic"
         varying = "areas" if question is _SPEED else "final values"

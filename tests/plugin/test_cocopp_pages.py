@@ -202,11 +202,12 @@ def test_both_articles_compile_on_each_suite(suite, problems, solvers):
     cli("report", "--suite", suite, "--baselines", solvers, *problems, "--cocopp", "--pdf")
     for article in Path("ppdata").rglob("article.tex"):
         text, smallest = compiled(article)
-        assert smallest >= 7 and suite in text
+        assert smallest >= 7
         if article.parent.name == "ppdata":  # ours names the baselines once, in a sentence
-            assert re.search(r"The results of cma\b.* are baselines", article.read_text("utf-8"))
+            source = Path("ppdata/article/experiment.tex").read_text("utf-8")
+            assert suite in source and re.search(r"The results of cma\b.* are baselines", source)
         else:
-            assert "cma (baseline)" in text
+            assert suite in text and "cma (baseline)" in text
     assert len(list(Path("ppdata").rglob("article.pdf"))) == 2
 
 

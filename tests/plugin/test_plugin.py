@@ -257,3 +257,21 @@ def test_datasets_and_k_select_in_a_cocoex_script():
         assert suite.ids() == ["clustering_f001_i04_d12"]
         """
     )
+
+
+def test_in_a_shared_file_of_macros_bbob_keeps_cocopps_names(archive_cache):
+    Path("shared.tex").write_text(r"\providecommand{\algsfolder}{bbob/}")
+    python(
+        """
+        from pathlib import Path
+        from coco_clustering.plugin.cocopp_macros import _under_both_names, add_to
+        for folder in ("first/", "second/"):
+            add_to(Path("shared.tex"), _under_both_names("algsfolder", "", folder))
+        """,
+        env=archive_cache,
+    )
+    first = {}  # of two definitions, LaTeX keeps the first
+    for line in Path("shared.tex").read_text().splitlines():
+        name, _, body = line.removeprefix("\\providecommand{\\").partition("}{")
+        first.setdefault(name, body[:-1])
+    assert first == {"algsfolder": "bbob/", "clusteringalgsfolder": "second/"}

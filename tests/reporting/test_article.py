@@ -9,7 +9,7 @@ import pytest
 from helpers import ROOT, TINY, cli, compiled, contents, pages_of, read_csv
 
 import coco_clustering as cc
-from coco_clustering.reporting.output_folder import publish
+from coco_clustering.reporting.output_folder import free_place, publish
 from coco_clustering.solvers.built_in import BUILT_IN, scipy_methods
 from coco_clustering.solvers.descriptions import description
 
@@ -45,6 +45,7 @@ def test_three_solvers_on_the_27():
     assert re.search(r"References.*Gallagher.*Research 7, 1.30, 2006\..*Nelder and R", text)
 
 
+@pytest.mark.slow
 def test_the_ert_table_is_mostly_finite_and_a_clash_keeps_its_mark():
     folder = cc.run("random-search", **TINY)
     text, source = article(folder, baselines="random-search", max_evaluations=40)
@@ -106,6 +107,7 @@ def test_an_edited_article_has_the_new_verdict_and_no_old_number():
     assert tex.read_text() == edited
 
 
+@pytest.mark.slow
 def test_a_plain_run_leaves_an_edited_article_and_its_tables_alone(results):
     cc.report(results["kmeans"], k=2, pdf=True)
     with open("ppdata/article.tex", "a") as tex:
@@ -116,6 +118,15 @@ def test_a_plain_run_leaves_an_edited_article_and_its_tables_alone(results):
     assert paper.items() <= contents("ppdata").items()
     cli(*command, "--pdf")
     assert "swap solves" in Path("ppdata/article/results.tex").read_text("utf-8")
+
+
+def test_an_article_that_was_renamed_is_the_users_too():
+    article = (ROOT / "postprocessing/article.tex").read_bytes()
+    publish(Path("ppdata"), {"article.tex": article, "article/results.tex": b""})
+    assert free_place(Path("ppdata")) == Path("ppdata")
+    Path("ppdata/article.tex").rename("ppdata/paper.tex")
+    assert free_place(Path("ppdata")) == Path("ppdata/clustering")
+    assert free_place(Path("ppdata"), may_renew_an_article=True) == Path("ppdata")
 
 
 @pytest.mark.parametrize("output", ["ppdata", "paper"])

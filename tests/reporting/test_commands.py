@@ -46,6 +46,7 @@ def repeats(folder):
     return how_to_repeat(load(folder).loaded[0])
 
 
+@pytest.mark.slow
 def test_a_run_is_repeated_in_an_empty_directory_from_a_zip_and_its_printed_command(files):
     suite = shutil.copytree(ROOT / "tests/formats/1/suite", "own") / Path("line.toml")
     flags = [

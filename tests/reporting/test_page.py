@@ -11,6 +11,8 @@ from matplotlib.image import imread
 
 import coco_clustering as cc
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def site(results, tmp_path_factory):
@@ -142,7 +144,6 @@ def wide(tmp_path_factory):
     return cc.report(root / "exdata", baselines="all", output=root / "report").parent
 
 
-@pytest.mark.slow
 def test_every_column_sorts_by_value(chromium, wide):
     page = opened(chromium, wide)
     table = page.locator("table.provenance")
@@ -158,7 +159,6 @@ def test_every_column_sorts_by_value(chromium, wide):
         assert [t for t in texts if re.match(r"[−+<≈∞]|\d+[,.e]\d", t) and "·n" not in t] == []
 
 
-@pytest.mark.slow
 def test_a_wide_table_keeps_its_header_and_shows_where_it_is_cut(chromium, wide):
     page = opened(chromium, wide, viewport={"width": 1280, "height": 400})
     page.get_by_text("The table has 20 rows").click()
@@ -270,7 +270,6 @@ def crowded(tmp_path_factory):
     return cc.report(results, output=root / "report").parent
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_each_swatch_has_a_marker_and_a_contrast_of_three(chromium, crowded, scheme):
     page = opened(chromium, crowded, color_scheme=scheme, device_scale_factor=3)

@@ -123,6 +123,7 @@ def test_a_mistake_gets_a_message(loaded, mistake, message):
         mistake(loaded)
 
 
+@pytest.mark.slow
 def test_figures_for_a_column(results):
     folders = [results["nelder-mead"], results["kmeans"]]
     flags = ["--k", 2, "--width", 3.3, "--color", "nelder-mead=teal", "--baselines", "cma"]

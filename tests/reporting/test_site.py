@@ -127,6 +127,7 @@ def test_a_failure_says_where_and_why(site):
     assert "0/3\n(3 failed)" in (site / "problems.html").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_the_callers_state_and_cache_are_untouched(results, tmp_path, archive_cache):
     python(
         f"""

@@ -56,7 +56,9 @@ def test_the_users_solver_is_the_subject_even_if_it_is_last(everyone):
 
 def test_beside_a_baseline_the_verdict_names_the_users_other_solvers(everyone):
     opening, speed, quality = verdict_of(everyone.select("far,close,middling,swap"))
-    assert "close, the fastest of your 3, solves" in opening and "first of four" in speed
+    assert (
+        "close, which has the best area of your 3, solves" in opening and "first of four" in speed
+    )
     assert "ahead of middling, far and swap (" in speed
     assert "better than middling and far, and does not differ significantly from swap (" in quality
 
@@ -65,7 +67,7 @@ def test_the_reference_is_the_subject_only_if_it_is_a_candidate(everyone):
     results = everyone.select("far,close,middling,swap")
     opening, speed, _ = verdict_of(results, reference="far")
     assert "evaluations, far solves" in opening and "fourth of four" in speed
-    assert "close, the fastest of your 3" in verdict_of(results, reference="swap")[0]
+    assert "close, which has the best area of your 3" in verdict_of(results, reference="swap")[0]
 
 
 def test_those_that_beat_the_subject_come_first(everyone):
