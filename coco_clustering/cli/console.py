@@ -1,15 +1,29 @@
 """Printing. Users' text is never read as markup."""
 
+import gc
 import shutil
 import sys
 import textwrap
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypeVar
 
 import click
 
 T = TypeVar("T")
+
+
+@contextmanager
+def rarely_collecting_garbage() -> Iterator[None]:
+    """For the report at a command's end. It makes many objects, and little garbage."""
+    usual = gc.get_threshold()
+    gc.set_threshold(1_000_000)
+    try:
+        yield
+    finally:
+        gc.freeze()  # else the exit searches them all once more
+        gc.set_threshold(*usual)
 
 
 def note(message: str) -> None:

@@ -188,6 +188,7 @@ def carry_out(
         ) from None
 
 
+@console.rarely_collecting_garbage()
 def _close(
     experiments: Sequence["Experiment"],
     failures: list[str],

@@ -1,6 +1,5 @@
 """The commands that read results: `report` and `export`."""
 
-import gc
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -49,6 +48,7 @@ from coco_clustering.errors import InputError, unknown, warn
 )
 @options.pdf
 @click.option("--cocopp", is_flag=True, help="Also make cocopp's own pages, which takes minutes.")
+@console.rarely_collecting_garbage()
 def report(
     folders: tuple[str, ...],
     baselines: str | None,
@@ -67,7 +67,6 @@ def report(
     **keywords: Any,
 ) -> None:
     """Compare the solvers in result folders, or in zip or tar archives of them."""
-    gc.set_threshold(1_000_000)  # the imports and figures make many objects, and little garbage
     from coco_clustering.arguments import names
     from coco_clustering.loading.load import load
     from coco_clustering.reporting.commands import advice_on_baselines
@@ -107,7 +106,6 @@ def report(
     page = report(results, **keywords)
     console.paragraphs(verdict_of(results, keywords["reference"]))
     click.echo(f"Report: {page}")
-    gc.freeze()  # else the exit searches them all once more
 
 
 def _pairs(given: Iterable[str], known: set[str], form: str) -> dict[str, str]:

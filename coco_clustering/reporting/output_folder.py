@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable
 from itertools import chain, count
+from os.path import dirname
 from pathlib import Path
 
 from coco_clustering import defaults
@@ -128,5 +129,7 @@ def _ledger(output: Path) -> dict[str, list[str]]:
         entries = dict(json.loads((output / LEDGER).read_bytes()))
     except (OSError, ValueError, TypeError):
         return {}
-    inside = output.resolve()
-    return {n: sums for n, sums in entries.items() if (output / n).resolve().is_relative_to(inside)}
+    # A name that leads out of the report's folder is not ours to replace or delete.
+    folders, root = {dirname(name) for name in entries}, output.resolve()
+    inside = {folder for folder in folders if (output / folder).resolve().is_relative_to(root)}
+    return {name: checksums for name, checksums in entries.items() if dirname(name) in inside}

@@ -1,6 +1,7 @@
 """Reports on awkward solvers: what they say, and whether a browser and LaTeX take them."""
 
 import html
+import json
 import math
 import re
 import shutil
@@ -13,7 +14,7 @@ from helpers import browser, compiled, contents, crawl, python, read_csv
 
 import coco_clustering as cc
 from coco_clustering.figures.drawing import Drawn
-from coco_clustering.reporting.output_folder import free_place, publish
+from coco_clustering.reporting.output_folder import LEDGER, free_place, publish
 from coco_clustering.reporting.pictures import easel
 from coco_clustering.reporting.plots import Plot, Plots
 from coco_clustering.reporting.results import study_of
@@ -257,3 +258,16 @@ def test_figures_drawn_side_by_side_are_those_drawn_in_turn(results):
         """
     )
     assert len(contents("one", "*.svg")) >= 12 and contents("both") == contents("one")
+
+
+def test_a_ledger_cannot_make_a_report_delete_files_outside_its_folder(tmp_path):
+    output, outside = tmp_path / "report", tmp_path / "notes.txt"
+    publish(output, {"figures/old.svg": b"same"})
+    outside.write_bytes(b"same")
+    ledger = json.loads((output / LEDGER).read_text())
+    names = ["figures/old.svg", "../notes.txt", "figures/../../notes.txt", str(outside)]
+    forged = dict.fromkeys(names, ledger["figures/old.svg"])
+    (output / LEDGER).write_text(json.dumps(forged))
+    publish(output, {"index.html": b""})
+    assert outside.exists()
+    assert not (output / "figures/old.svg").exists()
