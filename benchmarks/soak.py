@@ -120,6 +120,7 @@ if __name__ == "__main__":
     kills, seed = map(int, [*sys.argv[1:], *("1000", "1")[len(sys.argv) - 1 :]])
     for module in ("experiments.runner", "reporting.report", "authoring.new_suite"):
         import_module(f"coco_clustering.{module}")
+    import_module("scipy.stats")
     with scratch():
         for table in "ab":
             Path(f"{table}.csv").write_text(f"x,y\n0,0\n0,1.5\n1,0\n9,9\n9,8\n7,{ord(table)}\n")
