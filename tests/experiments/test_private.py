@@ -1,5 +1,6 @@
 """A result folder holds no absolute path, no line of source and no text from the environment."""
 
+import re
 import shlex
 import sys
 from dataclasses import dataclass
@@ -46,7 +47,8 @@ def test_a_file_with_its_parameters_defaults_and_failure(run, home, capsys):
     with pytest.warns(cc.ClusteringWarning, match="1 trial"):
         folder = run(f"{home}/mine.py:solve", params={"data": f"{home}/a.csv"}, **elsewhere)
     record = record_of(folder)
-    assert record.solver_text == "mine.py:solve" and record.parameters == {"data": "'a.csv'"}
+    assert record.solver_text == "mine.py:solve" and list(record.parameters) == ["data"]
+    assert re.fullmatch(r"'a\.csv@[0-9a-f]{6}'", record.parameters["data"])
     assert record.defaults == {"sigma": "0.5", "loud": "False", "limit": "None"}
     assert {"mine.py", "helper.py"} <= set(record.checksums)
     said = capsys.readouterr().err

@@ -80,6 +80,7 @@ def test_a_folder_resumes_and_then_merges_with_a_new_one(resume, version, solver
     assert cc.load_results([folder, new]).solvers == [name]
 
 
+@pytest.mark.filterwarnings("ignore:The trials in .* were made with")  # other library versions
 @pytest.mark.parametrize(("version", "solver", "name"), FORMS)
 def test_an_edited_solver_is_refused_unless_the_user_vouches(resume, version, solver, name):
     unpack(version)
