@@ -18,6 +18,7 @@ from coco_clustering.logs.experiment import UNKNOWN
 from coco_clustering.solvers.user_modules import imports_of, is_users
 
 _CLASS_ID_LENGTH = 32  # cloudpickle gives each class of the user's a random id
+_NO_BEHAVIOUR = ("__doc__", "__firstlineno__")  # among a class's attributes
 
 
 class Summary(NamedTuple):
@@ -88,9 +89,12 @@ class _SteadyPickler(_Pickler):
             self._left_out |= {part.__doc__, part.__globals__.get("__file__")}
             with suppress(OSError, SyntaxError, TokenError):  # its source is gone, or was edited
                 self.modules |= imports_of(textwrap.dedent(inspect.getsource(part)))
-        elif isinstance(part, type):
-            texts = [each for each in reduced[1] if isinstance(each, str)]
-            self._left_out |= {part.__doc__, *(t for t in texts if len(t) == _CLASS_ID_LENGTH)}
+        elif isinstance(part, type) and len(reduced) > 2:  # a class, with its attributes
+            make, arguments, (attributes, slots), *rest = reduced
+            texts = [each for each in arguments if isinstance(each, str)]
+            self._left_out |= {text for text in texts if len(text) == _CLASS_ID_LENGTH}
+            kept = {name: each for name, each in attributes.items() if name not in _NO_BEHAVIOUR}
+            return make, arguments, (kept, slots), *rest
         return reduced
 
     def persistent_id(self, part: object) -> object:

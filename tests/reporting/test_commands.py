@@ -2,6 +2,7 @@
 
 import html
 import json
+import os
 import re
 import shlex
 import shutil
@@ -88,7 +89,9 @@ def test_a_package_and_a_program_are_kept_too(files, solver):
     shutil.rmtree("tools")
     Path("program.py").unlink()
     (repeat,) = repeats("exdata")
-    cli(*shlex.split(repeat.command)[1:], "--batch", "1/1", cwd="exdata/a/batch1of1")
+    # The folder names the interpreter without its path.
+    path = {"PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])}
+    cli(*shlex.split(repeat.command)[1:], "--batch", "1/1", cwd="exdata/a/batch1of1", env=path)
     assert coco_files("exdata/a/repeated/a/batch1of1") == coco_files("exdata/a/batch1of1") != {}
 
 
