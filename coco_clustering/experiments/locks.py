@@ -35,11 +35,12 @@ class FolderLock:
             return False
         return True
 
-    def release(self) -> None:
+    def release(self, leaves_mark: bool = True) -> None:
         assert self._lock is not None
         self._lock.release()
-        with suppress(OSError):  # filelock may have removed the mark
-            (self._folder / LOCK).touch()
+        if leaves_mark:
+            with suppress(OSError):  # on Windows, filelock has removed it
+                (self._folder / LOCK).touch()
 
 
 def _has_locks(path: Path) -> bool:

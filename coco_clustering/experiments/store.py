@@ -165,6 +165,7 @@ class Store:
         self._write_plan({})
 
     def __exit__(self, *exception: object) -> None:
+        leaves_nothing = self._is_new and not (self.folder / layout.MANIFEST).exists()  # if refused
         try:
             if self._manifest is not None:
                 for spec in self.experiment.problems:
@@ -172,10 +173,13 @@ class Store:
                 for place in (layout.PENDING, layout.FAILED):
                     with suppress(OSError):
                         (self.folder / place).rmdir()
-            elif self._is_new and not (self.folder / layout.MANIFEST).exists():
-                shutil.rmtree(self.folder, ignore_errors=True)  # a refused run leaves nothing
+            elif leaves_nothing:
+                shutil.rmtree(self.folder, ignore_errors=True)
         finally:
-            self._lock.release()
+            self._lock.release(leaves_mark=not leaves_nothing)
+        if leaves_nothing:
+            with suppress(OSError):  # on Windows, the open lock kept the folder until now
+                self.folder.rmdir()
 
     def add(self, spec: ProblemSpec, trial: Played) -> None:
         if trial.record.status == "complete":
