@@ -69,7 +69,8 @@ def head_to_head_frame(
         is_in_order = pair in every_duel
         key = pair if is_in_order else (other.name, one.name)
         duel = every_duel[key]
-        better = [name for p, name in duel.by_problem if not math.isnan(p)]
+        winners = [name for p, name in duel.by_problem if not math.isnan(p)]  # None is a tie
+        wins, ties, losses = winners.count(one.name), winners.count(None), winners.count(other.name)
         rows.append(
             (
                 *pair,
@@ -77,7 +78,9 @@ def head_to_head_frame(
                 contests[one.black_box].p(*pair),
                 duel.win_rate if is_in_order else 1 - duel.win_rate,
                 p_quality.get(key, math.nan),
-                *(better.count(name) for name in (one.name, None, other.name)),
+                wins,
+                ties,
+                losses,
             )
         )
     columns = "solver rival area_difference p_speed win_rate p_quality wins ties losses"

@@ -68,8 +68,9 @@ def _p(pairs: Sequence[Pair]) -> float:
 def _wins(scores: Floats, rivals: Floats) -> Floats:
     """For each score, the share of the rivals that are worse, with ties counted as half."""
     rivals = np.sort(rivals)
-    not_worse = rivals.searchsorted(scores, "left") + rivals.searchsorted(scores, "right")
-    return np.asarray(1 - not_worse / (2 * len(rivals)))
+    better = rivals.searchsorted(scores, "left")
+    tied = rivals.searchsorted(scores, "right") - better
+    return np.asarray(1 - (better + tied / 2) / len(rivals))
 
 
 def _as_seen(one: Sample, other: Sample) -> list[_Part]:

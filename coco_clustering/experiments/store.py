@@ -165,7 +165,8 @@ class Store:
         self._write_plan({})
 
     def __exit__(self, *exception: object) -> None:
-        leaves_nothing = self._is_new and not (self.folder / layout.MANIFEST).exists()  # if refused
+        # A run that made the folder, and was then refused, removes it again.
+        leaves_nothing = self._is_new and not (self.folder / layout.MANIFEST).exists()
         try:
             if self._manifest is not None:
                 for spec in self.experiment.problems:
