@@ -25,6 +25,7 @@ lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy tools
 	$(BIN)/lint-imports
 
 # The kernel's tests, both paths, on a copy built with AddressSanitizer and UBSan (GCC on Linux).
@@ -72,11 +73,11 @@ portability:
 
 # These two make what is missing from data/, so delete first what is to be made again.
 optima: $(VENV)/installed
-	$(BIN)/python -m coco_clustering.cli.maintenance optima
+	$(BIN)/python tools/regenerate.py optima
 
 baselines: $(VENV)/installed
-	$(BIN)/python -m coco_clustering.cli.maintenance baselines build/published
-	test -e data/paper-trials.csv || $(BIN)/python -m coco_clustering.cli.maintenance paper build/published
+	$(BIN)/python tools/regenerate.py baselines build/published
+	test -e data/paper-trials.csv || $(BIN)/python tools/regenerate.py paper build/published
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

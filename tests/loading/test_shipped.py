@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 from helpers import COMMAND, ROOT, TINY, cli, execute, python, read_csv
+from regenerate import baseline_experiments
 
 import coco_clustering as cc
-from coco_clustering.experiments.baselines import baseline_experiments
 from coco_clustering.experiments.runner import Scope, carry_out
 from coco_clustering.files import shipped_suites
 from coco_clustering.loading import baselines
@@ -163,9 +163,8 @@ def test_a_suite_ships_as_files_alone():
         'version = 7\nfolder = "tiny"\ntrials = 3\nvirtual_best = ["swap"]\nbudgets.swap = 50'
     )
     suite.write_text(f"{suite.read_text()}\n[baselines]\n{shipping}\n")
-    execute(
-        [*COMMAND[:2], "coco_clustering.cli.maintenance", "baselines", "work", "tiny", "--jobs", 1]
-    )
+    tool = [COMMAND[0], ROOT / "tools/regenerate.py", "baselines", "work", "tiny", "--jobs", 1]
+    execute(tool, env={"PYTHONPATH": "."})
     cli("run", "kmeans", "--suite", "tiny", "--trials", 2, "--baselines", "all", "--jobs", 1)
     assert {row["solver"] for row in read_csv("ppdata/ert.csv")} == {"kmeans", "swap (baseline)"}
     assert "virtual best, version 7" in Path("ppdata/index.html").read_text("utf-8")

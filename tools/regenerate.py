@@ -1,21 +1,28 @@
-"""Regenerating `data/`, for `make optima` and `make baselines`. Not part of the public command."""
+"""Regenerating `data/`, for `make optima` and `make baselines`. It is not installed."""
 
 from pathlib import Path
 
 import click
+from packing import pack_baselines, pack_paper_trials
 
 from coco_clustering.cli import console, options
 from coco_clustering.cli.experiments import carry_out
 from coco_clustering.cli.main import main
-from coco_clustering.cli.packing import pack_baselines, pack_paper_trials
-from coco_clustering.experiments.baselines import baseline_experiments
 from coco_clustering.experiments.paper import paper_experiments
-from coco_clustering.experiments.planning import Scope
+from coco_clustering.experiments.planning import Scope, plan
+from coco_clustering.experiments.settings import Experiment, Settings
 from coco_clustering.files import replace_file, shipped, shipped_suites
 from coco_clustering.optima.proof import certificates_text, solve
 from coco_clustering.problems.catalogue import load_suite
 from coco_clustering.problems.specs import ProblemSpec
 from coco_clustering.problems.suite_files import optima_text, read_entries
+
+
+def baseline_experiments(scope: Scope) -> list[Experiment]:
+    """The experiments whose results ship with a suite."""
+    shipping = load_suite(scope.suite).baselines
+    budgets = shipping.budgets if shipping else {}
+    return [plan(name, Settings.checked(budget), scope)[0][0] for name, budget in budgets.items()]
 
 
 @click.group()

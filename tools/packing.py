@@ -3,16 +3,16 @@
 import io
 import json
 import lzma
+import math
 import tarfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from coco_clustering.analysis import virtual_best
 from coco_clustering.analysis.runtimes import RuntimeTable
 from coco_clustering.analysis.trials import trials_frame
 from coco_clustering.files import replace_file
-from coco_clustering.loading.baselines import VIRTUAL_BEST_FILE
+from coco_clustering.loading.baselines import VIRTUAL_BEST_FILE, Level
 from coco_clustering.loading.load import load
 from coco_clustering.logs import layout
 from coco_clustering.logs.reading import ResultFolder
@@ -34,8 +34,22 @@ def pack_baselines(suite: SuiteSpec, folders: Mapping[str, Path]) -> None:
         replace_file(shipping.archive(name), _archive(folder, suite))
     if names := shipping.virtual_best:
         best = load([], names, suite.path).relabel({name: name for name in names})
-        packed = lzma.compress(json.dumps(virtual_best.build(RuntimeTable(best))).encode())
+        packed = lzma.compress(json.dumps(_virtual_best(RuntimeTable(best))).encode())
         replace_file(shipping.folder / VIRTUAL_BEST_FILE, packed)
+
+
+def _virtual_best(table: RuntimeTable) -> dict[str, dict[int, list[Level]]]:
+    """For each problem and target, the solver of least ERT. `baselines.virtual_best` reads it."""
+    built: dict[str, dict[int, list[Level]]] = {}
+    for spec in table.comparison.problems:
+        levels = built.setdefault(spec.dataset.name, {}).setdefault(spec.k, [])
+        rivals = {name: runtimes[spec] for name, runtimes in table.by_solver.items()}
+        for row in range(len(table.comparison.targets)):
+            ert, name = min((float(found.ert[row]), name) for name, found in rivals.items())
+            if math.isfinite(ert):
+                runtimes = rivals[name].signed[row].astype(int).tolist()
+                levels.append({"solver": name, "ert": ert, "runtimes": runtimes})
+    return built
 
 
 def pack_paper_trials(folders: Sequence[Path], data: Path) -> None:
