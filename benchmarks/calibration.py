@@ -96,7 +96,7 @@ def against_a_constant(pool, constant, trials, repeats, rng):
     """A deterministic solver is tested against a random one that has the same true area."""
 
     def area(comparison):
-        return Area.of(comparison.solvers[0], comparison, comparison.budget)
+        return Area.of(comparison.joined[0], comparison)
 
     fixed = replace(area(constant), value=pool.true_area())
     assert fixed.is_deterministic

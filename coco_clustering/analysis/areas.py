@@ -48,12 +48,13 @@ class Area:
     is_fixed: NDArray[np.bool_]  # on each problem: whether the solver is deterministic there
 
     @classmethod
-    def of(cls, solver: SolverTrials, comparison: Comparison, budget: Budget) -> "Area":
-        solver, observed = solver.joined(budget), []
+    def of(cls, solver: SolverTrials, comparison: Comparison) -> "Area":
+        """For one of `comparison.joined`."""
+        observed = []
         for spec in comparison.problems:
             runs = solver.runs_on(spec)
             runtimes = Runtimes.of(spec, runs, comparison.targets)
-            areas = dict(zip(runs, trial_areas(runtimes, budget), strict=True))
+            areas = dict(zip(runs, trial_areas(runtimes, comparison.budget), strict=True))
             groups = solver.observations(spec)
             observed.append(np.array([sum(areas[run] for run in g) / len(g) for g in groups]))
         return cls.of_observations(

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from coco_clustering.loading.comparison import Comparison
-from coco_clustering.loading.runs import Run
 from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.problems.definition import Floats
 from coco_clustering.problems.specs import FINAL_TARGET, ProblemSpec
@@ -56,25 +55,13 @@ def finals_frame(comparison: Comparison) -> pd.DataFrame:
     for spec in comparison.problems:
         for solver in comparison.joined_to_the_end:
             runs = solver.runs_on(spec)
-            averaged = [] if solver.failed(spec) else runs
-            found = _solutions(spec, averaged)
-            idle = [int(is_idle.sum()) for _, _, is_idle in found]
-            rows.append(
-                (
-                    *(solver.name, *spec.key, spec.dimension, len(runs), spec.f_star),
-                    *mean_and_std([run.best_f for run in averaged]),
-                    sum(run.gap <= FINAL_TARGET for run in runs),
-                    *mean_and_std([run.evaluations for run in averaged]),
-                    *((float(np.mean(idle)), idle[0]) if idle else (math.nan, None)),
-                    _median([run.gap for run in runs], solver.failed(spec)),
-                    *(solver.black_box, solver.failed(spec)),
-                )
-            )
-    columns = (
-        "dimension trials f_star f_mean f_std reached_f_star evaluations_mean evaluations_std "
-        "idle_mean idle_in_best median_gap black_box failed_trials"
-    )
-    return pd.DataFrame(rows, columns=[*_WHICH, *columns.split()]).astype({"idle_in_best": "Int64"})
+            failed, gaps = solver.failed(spec), [run.gap for run in runs]
+            which = solver.name, *spec.key, spec.dimension, len(runs), spec.f_star
+            spread = mean_and_std([] if failed else [run.best_f for run in runs])
+            reached = sum(gap <= FINAL_TARGET for gap in gaps)
+            rows.append((*which, *spread, reached, _median(gaps, failed), solver.black_box, failed))
+    columns = "dimension trials f_star f_mean f_std reached_f_star median_gap"
+    return pd.DataFrame(rows, columns=[*_WHICH, *columns.split(), "black_box", "failed_trials"])
 
 
 def convergence_frame(
@@ -110,26 +97,19 @@ def _quartiles(gaps: Floats, failed: int) -> Floats:
 
 def centres_frame(solvers: Sequence[SolverTrials], spec: ProblemSpec) -> pd.DataFrame:
     """Each solver's best solution at the end of its trials, in the data's own frame."""
-    rows = [
-        (solver.name, gap, is_idle, *centre)
-        for solver in solvers
-        for gap, centres, idle in _solutions(spec, solver.runs_on(spec))[:1]
-        for centre, is_idle in zip(centres.tolist(), idle.tolist(), strict=True)
-    ]
+    rows = []
+    for solver in solvers:
+        records = (run.trial.record for run in solver.runs_on(spec))
+        solutions = [record.centres(spec) for record in records if record.best_x is not None]
+        if solutions:
+            objective = spec.dataset.objective
+            centres = min(solutions, key=lambda each: objective.assign(each).value)
+            assigned = objective.assign(centres)
+            gap = spec.gap(spec.dataset.f_of_sum(assigned.value))
+            for centre, size in zip(centres.tolist(), assigned.sizes.tolist(), strict=True):
+                rows.append((solver.name, gap, size == 0, *centre))
     coordinates = [f"x{c + 1}" for c in range(spec.dimension // spec.k)]
     return pd.DataFrame(rows, columns=["solver", "gap", "idle", *coordinates])
-
-
-def _solutions(spec: ProblemSpec, runs: Sequence[Run]) -> list[tuple[float, Floats, Floats]]:
-    """Best first: each trial's gap, its centres, and which of them own no point."""
-    found = []
-    for record in (run.trial.record for run in runs if run.trial.record.best_x is not None):
-        centres = record.centres(spec)
-        assigned = spec.dataset.objective.assign(centres)
-        found.append(
-            (spec.gap(spec.dataset.f_of_sum(assigned.value)), centres, assigned.sizes == 0)
-        )
-    return sorted(found, key=lambda solution: solution[0])
 
 
 def timing_frame(comparison: Comparison) -> pd.DataFrame:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from itertools import combinations
-from statistics import geometric_mean
 from typing import Any
 
 import pandas as pd
@@ -17,8 +16,6 @@ from coco_clustering.loading.budget import Budget
 from coco_clustering.loading.comparison import Comparison
 from coco_clustering.loading.solver_trials import SolverTrials, recorded_budget
 
-_NEAR = 1.5  # a budget within this factor of another adds nothing to say
-_EARLIEST = 3  # evaluations per dimension; a ranking before that says little
 COLUMNS: dict[str, Any] = {
     "rank": "Int64",
     "solver": str,
@@ -50,15 +47,12 @@ class Standing:
 
 
 class Contest:
-    """Solvers of one kind, ranked by their areas within one budget."""
+    """Solvers of one kind, ranked by their areas within the common budget."""
 
-    def __init__(
-        self, comparison: Comparison, solvers: Sequence[SolverTrials], budget: Budget
-    ) -> None:
-        problems = comparison.problems
-        areas = {solver.name: Area.of(solver, comparison, budget) for solver in solvers}
+    def __init__(self, comparison: Comparison, solvers: Sequence[SolverTrials]) -> None:
+        areas = {solver.name: Area.of(solver, comparison) for solver in solvers}
         self._areas = dict(sorted(areas.items(), key=lambda pair: -pair[1].value))
-        too_short = {s.name for s in solvers if s.budget.falls_short_of(budget, problems)}
+        too_short = {solver.name for solver in solvers if comparison.falls_short(solver)}
         pairs = list(combinations(self._areas, 2))
         raw = [math.nan if {a, b} & too_short else areas[a].p_against(areas[b]) for a, b in pairs]
         self._p = dict(zip(map(frozenset, pairs), holm(raw), strict=True))
@@ -103,11 +97,11 @@ class Contest:
 
 
 def contests(comparison: Comparison) -> dict[bool, Contest]:
-    """At the common budget, by whether the solvers are black-box. Failed ones are left out."""
+    """By whether the solvers are black-box. Failed ones are left out."""
     found = {}
     for black_box in (True, False):
-        kind = [s for s in comparison.solvers if s.black_box == black_box and not s.failures]
-        found[black_box] = Contest(comparison, kind, comparison.budget)
+        kind = [s for s in comparison.joined if s.black_box == black_box and not s.failures]
+        found[black_box] = Contest(comparison, kind)
     return found
 
 
@@ -146,53 +140,6 @@ def _solved(comparison: Comparison, solver: SolverTrials, budget: Budget) -> int
         least = min(runtimes, default=math.inf)
         count += math.isfinite(least) and least <= max(1, budget.on(spec))
     return count
-
-
-def at_other_budgets(comparison: Comparison) -> dict[Budget, Contest]:
-    """The black-box solvers at other budgets, the smallest first, among those that ran so long."""
-    found = {}
-    reach = {
-        solver: Budget.smallest([solver.budget, comparison.cut or Budget()])
-        for solver in comparison.solvers
-        if solver.black_box and not solver.failures
-    }
-    if len(reach) < 2:
-        return {}
-    for budget in _other_budgets(comparison, list(reach.values())):
-        among = [
-            solver
-            for solver, own in reach.items()
-            if all(own.on(spec) >= budget.on(spec) for spec in comparison.problems)
-        ]
-        if among:
-            found[budget] = Contest(comparison, among, budget)
-    return found
-
-
-def _other_budgets(comparison: Comparison, own: list[Budget]) -> list[Budget]:
-    """The powers of ten and the solvers' own budgets, but for those that are close to another.
-
-    The powers of ten are totals if the common budget is one, and multiples of n otherwise.
-    """
-    problems = comparison.problems
-
-    def size(budget: Budget) -> float:
-        return geometric_mean(map(budget.horizon, problems))
-
-    limited = [budget.simplified(problems) for budget in own if budget.is_limited]
-    largest = max(map(size, limited), default=comparison.longest)
-    powers = [10.0**j for j in range(1, 16)]
-    if math.isinf(comparison.budget.multiplier):
-        decades = [Budget(total=power) for power in powers]
-    else:
-        decades = [Budget(power) for power in powers]
-    decades = [each for each in decades if _EARLIEST < size(each) <= largest * (1 + 1e-9)]
-    chosen = [comparison.budget]
-    for budget in [*decades, *sorted(limited, key=size)]:
-        ratios = (size(budget) / size(other) for other in chosen)
-        if all(max(ratio, 1 / ratio) >= _NEAR for ratio in ratios):
-            chosen.append(budget)
-    return sorted(chosen[1:], key=size)
 
 
 def budget_text(comparison: Comparison, solver: SolverTrials) -> str:

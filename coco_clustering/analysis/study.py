@@ -20,7 +20,6 @@ from coco_clustering.analysis.head_to_head import Duels, duels, head_to_head_fra
 from coco_clustering.analysis.ranking import Contest
 from coco_clustering.analysis.runtimes import RuntimeTable, ert_frame, virtual_best_frame
 from coco_clustering.analysis.trials import trials_frame
-from coco_clustering.loading.budget import Budget
 from coco_clustering.loading.comparison import Comparison
 from coco_clustering.loading.targets import for_tables
 from coco_clustering.problems.specs import ProblemSpec
@@ -52,10 +51,6 @@ class Study:
     def contests(self) -> dict[bool, Contest]:
         """The rankings by area, by whether the solvers are black-box."""
         return ranking.contests(self.comparison)
-
-    @cached_property
-    def at_other_budgets(self) -> dict[Budget, Contest]:
-        return ranking.at_other_budgets(self.comparison)
 
     @cached_property
     def ranking(self) -> pd.DataFrame:

@@ -76,20 +76,18 @@ def _ticks_and_never(axis: Axis, low: int, high: int, never: float) -> None:
 
 
 def ratio(axes: Axes, frame: pd.DataFrame, styles: Styles, specs: Sequence[ProblemSpec]) -> Drawn:
-    """The mean final f over f*, and the paper's if the frame has it."""
+    """The mean final f over f*, beside the paper's."""
     x, f_star = drawing.dimension_axis(axes, specs), np.array([spec.f_star for spec in specs])
     readout, legend = Readout(x.tolist(), drawing.problem_names(specs), "mean f / f*"), []
-    columns = [c for c in ("f_mean", "f_paper_mean") if c in frame]
     curves: list[tuple[Floats, Look]] = []
     dotted: Look = {"linestyle": ":", "marker": ".", "linewidth": 1}
-    for name, style, (k, *means) in drawing.by_solver(frame, styles, "k", *columns):
-        ours, *theirs = (drawing.along(specs, k, each) / f_star for each in means)
+    for name, style, (k, *means) in drawing.by_solver(frame, styles, "k", "f_mean", "f_paper_mean"):
+        ours, theirs = (drawing.along(specs, k, each) / f_star for each in means)
         readout.values[name] = ours
         curves += [(ours, style.line | {"gid": style.gid})]
-        curves += [(each, dotted | {"color": style.colour, "gid": style.gid}) for each in theirs]
+        curves += [(theirs, dotted | {"color": style.colour, "gid": style.gid})]
         legend.append(style)
-    if len(columns) > 1:
-        legend.append(Style("the paper's values", dotted | {"color": "0.3"}))
+    legend.append(Style("the paper's values", dotted | {"color": "0.3"}))
     highest = min(float(np.nanmax([1.05, *np.concatenate([y for y, _ in curves])])), HIGHEST)
     scale = np.log10 if highest > 10 else np.asarray
     for y, look in curves:

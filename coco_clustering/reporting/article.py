@@ -20,9 +20,9 @@ from coco_clustering.problems.box import Box
 from coco_clustering.problems.specs import ProblemSpec
 from coco_clustering.reporting import runtime_tables, set_up
 from coco_clustering.reporting.agreement_table import agreement_tables, how_to_even_the_budgets
+from coco_clustering.reporting.head_to_head_table import head_to_head_tables
 from coco_clustering.reporting.latex_tables import as_latex
 from coco_clustering.reporting.notes import Weight, notes
-from coco_clustering.reporting.pair_tables import head_to_head_tables
 from coco_clustering.reporting.pictures import Easel
 from coco_clustering.reporting.plots import Plot
 from coco_clustering.reporting.sections import Contents

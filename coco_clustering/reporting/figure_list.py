@@ -26,7 +26,7 @@ def figures_by_section(
 ) -> dict[str, list[Figure]]:
     """Without those that would have a single x, or would repeat another figure."""
     problems = comparison.problems
-    sections = ("datasets", "boxes", "scaling", "k", "scatter", "final", "paper")
+    sections = ("datasets", "boxes", "scaling", "k", "scatter", "paper")
     found: dict[str, list[Figure]] = {section: [] for section in sections}
     found["ecdf"] = [_pooled(plots, problems, "all", "All")]
 
@@ -42,13 +42,11 @@ def figures_by_section(
                 about = f"{title}: ERT to a gap of {number(target)}"
                 scaling = partial(plots.scaling, specs, target)
                 found["scaling"].append(Figure(f"ert-{name}-{i}", about, scaling))
-            about = f"{title}: mean final f / f*"
-            found["final"].append(Figure(f"ratio-{name}", about, partial(plots.ratio, specs)))
         if len(comparison.solvers) == 2:
             about = f"{title}: each problem and target"
             found["scatter"].append(Figure(f"scatter-{name}", about, partial(plots.scatter, specs)))
         if paper.repeats_of_the_paper(comparison):
-            beside = partial(plots.ratio, specs, with_paper=True)
+            beside = partial(plots.beside_the_paper, specs)
             found["paper"].append(
                 Figure(f"paper-figure-{specs[0].dataset.function}", title, beside)
             )

@@ -1,9 +1,7 @@
 """The tables of where trials ended, each at its solver's own budget, and beside the paper's."""
 
 import math
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 from coco_clustering import defaults
 from coco_clustering.analysis import paper
@@ -17,64 +15,27 @@ from coco_clustering.wording import number
 _REACHED = "* marks a cell in which a trial reached f*, to a gap of 1e-8."
 
 
-def _by_problem(
-    study: Study, names: Names, name: str, title: str, columns: str, cell: Callable[[Any], str]
-) -> Table:
-    """A row for each problem and a column for each solver, under a row with their budgets."""
-    comparison, texts = study.comparison, {}
-    for row in rows(study.finals):
-        failed = row.failed_trials
-        texts[row.solver, row.dataset, row.k] = f"({failed} failed)" if failed else cell(row)
-    budgets = {solver.name: budget_text(comparison, solver) for solver in comparison.solvers}
-    shown = [["Problem", "n", *names.values()]]
-    if len(set(budgets.values())) > 1:
-        shown.append(["Budget", "", *(text.replace("; ", ";\n") for text in budgets.values())])
-    for spec in comparison.problems:
-        cells = (texts[solver, *spec.key] for solver in names)
-        shown.append([spec.title, Cell.of_count(spec.dimension), *cells])
-    header = f"solver dataset k dimension trials {columns} black_box failed_trials"
-    data = study.finals[header.split()].assign(budget=study.finals["solver"].map(budgets))
-    return Table(name, f"{title}; {own_budgets(study)}", shown, data)
-
-
 def final_f_table(study: Study, names: Names, digits: int) -> Table:
-    def cell(row: Any) -> str:
-        return _spread(row.f_mean, row.f_std, digits, row.reached_f_star > 0)
-
-    title, columns = "The best f at the end of the trials", "f_star f_mean f_std reached_f_star"
-    table = _by_problem(study, names, "final-f", title, columns, cell)
-    f_stars = []
-    for spec in study.comparison.problems:
-        text = number(spec.f_star, digits)
-        text = text if spec.least_sum.proven else f"{text}\n({spec.status})"
-        f_stars.append(Cell(text, spec.f_star))
-    blanks = [""] * (len(table.shown) - 1 - len(f_stars))  # for the row of budgets
-    for row, text in zip(table.shown, ["f*", *blanks, *f_stars], strict=True):
-        row.insert(2, text)
+    """A row for each problem and a column for each solver, under a row with their budgets."""
+    comparison, cells = study.comparison, {}
+    for row in rows(study.finals):
+        cell = _spread(row.f_mean, row.f_std, digits, row.reached_f_star > 0)
+        failed = row.failed_trials
+        cells[row.solver, row.dataset, row.k] = f"({failed} failed)" if failed else cell
+    budgets = {solver.name: budget_text(comparison, solver) for solver in comparison.solvers}
+    shown = [["Problem", "n", "f*", *names.values()]]
+    if len(set(budgets.values())) > 1:
+        shown.append(["Budget", "", "", *(text.replace("; ", ";\n") for text in budgets.values())])
+    for spec in comparison.problems:
+        about = spec.title, Cell.of_count(spec.dimension), Cell.of_f_star(spec, digits)
+        shown.append([*about, *(cells[solver, *spec.key] for solver in names)])
+    title = f"The best f at the end of the trials; {own_budgets(study)}"
+    data = study.finals.drop(columns="median_gap")
     legend = (
         f"The mean and, in brackets, the sample standard deviation. {_REACHED} Each solver is "
         "read at its own budget. To compare solvers, use the table at one common budget."
     )
-    return replace(table, legend=legend)
-
-
-def evaluations_table(study: Study, names: Names) -> Table:
-    def cell(row: Any) -> str:
-        return _spread(row.evaluations_mean, row.evaluations_std, 4)
-
-    title, columns = "Evaluations spent: mean (std)", "evaluations_mean evaluations_std"
-    return _by_problem(study, names, "evaluations", title, columns, cell)
-
-
-def idle_table(study: Study, names: Names) -> Table:
-    def cell(row: Any) -> str:
-        if math.isnan(row.idle_mean):
-            return "–"
-        return Cell(f"{row.idle_mean:.1f} ({row.idle_in_best})", row.idle_mean)
-
-    title = "Centres that own no point: mean (best trial)"
-    table = _by_problem(study, names, "idle-centres", title, "idle_mean idle_in_best", cell)
-    return replace(table, is_shown=bool((study.finals["idle_mean"] > 0).any()))
+    return Table("final-f", title, shown, data.assign(budget=data["solver"].map(budgets)), legend)
 
 
 def timing_tables(study: Study, names: Names) -> list[Table]:
@@ -134,6 +95,18 @@ def paper_table(study: Study, names: Names, which: int) -> Table:
     title = f"Table {which}; {own_budgets(study, set(data['solver']))}"
     table = Table(f"paper-table-{which}", title, shown, data, legend, text_columns=2, key_columns=2)
     return replace(table, is_shown=not data.empty)
+
+
+def on_the_paper(study: Study) -> str:
+    judged, trials = study.paper["f_agrees"].dropna(), study.paper["trials"]
+    ours = " to ".join(map(str, sorted({trials.min(), trials.max()})))
+    sizes = f"We ran {ours} trial(s) on each problem, and the paper {defaults.PAPER_TRIALS}."
+    if not len(judged):
+        return f"{sizes} A single trial says nothing about a mean, so none is compared."
+    return (
+        f"{sum(judged)} of {len(judged)} mean values of f agree with the paper's, by t-tests at "
+        f"the level {paper.LEVEL}. {sizes}"
+    )
 
 
 def _spread(mean: float, std: float, digits: int, has_reached: bool = False) -> str:

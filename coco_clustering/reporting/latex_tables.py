@@ -22,7 +22,6 @@ _PADDING, _MOST_PADDING = 3, 6  # on each side of a column
 _HIGHEST = 480  # of a part; with its caption it fits any page
 _WRAP_WIDTHS = (300, 200, 130, 100, 80, 66, 56)  # tried in turn for names and other text
 _SHARE_FOR_HEADINGS = 0.5  # of that width, for a heading that is no name
-_MOST_NAMES_AS_HEADINGS = 3  # in a table of solvers against solvers; more are numbered
 # Computer Modern at 8 pt is wider than at 10 pt, in proportion, and its bold is wider again.
 _WIDER_AT_8_PT, _WIDER_IF_BOLD = 1.07, 1.16
 _PIECE = re.compile(r"[^ ,:/=_\-]*[ ,:/=_\-]*")  # a line may end after one of these
@@ -67,7 +66,7 @@ def _laid_out(
     table: Table, wrap_width: float, room: float
 ) -> tuple[list[list[_Cell]], list[list[int]]]:
     """The cells, and the columns of each part."""
-    header, *body = _numbered(table.shown)
+    header, *body = table.shown
     grid = [
         [_cell(text, wrap_width if c < table.text_columns else room) for c, text in enumerate(row)]
         for row in body
@@ -105,20 +104,6 @@ def _packed(columns: Sequence[int], widths: Sequence[float], free: float) -> lis
             sets.append([])
         sets[-1].append(column)
     return sets
-
-
-def _numbered(shown: list[list[str]]) -> list[list[str]]:
-    """If the rows' names are also the columns', number the rows and head each column by that."""
-    header, *body = shown
-    names = [row[0] for row in body]
-    if header[1:] != names or len(names) <= _MOST_NAMES_AS_HEADINGS:
-        return shown
-    numbered = []
-    for number, (name, *cells) in enumerate(body, start=1):
-        label = Name(f"({number}) {name}")
-        label.is_math = isinstance(name, Name) and name.is_math
-        numbered.append([label, *cells])
-    return [[header[0], *(f"({n})" for n in range(1, len(body) + 1))], *numbered]
 
 
 def _pages(grid: list[list[_Cell]], together: int) -> list[list[list[_Cell]]]:

@@ -89,11 +89,8 @@ class Plots:
         has_both = data.groupby(["k", "target"])["ert"].count() == 2
         return self._plot(by_dimension.scatter, data, not has_both.any(), specs=specs)
 
-    def ratio(self, specs: Specs, with_paper: bool = False) -> Plot:
-        if with_paper:
-            data = _values(self._study.paper, specs, [], ["f_mean", "f_paper_mean"])
-        else:
-            data = _values(self._study.finals, specs, [], ["f_mean"])
+    def beside_the_paper(self, specs: Specs) -> Plot:
+        data = _values(self._study.paper, specs, [], ["f_mean", "f_paper_mean"])
         data = data.assign(f_star=data["k"].map({spec.k: spec.f_star for spec in specs}))
         return self._plot(by_dimension.ratio, data, _none_is_finite(data["f_mean"]), specs=specs)
 

@@ -8,10 +8,11 @@ import pandas as pd
 
 from coco_clustering.analysis import paper
 from coco_clustering.analysis.study import Study
-from coco_clustering.reporting import final_tables, pair_tables, runtime_tables, set_up
+from coco_clustering.reporting import final_tables, runtime_tables, set_up
 from coco_clustering.reporting.agreement_table import agreement_tables, how_to_even_the_budgets
 from coco_clustering.reporting.figure_list import Figure, figures_by_section
 from coco_clustering.reporting.fixed_budget_table import FixedBudget
+from coco_clustering.reporting.head_to_head_table import head_to_head_tables
 from coco_clustering.reporting.plots import Plots
 from coco_clustering.reporting.tables import Name, Table
 from coco_clustering.wording import number
@@ -55,7 +56,7 @@ class Contents:
 
     @cached_property
     def head_to_head(self) -> list[Table]:
-        return pair_tables.head_to_head_tables(self.study, self.names, self.reference)
+        return head_to_head_tables(self.study, self.names, self.reference)
 
     @cached_property
     def ert_ratios(self) -> pd.DataFrame:
@@ -91,10 +92,11 @@ class Contents:
         unreached = f"No solver reaches a gap of {number(target)}. Choose another with --targets."
         agreement, advice = agreement_tables(study, names), how_to_even_the_budgets(study)
         unknown = f"No solver's best solutions are all known here. {advice}"
-        idle = final_tables.idle_table(study, names)
+        finals = final_tables.final_f_table(study, names, self.digits)
+        special = set_up.on_solvers_made_for_clustering(self._comparison, names)
         on_ecdfs = ["ecdf", "best", "ecdf_fine_print"]
         return [
-            Section("ranking", "Ranking", ["ranking_fine_print"], tables=[ranking]),
+            Section("ranking", "Ranking", ["ranking_fine_print"], tables=[ranking], advice=special),
             Section("ecdf", "Runtimes over all problems", on_ecdfs, figures["ecdf"]),
             Section("datasets", "Runtimes by dataset", ["ecdf_again"], figures["datasets"]),
             Section("boxes", "Final values", ["boxes"], figures["boxes"]),
@@ -103,7 +105,6 @@ class Contents:
             Section("k", "Runtimes by k", ["ecdf_again"], figures["k"]),
             Section("scatter", "Solver against solver", ["scatter"], figures["scatter"]),
             Section("grid", "Who solves what", ["grid"], is_in_template=True),
-            *self._pairs(),
             Section("fixed", "At one budget", tables=[self.fixed_budget.by_statistic(names)]),
             Section(
                 "classes",
@@ -113,8 +114,7 @@ class Contents:
                 advice=advice,
             ),
             Section("ert", "ERT to one target", ["target"], tables=[erts], instead=unreached),
-            self._own_budgets(),
-            Section("idle", "Lost centres", ["idle"], tables=[idle]),
+            Section("final", "At each solver's own budget", tables=[finals]),
             Section("timing", "CPU time", tables=final_tables.timing_tables(study, names)),
             Section("problems", "The problems", tables=[set_up.problems_table(study, self.digits)]),
             Section(
@@ -133,31 +133,11 @@ class Contents:
         figures = self.diagram if table.is_shown else []
         return [Section("ranks", "Across the problems", ["critical_difference"], figures, [table])]
 
-    def _pairs(self) -> list[Section]:
-        if len(self.names) < 2:
-            return []
-        table = pair_tables.pairwise_table(self.study, self.names)
-        instead = "No pair of solvers could be tested problem by problem."
-        return [Section("pairs", "Pair by pair", tables=[table], instead=instead)]
-
-    def _own_budgets(self) -> Section:
-        tables = [
-            final_tables.final_f_table(self.study, self.names, self.digits),
-            final_tables.evaluations_table(self.study, self.names),
-        ]
-        ratios = self.figures["final"]
-        return Section("final", "At each solver's own budget", ["final"], ratios, tables)
-
     def _problems(self) -> list[Section]:
         study, names, sections = self.study, self.names, []
         erts = dict(iter(self.ert_ratios.groupby(["dataset", "k"])))
-        tests = dict(iter(study.pairwise.groupby(["dataset", "k"])))
         for spec, stem in self.stems.items():
             tables = [runtime_tables.ert_table(study, erts[spec.key], spec, names, f"ert-{stem}")]
-            if tests:
-                tables.append(
-                    pair_tables.tests_table(study, tests[spec.key], spec, names, f"tests-{stem}")
-                )
             about = f"{spec.dimension}-D"
             if self._comparison.origins:
                 about += f", {spec.dataset.criterion.words}"

@@ -77,9 +77,13 @@ def what_it_is(comparison: Comparison, solver: SolverTrials) -> str:
     return " ".join(dict.fromkeys(description(_built_in(solver), each) for each in objectives))
 
 
-def is_made_for_clustering(solver: SolverTrials) -> bool:
-    """Such a solver takes other steps on each objective."""
-    return description(_built_in(solver), True) != description(_built_in(solver), False)
+def on_solvers_made_for_clustering(comparison: Comparison, names: Names) -> str:
+    """Such a solver takes other steps on each objective, which its name does not show."""
+    return " ".join(
+        f"{names[solver.name].plain}: {what_it_is(comparison, solver)}"
+        for solver in comparison.solvers
+        if description(_built_in(solver), True) != description(_built_in(solver), False)
+    )
 
 
 def _built_in(solver: SolverTrials) -> str:
@@ -184,11 +188,10 @@ def problems_table(study: Study, digits: int) -> Table:
     if with_objective:
         shown[0].insert(1, "Objective")
     for spec in comparison.problems:
-        dataset, f_star = spec.dataset, number(spec.f_star, digits)
+        dataset = spec.dataset
         counts = *dataset.points.shape, spec.k, spec.dimension
         labels = [dataset.title, dataset.criterion.words] if with_objective else [dataset.title]
-        f_star = f_star if spec.least_sum.proven else f"{f_star}\n({spec.status})"
-        shown.append([*labels, *map(Cell.of_count, counts), Cell(f_star, spec.f_star)])
+        shown.append([*labels, *map(Cell.of_count, counts), Cell.of_f_star(spec, digits)])
         rows.append((dataset.name, *counts, spec.f_star, spec.status, dataset.criterion.words))
     columns = ["dataset", "points", "d", "k", "dimension", "f_star", "status", "objective"]
     legend = "The points have d coordinates, and n = d·k. f* is the least value of f"

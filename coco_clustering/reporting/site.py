@@ -12,7 +12,7 @@ from coco_clustering.errors import warn
 from coco_clustering.figures.swatches import swatch
 from coco_clustering.files import shipped
 from coco_clustering.loading import targets
-from coco_clustering.reporting import article, labels, remarks, set_up
+from coco_clustering.reporting import article, final_tables, labels, set_up
 from coco_clustering.reporting.commands import how_to_repeat
 from coco_clustering.reporting.figure_list import Figure
 from coco_clustering.reporting.latex_tables import as_latex
@@ -107,7 +107,6 @@ def _facts(contents: Contents, links: Sequence[str]) -> dict[str, Any]:
     """What page.html and the captions can refer to."""
     study, plots, comparison = contents.study, contents.plots, contents.study.comparison
     libraries = {name: version(name) for name in ("numpy", "scipy", "matplotlib")}
-    plain = plain_names(comparison.solvers)
     return {
         "links": links,
         "c": comparison,
@@ -123,10 +122,9 @@ def _facts(contents: Contents, links: Sequence[str]) -> dict[str, Any]:
         "standard_targets": comparison.targets == targets.STANDARD,
         "virtual_best": plots.shows_virtual_best and study.runtimes.virtual_best_name,
         "versions": {"coco-clustering": VERSION, **libraries},
-        "verdict": verdict(study, plain, contents.reference),
+        "verdict": verdict(study, plain_names(comparison.solvers), contents.reference),
         "head_to_head": contents.head_to_head,
-        "remarks": remarks.remarks(study, plain),
-        "paper_verdict": remarks.on_the_paper(study) if contents.figures["paper"] else "",
+        "paper_verdict": final_tables.on_the_paper(study) if contents.figures["paper"] else "",
     }
 
 

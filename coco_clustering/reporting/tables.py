@@ -12,7 +12,9 @@ import pandas as pd
 
 from coco_clustering.loading import baselines
 from coco_clustering.loading.solver_trials import SolverTrials, marked
+from coco_clustering.problems.specs import ProblemSpec
 from coco_clustering.reporting.labels import unicode_math
+from coco_clustering.wording import number
 
 
 class Cell(str):
@@ -29,6 +31,11 @@ class Cell(str):
     @classmethod
     def of_count(cls, count: int) -> "Cell":
         return cls(f"{count:,}", count)
+
+    @classmethod
+    def of_f_star(cls, spec: ProblemSpec, digits: int) -> "Cell":
+        text = number(spec.f_star, digits)
+        return cls(text if spec.least_sum.proven else f"{text}\n({spec.status})", spec.f_star)
 
 
 class Name(str):

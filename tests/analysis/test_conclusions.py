@@ -145,13 +145,6 @@ def test_no_solver_is_tied_with_one_that_it_is_significantly_behind():
     assert results.ranking()["rank"].tolist() == [1, 1, 3]
 
 
-def test_the_other_budgets_are_named():
-    rivals = cc.load_results(baselines="cma-50-100,random-search").select(datasets="ruspini", k=2)
-    assert "Within 2,000·n evaluations, cma-50-100 solves" in verdict(rivals)[0]
-    page = cc.report(rivals).read_text("utf-8")
-    assert re.search(r"other budgets:.*100·n evaluations, random-search is ahead", page)
-
-
 def test_friedmans_test_is_scipys_and_the_critical_difference_is_demsars():
     results = cc.load_results(baselines="cma,nelder-mead,random-search,scipy:L-BFGS-B,kmeans")
     results = results.select(datasets="iris,ruspini", budget_multiplier=200)

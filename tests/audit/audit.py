@@ -28,7 +28,7 @@ from report_files import (
 from verdict_checks import the_marks_agree_with_the_counts, the_verdict_agrees_with_its_table
 
 # The tables of the overview that promise a row for each problem.
-BY_PROBLEM = ("fixed-budget", "ert-all", "final-f", "evaluations", "idle-centres")
+BY_PROBLEM = ("fixed-budget", "ert-all", "final-f")
 # The columns of a figure's CSV that it draws. The first that it has counts.
 DRAWN = ("fraction", "median", "ert", "f_mean", "mean_rank")
 
@@ -199,15 +199,6 @@ def pages_have_the_numbers_of_the_csv(report):
         ranks = {row["solver"]: value(row["mean_rank"]) for row in report.csv("tables/friedman")}
         for label, text in tables["friedman"].texts:
             yield from shows("friedman", text, ranks[report.name_of(label)])
-    if "pairwise" in tables:
-        labels = [row[0] for row in tables["pairwise"].texts]
-        for row in report.csv("tables/pairwise"):
-            one, other = (
-                list(map(report.name_of, labels)).index(row[key]) for key in ("solver", "rival")
-            )
-            counts = [int(row[key]) for key in ("wins", "ties", "losses")]
-            text = tables["pairwise"].texts[one][1 + other]
-            yield from shows("pairwise", text, *(counts if any(counts) else []))
     for problem, statistic, cells in fixed_budget_rows(report):
         for solver, cell in cells.items():
             own = report.fixed[solver, problem]
@@ -349,11 +340,6 @@ def stars_and_bold_are_where_the_legends_say(report):
             may_be_least = solver in values and "≈" in cell.text
             if cell.is_bold != is_least and not (cell.is_bold and may_be_least):
                 yield f"fixed-budget: the {statistic} of {solver} on {problem} is wrongly set"
-    for row in report.tables["pairwise"].rows if "pairwise" in report.tables else ():
-        for cell in row[1:]:
-            wins, _, losses = map(int, numbers_in(cell.text) or (0, 0, 0))
-            if cell.is_bold != (wins > losses):
-                yield f"pairwise: {cell.text} is wrongly set"
     for page in (report.overview, report.each_problem):
         captions = " ".join(p.text for p in page.all("p") if p.has_class("caption"))
         cells = " ".join(cell.text for cell in page.all("td", "th"))
@@ -366,7 +352,7 @@ def tables_state_their_budget(report):
     title = report.tables["fixed-budget"].title
     sources = [
         (name, report.tables[name].title)
-        for name in ("ranking", "friedman", "pairwise", "head-to-head")
+        for name in ("ranking", "friedman", "head-to-head")
         if name in report.tables
     ]
     is_cut = "Every trial is cut at" in report.overview.text

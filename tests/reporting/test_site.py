@@ -85,8 +85,9 @@ def test_odd_solvers_are_marked(site):
     assert float(ranking["only NaN"]["area"]) == 0 < float(ranking["far"]["area"])
     assert {ranking[name.strip()]["tied"] for name in NAMES[:4]} == {"true"}  # they are one solver
     assert "The trials of fixed are all identical" in (site / "index.html").read_text("utf-8")
-    idle = {(row["solver"], row["k"]): row for row in read_csv(site / "tables/idle-centres.csv")}
-    assert idle["fixed", "9"]["idle_mean"] == "8.0"  # nine centres in one place
+    centres = read_csv(site / "figures/centres-german_towns-k9.csv")
+    idle = [row for row in centres if (row["solver"], row["idle"]) == ("fixed", "true")]
+    assert len(idle) == 8  # nine centres in one place
 
 
 def test_nothing_speaks_of_bbobs_functions(site):
@@ -104,7 +105,7 @@ def test_every_figure_and_table_has_its_twin(site):
     assert stems("figures/*.svg") == stems("figures/*.pdf") == stems("figures/*.csv")
     assert stems("tables/*.tex") == stems("tables/*.csv") | {"all"}
     kinds = {stem.split("-")[0] for stem in stems("figures/*.svg")}
-    assert kinds == {"ecdf", "ert", "ratio", "convergence", "centres", "critical", "final"}
+    assert kinds == {"ecdf", "ert", "convergence", "centres", "critical", "final"}
 
 
 def test_the_latex_of_twelve_solvers_compiles_and_can_be_read(site):
@@ -188,9 +189,8 @@ def test_the_overview_is_in_the_readers_order_and_shows_nothing_empty():
     page = cc.report("exdata").read_text("utf-8")
     sections = dict(re.findall(r'(?s)<section id="(\w+)">(.*?)</section>', page))
     assert list(sections)[:4] == ["ranking", "ecdf", "datasets", "boxes"]
-    assert "scaling" not in sections and "k" not in sections and "figure-ratio" not in page
-    for anchor in ("pairs", "ert"):
-        assert "<table" not in sections[anchor] and sections[anchor].count("<p>") == 1
+    assert "scaling" not in sections and "k" not in sections
+    assert "<table" not in sections["ert"] and sections["ert"].count("<p>") == 1
     # Only what a page shows is written, and what the manual names.
     pages = page + Path("ppdata/problems.html").read_text("utf-8")
     files = [*contents("ppdata", "figures/*", "tables/*")]

@@ -1,16 +1,11 @@
-"""The tables that set solvers against each other in pairs."""
+"""The table under the verdict: its subject against each rival."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
-
-import pandas as pd
 
 from coco_clustering.analysis.significance import LEVEL
 from coco_clustering.analysis.study import Study
 from coco_clustering.analysis.subject import subject_of
-from coco_clustering.problems.specs import ProblemSpec
 from coco_clustering.reporting.runtime_tables import on_reading_gaps
 from coco_clustering.reporting.tables import Cell, Names, Table, rows
 from coco_clustering.wording import number
@@ -58,44 +53,7 @@ def _p(p: float) -> str:
     return Cell("<0.001" if p < 0.001 else number(p, 2), p)
 
 
-def _counts(row: Any, is_bold: bool = False) -> str:
+def _counts(row: Any) -> str:
     if not row.wins + row.ties + row.losses:
         return "–"
-    return Cell(f"{row.wins}/{row.ties}/{row.losses}", row.wins - row.losses, is_bold)
-
-
-def pairwise_table(study: Study, names: Names) -> Table:
-    data = study.head_to_head[["solver", "rival", "wins", "ties", "losses"]]
-    cells = {(row.solver, row.rival): _counts(row, row.wins > row.losses) for row in rows(data)}
-    title = f"Problems won, tied and lost after {study.comparison.budget} evaluations"
-    legend = (
-        "Each cell has the wins, ties and losses of its row against its column, and is bold if "
-        f"the wins are more than the losses. {_ON_EACH_PROBLEM}"
-    )
-    return _of_pairs(study, names, cells, Table("pairwise", title, [], data, legend))
-
-
-def tests_table(
-    study: Study, tests: pd.DataFrame, spec: ProblemSpec, names: Names, name: str
-) -> Table:
-    cells: dict[tuple[str, str], str] = {}
-    for row in rows(tests[tests["p"].notna()]):
-        if pd.isna(row.better):
-            word, value = "tie", 0
-        else:
-            word, value = ("win", 1) if row.better == row.solver else ("loss", -1)
-        cells[row.solver, row.rival] = Cell(f"{word}\n({number(row.p, 2)})", value, word == "win")
-    budget = study.comparison.budget_on(spec)
-    title = f"Each row against each column on {spec.title}, after {budget:,} evaluations"
-    legend = f"A win is bold. The corrected p is in brackets. {_ON_EACH_PROBLEM}"
-    return _of_pairs(study, names, cells, Table(name, title, [], tests, legend))
-
-
-def _of_pairs(
-    study: Study, names: Names, cells: Mapping[tuple[str, str], str], table: Table
-) -> Table:
-    """The table, filled with a row and a column for each solver."""
-    body = [[names[a], *(cells.get((a, b), "–") for b in names)] for a in names]
-    shown = [["Solver", *names.values()], *body]
-    is_shown = any(cell != "–" for cell in cells.values())
-    return replace(table, shown=shown, fine_print=on_reading_gaps(study), is_shown=is_shown)
+    return Cell(f"{row.wins}/{row.ties}/{row.losses}", row.wins - row.losses)
