@@ -134,11 +134,6 @@ def start_up():
     best = np.min([[import_seconds(s) for s in statements] for _ in range(15)], axis=0)
     for statement, took in zip(statements[1:], best[1:], strict=True):
         print(f"{statement} / import cocoex: {took / best[0]:.2f} (target: 1.3)")
-    # What a worker pays for pycma, whole and without the libraries that it can do without.
-    full = "import coco_clustering.solvers.cma_es"
-    lean = "from coco_clustering.solvers import lean_pycma; lean_pycma.load()"
-    best = np.min([[import_seconds(s) for s in (lean, full)] for _ in range(5)], axis=0)
-    print(f"a worker's imports, with lean pycma / with all of it: {best[0] / best[1]:.2f}")
     py_compile.compile(shutil.copy(hook.__file__, "start_up.py"))
     hook_seconds = min(import_seconds("import start_up; start_up.install()") for _ in range(15))
     print(f"the plugin's start-up hook: {hook_seconds * 1000:.2f} ms (target: 2)")

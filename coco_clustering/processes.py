@@ -42,13 +42,13 @@ def kill_descendants(pid: int) -> None:
                 process.kill()
 
 
-def ignoring_ctrl_c(target: Callable[[Any, Any], None], argument: object, pipe: Any) -> None:
+def ignoring_ctrl_c(target: Callable[[Any], None], pipe: Any) -> None:
     """The terminal sends Ctrl-C to a process's children too. Only the parent acts on it.
 
     Every child starts here. This module imports little, so the guardian starts quickly.
     """
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    target(argument, pipe)
+    target(pipe)
 
 
 def guard(parent_id: int, news: Any) -> None:

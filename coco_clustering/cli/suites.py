@@ -18,6 +18,7 @@ def list_(suite: str, centres: bool) -> None:
     from coco_clustering.loading.solver_trials import marked
     from coco_clustering.problems.catalogue import load_suite
     from coco_clustering.solvers.built_in import BUILT_IN, scipy_methods
+    from coco_clustering.solvers.descriptions import description
     from coco_clustering.wording import per_dimension
 
     loaded, every = load_suite(suite), {name: load_suite(name) for name in shipped_suites()}
@@ -36,8 +37,9 @@ def list_(suite: str, centres: bool) -> None:
         click.echo(f"\n{spec.title}, instance 1" if spec.dataset.rotated else f"\n{spec.title}")
         click.echo("\n".join(" ".join(map(repr, row)) for row in spec.optimum(1).centres.tolist()))
     click.echo()
-    solvers = [[marked(s.name, s.black_box), s.summary] for s in BUILT_IN.values()]
-    console.table([["Solver", ""], *solvers], text_columns=2)
+    for name, solver in BUILT_IN.items():
+        what = description(name, squared=loaded.criterion.exponent == 2)
+        click.echo(f"{marked(name, solver.black_box)}: {what}")
     click.echo(f"scipy:METHOD takes {', '.join(scipy_methods())}.\n")
     shipped = loaded.baselines
     if shipped:

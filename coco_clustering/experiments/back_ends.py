@@ -1,12 +1,11 @@
 """The four places where trials can run: this process, our workers, an executor, a Dask cluster."""
 
 import pickle
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
 
 from coco_clustering.arguments import positive, whole_number
 from coco_clustering.errors import InputError
@@ -15,76 +14,32 @@ from coco_clustering.experiments.executors import Outcomes
 from coco_clustering.experiments.replay import are_alike
 from coco_clustering.experiments.settings import Experiment, Task
 from coco_clustering.experiments.trial import Played, run_trial
-from coco_clustering.solvers import lean_pycma
-
-OnStart = Callable[[Task], None]
 
 
-class BackEnd(ABC):
-    @abstractmethod
-    def outcomes(self, tasks: Iterator[Task], on_start: OnStart) -> Outcomes:
-        """Each task with its trial, in the order in which they end."""
+@dataclass(frozen=True)
+class BackEnd:
+    # Gives each task with its trial, in the order in which they end.
+    outcomes: Callable[[Iterator[Task]], Outcomes]
+    # Plays the tasks one after the other in a new process, if it has one to offer.
+    afresh: Callable[[Iterator[Task]], Outcomes]
 
-    @abstractmethod
     def repeats(self, task: Task, played: Played) -> bool:
-        """Whether the task's trial comes out as it has just been played, when played again."""
+        """Whether the task's trial comes out as it has just been played, when played twice more."""
+        return all(are_alike(played, trial) for _, trial in list(self.afresh(iter([task, task]))))
 
 
 class _ThisProcess(BackEnd):
-    def outcomes(self, tasks: Iterator[Task], on_start: OnStart) -> Outcomes:
-        for task in tasks:
-            on_start(task)
-            yield task, run_trial(task.recipe, task.spec, task.instance)
-
     def repeats(self, task: Task, played: Played) -> bool:
-        if not are_alike(played, run_trial(task.recipe, task.spec, task.instance)):
+        if not are_alike(played, run_trial(task)):
             return False
         # Only another process orders a set of strings differently. It is not compared with this
         # one, in which the user may have changed a module by hand.
-        (first,), (second,) = (workers.in_a_fresh_process([task], None) for _ in range(2))
-        return are_alike(first, second)
+        (first,), (second,) = (list(self.afresh(iter([task]))) for _ in range(2))
+        return are_alike(first[1], second[1])
 
 
-@dataclass
-class _Workers(BackEnd):
-    jobs: int
-    timeout: float | None
-    prepare: workers.Preparation
-
-    def outcomes(self, tasks: Iterator[Task], on_start: OnStart) -> Outcomes:
-        return workers.in_workers(tasks, self.jobs, self.timeout, self.prepare, on_start)
-
-    def repeats(self, task: Task, played: Played) -> bool:
-        again = workers.in_a_fresh_process([task, task], self.timeout)
-        return all(are_alike(played, trial) for trial in again)
-
-
-@dataclass
-class _Executor(BackEnd):
-    executor: Executor
-    task_bytes: int
-
-    def outcomes(self, tasks: Iterator[Task], on_start: OnStart) -> Outcomes:
-        return executors.on_executor(tasks, self.executor, self.task_bytes, on_start)
-
-    def repeats(self, task: Task, played: Played) -> bool:
-        """An executor has no fresh process to offer."""
-        again = self.outcomes(iter([task, task]), lambda task: None)
-        return all(are_alike(played, trial) for _, trial in list(again))
-
-
-@dataclass
-class _Cluster(BackEnd):
-    client: Any
-    task_bytes: int
-    timeout: float | None
-
-    def outcomes(self, tasks: Iterator[Task], on_start: OnStart) -> Outcomes:
-        return cluster.on_cluster(tasks, self.client, self.task_bytes, self.timeout, on_start)
-
-    def repeats(self, task: Task, played: Played) -> bool:
-        again = cluster.in_a_fresh_process([task, task], self.client, self.timeout)
-        return all(are_alike(played, trial) for trial in again)
+def _here(tasks: Iterator[Task]) -> Outcomes:
+    return ((task, run_trial(task)) for task in tasks)
 
 
 @contextmanager
@@ -97,22 +52,23 @@ def choose_back_end(
 ) -> Iterator[BackEnd]:
     jobs = workers.all_cores() if jobs is None else whole_number(jobs, "The number of jobs")
     timeout = None if timeout is None else positive(timeout, "The trial timeout")
-    recipes = [experiment.recipe for experiment in experiments]
-    solvers = [recipe.solver for recipe in recipes]
+    solvers = [experiment.recipe.solver for experiment in experiments]
     task_bytes = max(p.dataset.points.nbytes for e in experiments for p in e.problems)
+    in_one_worker = partial(workers.in_workers, 1, timeout)
     if executor is not None:
         if scheduler is not None:
             raise InputError("Give a scheduler or an executor, not both.")
         if timeout is not None:
             raise InputError("A trial timeout needs our workers or a scheduler, not an executor.")
-        yield _Executor(executor, task_bytes)
+        on_executor = partial(executors.on_executor, executor, task_bytes)
+        yield BackEnd(on_executor, afresh=on_executor)
     elif scheduler is not None:
         pickle.dumps(solvers)  # which raises before any write
         with cluster.dask_client(scheduler) as client:
-            yield _Cluster(client, task_bytes, timeout)
+            on_cluster = partial(cluster.on_cluster, client, task_bytes, timeout)
+            yield BackEnd(on_cluster, partial(cluster.in_a_fresh_process, client, timeout))
     elif jobs > 1 or timeout is not None or any(solver.own_process for solver in solvers):
         pickle.dumps(solvers)
-        is_lean = lean_pycma.suits(solvers) and not any(recipe.parameters for recipe in recipes)
-        yield _Workers(jobs, timeout, lean_pycma.load if is_lean else None)
+        yield BackEnd(partial(workers.in_workers, jobs, timeout), in_one_worker)
     else:
-        yield _ThisProcess()
+        yield _ThisProcess(_here, in_one_worker)

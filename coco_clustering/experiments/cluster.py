@@ -14,7 +14,6 @@ from concurrent.futures import BrokenExecutor, CancelledError, Future
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
-from secrets import token_hex
 from typing import Any
 
 from coco_clustering.errors import ClusteringError, InputError, warn
@@ -71,15 +70,10 @@ def _without_dasks_tracebacks() -> Iterator[None]:
 
 
 def on_cluster(
-    tasks: Iterator[Task],
-    client: Any,
-    task_bytes: int,
-    timeout: float | None,
-    on_start: Callable[[Task], None],
+    client: Any, task_bytes: int, timeout: float | None, tasks: Iterator[Task]
 ) -> Outcomes:
-    address, topic = client.scheduler.address, f"coco-clustering-{token_hex(8)}"
+    address = client.scheduler.address
     executor, remote = client.get_executor(pure=False), _checking_first()
-    numbered: dict[int, Task] = {}  # the tasks that are submitted, by their ids
     had_workers = True
 
     @cache
@@ -87,18 +81,10 @@ def on_cluster(
         """Once, as a task: the scheduler can make that again if the worker that held it is lost."""
         return client.submit(bytes, pickle.dumps(recipe), pure=False)
 
-    def submit(task: Task) -> "Future[Any]":
-        numbered[id(task)] = task
-        order = pickle.dumps((task.spec, task.instance, timeout, topic, id(task)))
+    def submit(task: Task) -> Any:
+        order = pickle.dumps((task.spec, task.instance, timeout))
         versions = {"coco-clustering": VERSION, **task.recipe.versions}
-        future: Future[Any] = executor.submit(remote, versions, sent(task.recipe), order)
-        future.add_done_callback(lambda _: numbered.pop(id(task), None))
-        return future
-
-    def note_start(event: tuple[float, int]) -> None:
-        task = numbered.get(event[1])
-        if task is not None:
-            on_start(task)
+        return executor.submit(remote, versions, sent(task.recipe), order)
 
     def look_for_workers() -> None:
         nonlocal had_workers
@@ -108,7 +94,6 @@ def on_cluster(
         had_workers = has_workers
 
     try:
-        client.subscribe_topic(topic, note_start)
         for task, outcome in as_they_end(tasks, submit, task_bytes, when_quiet=look_for_workers):
             if isinstance(outcome, str):
                 raise InputError(
@@ -129,15 +114,16 @@ def on_cluster(
         ) from None
 
 
-def in_a_fresh_process(tasks: list[Task], client: Any, timeout: float | None) -> list[Played]:
+def in_a_fresh_process(client: Any, timeout: float | None, tasks: Iterator[Task]) -> Outcomes:
     """In a new child of one of the cluster's workers."""
-    future = client.submit(_in_a_fresh_child, pickle.dumps(tasks), timeout, pure=False)
-    return list(future.result())
+    sent = list(tasks)
+    future = client.submit(_in_a_fresh_child, pickle.dumps(sent), timeout, pure=False)
+    yield from zip(sent, future.result(), strict=True)
 
 
 def _in_a_fresh_child(tasks: bytes, timeout: float | None) -> list[Played]:
     _allow_children()
-    return workers.in_a_fresh_process(pickle.loads(tasks), timeout)
+    return [trial for _, trial in workers.in_workers(1, timeout, iter(pickle.loads(tasks)))]
 
 
 def _allow_children() -> None:
@@ -185,10 +171,9 @@ _idle_lock = threading.Lock()
 def run_on_worker(recipe: bytes, order: bytes) -> Played:
     from distributed import get_worker
 
-    spec, instance, timeout, topic, number = pickle.loads(order)
+    spec, instance, timeout = pickle.loads(order)
     worker = get_worker()
     state = worker.state.tasks[worker.get_current_task()]
-    worker.log_event(topic, number)
     _allow_children()
     with _idle_lock:
         sandbox, timer = _idle.popitem() if _idle else (Sandbox(), None)

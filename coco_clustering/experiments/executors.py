@@ -18,14 +18,9 @@ _MOST_QUEUED_BYTES = 256e6
 _QUIET = 3.0  # seconds without an outcome, after which a cluster is asked for its workers
 
 
-def on_executor(
-    tasks: Iterator[Task], executor: Executor, task_bytes: int, on_start: Callable[[Task], None]
-) -> Outcomes:
-    def submit(task: Task) -> "Future[Played]":
-        return executor.submit(run_trial, task.recipe, task.spec, task.instance)
-
+def on_executor(executor: Executor, task_bytes: int, tasks: Iterator[Task]) -> Outcomes:
     try:
-        yield from as_they_end(tasks, submit, task_bytes, on_start=on_start)
+        yield from as_they_end(tasks, lambda task: executor.submit(run_trial, task), task_bytes)
     except (BrokenExecutor, CancelledError) as error:
         raise ClusteringError(
             f"The executor stopped working ({error!r}). Finished trials are kept; run again."
@@ -36,7 +31,6 @@ def as_they_end(
     tasks: Iterator[Task],
     submit: Callable[[Task], "Future[Any]"],
     task_bytes: int,
-    on_start: Callable[[Task], None] = lambda task: None,
     when_quiet: Callable[[], None] = lambda: None,
 ) -> Generator[tuple[Task, Any], None, None]:
     """Each task with its future's result. A future's exception becomes a failed trial."""
@@ -50,9 +44,6 @@ def as_they_end(
             try:
                 return finished.get(timeout=0.5)  # on Windows, Ctrl-C does not end an endless wait
             except Empty:
-                for future, task in submitted.items():
-                    if future.running():
-                        on_start(task)
                 if time.monotonic() > asked + _QUIET:
                     when_quiet()
                     asked = time.monotonic()
@@ -74,7 +65,7 @@ def as_they_end(
             else:
                 said = " ".join(str(error).split())
                 cause = f"The worker gave no result. {type(error).__name__}: {said}"
-                yield task, lost_trial(task.recipe, task.spec, task.instance, cause)
+                yield task, lost_trial(task, cause)
     finally:
         for future in submitted:
             future.cancel()

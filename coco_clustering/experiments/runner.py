@@ -130,7 +130,7 @@ def _fill(stores: Sequence[Store], back_end: BackEnd, progress: bool) -> list[st
             stack.enter_context(store)
         _begin(stores, back_end, progress)
         schedule = Schedule(stores)
-        outcomes = back_end.outcomes(schedule.tasks(), schedule.count.start)
+        outcomes = back_end.outcomes(schedule.count.handing_out(schedule.tasks()))
         with closing(outcomes), watching("Trials", schedule.count, progress):
             for task, trial in outcomes:
                 schedule.finish(task, trial)
@@ -153,7 +153,7 @@ def _replay(admissions: Sequence[Admission], back_end: BackEnd, progress: bool) 
     asking = {task: admission for admission in admissions for task in admission.replays}
     wanted = (task for task, admission in asking.items() if task in admission.replays)
     count = Count(len(asking))
-    outcomes = back_end.outcomes(wanted, count.start)
+    outcomes = back_end.outcomes(count.handing_out(wanted))
     with closing(outcomes), watching("Replays", count, progress):
         for task, played in outcomes:
             count.end(task)

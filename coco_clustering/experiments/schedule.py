@@ -27,7 +27,7 @@ class Schedule:
         self._traced: set[Store] = set()  # whose first traceback has been printed
 
     def tasks(self) -> Iterator[Task]:
-        """The longest first, so that no core idles at the end."""
+        """The largest budgets first, so that no core idles at the end."""
         for store, spec in self._left:
             for instance in store.instances_to_do(spec):
                 task = Task(store.experiment.recipe, spec, instance)
@@ -59,7 +59,6 @@ class Schedule:
         ]
 
 
-def _duration(group: tuple[Store, ProblemSpec]) -> tuple[float, int]:
-    recipe, spec = group[0].experiment.recipe, group[1]
-    evaluation = spec.dataset.points.size * spec.k / 1e4  # microseconds, roughly
-    return recipe.settings.budget(spec) * (recipe.solver.cost + evaluation), spec.dimension
+def _duration(group: tuple[Store, ProblemSpec]) -> tuple[int, int]:
+    store, spec = group
+    return store.experiment.recipe.settings.budget(spec), spec.dimension

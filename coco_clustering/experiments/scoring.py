@@ -10,7 +10,7 @@ from coco_clustering.analysis.runtimes import Runtimes
 from coco_clustering.arguments import Names, Numbers
 from coco_clustering.errors import ClusteringError, InputError
 from coco_clustering.experiments.planning import Scope, plan
-from coco_clustering.experiments.settings import Recipe, Settings
+from coco_clustering.experiments.settings import Settings, Task
 from coco_clustering.experiments.trial import own_turn, play
 from coco_clustering.files import StrPath
 from coco_clustering.loading.budget import Budget
@@ -18,7 +18,6 @@ from coco_clustering.loading.runs import signed_runtimes
 from coco_clustering.loading.targets import STANDARD
 from coco_clustering.logs.rows import Improvements
 from coco_clustering.problems.definition import Floats
-from coco_clustering.problems.specs import ProblemSpec
 from coco_clustering.solvers.protocol import Function
 
 
@@ -72,14 +71,14 @@ def score(
     areas = []
     with own_turn(), experiment.recipe.solver.in_use():
         for spec, numbers in experiment.instances.items():
-            columns = [_runtimes(experiment.recipe, spec, number, black_box) for number in numbers]
+            columns = [_runtimes(Task(experiment.recipe, spec, i), black_box) for i in numbers]
             areas.append(trial_areas(Runtimes(spec, np.transpose(columns)), budget).mean())
     return float(np.mean(areas))
 
 
-def _runtimes(recipe: Recipe, spec: ProblemSpec, instance: int, black_box: bool) -> Floats:
-    log = Improvements()
-    trial, error = play(recipe, spec, instance, log)
+def _runtimes(task: Task, black_box: bool) -> Floats:
+    spec, instance, log = task.spec, task.instance, Improvements()
+    trial, error = play(task, log)
     if isinstance(error, SystemExit):  # which would end the caller, perhaps without a word
         raise ClusteringError(
             f"The solver called sys.exit({error.code!r}) on {spec.title}, instance {instance}. "

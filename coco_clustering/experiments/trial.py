@@ -17,7 +17,7 @@ from threadpoolctl import ThreadpoolController, threadpool_info
 from coco_clustering.coco.open_trial import OpenTrial, Unstoppable
 from coco_clustering.coco.problem import Problem
 from coco_clustering.errors import BudgetExhausted, ClusteringError
-from coco_clustering.experiments.settings import Recipe
+from coco_clustering.experiments.settings import Task
 from coco_clustering.logs.records import Trial, TrialRecord
 from coco_clustering.logs.rows import Log
 from coco_clustering.logs.triggers import Triggers
@@ -50,11 +50,10 @@ class _Collector:
         problem.signal_restart()
 
 
-def run_trial(recipe: Recipe, spec: ProblemSpec, instance: int) -> Played:
-    with own_turn(), recipe.solver.in_use() as files:
-        trial, _ = play(recipe, spec, instance)
-    record = _under(recipe, spec, trial.record)
-    return Played(record, trial.rows, trial.seconds, dict(files), processor())
+def run_trial(task: Task) -> Played:
+    with own_turn(), task.recipe.solver.in_use() as files:
+        trial, _ = play(task)
+    return Played(_under(task, trial.record), trial.rows, trial.seconds, dict(files), processor())
 
 
 @cache
@@ -84,10 +83,9 @@ def own_turn() -> Iterator[None]:
             random.setstate(python_state)
 
 
-def play(
-    recipe: Recipe, spec: ProblemSpec, instance: int, log: Log | None = None
-) -> tuple[Trial, BaseException | None]:
+def play(task: Task, log: Log | None = None) -> tuple[Trial, BaseException | None]:
     """The trial, and the error that failed it, if one did. By default it logs COCO's rows."""
+    recipe, spec, instance = task.recipe, task.spec, task.instance
     settings, collector = recipe.settings, _Collector()
     seeds = np.random.SeedSequence([settings.seed, spec.dataset.function, spec.k, instance])
     trial = OpenTrial(spec, instance, settings.budget(spec), settings.stop_at_target)
@@ -115,10 +113,10 @@ def play(
     return collector.trial, error
 
 
-def lost_trial(recipe: Recipe, spec: ProblemSpec, instance: int, cause: str) -> Played:
+def lost_trial(task: Task, cause: str) -> Played:
     """The failed trial of a task whose worker gave no result."""
-    record = TrialRecord("", *spec.key, instance, "failed", 0, None, None, True, error=f"{cause}\n")
-    return Played(_under(recipe, spec, record), {})
+    record = TrialRecord("", *task.spec.key, task.instance, "failed", 0, None, None, True)
+    return Played(_under(task, replace(record, error=f"{cause}\n")), {})
 
 
 def _solve(
@@ -146,8 +144,8 @@ def _with_our_reason(error: BaseException) -> BaseException:
     return ours
 
 
-def _under(recipe: Recipe, spec: ProblemSpec, record: TrialRecord) -> TrialRecord:
-    settings = recipe.settings
+def _under(task: Task, record: TrialRecord) -> TrialRecord:
+    settings, spec = task.recipe.settings, task.spec
     return replace(
         record,
         identity=settings.identity(spec, record.instance),

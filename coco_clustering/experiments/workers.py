@@ -14,6 +14,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from multiprocessing import Pipe
 from multiprocessing.connection import wait
 from typing import Any
@@ -30,8 +31,6 @@ from coco_clustering.processes import (
     kill_descendants,
 )
 
-Preparation = Callable[[], None] | None  # what a new worker does first
-
 _ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "BLIS")}
 _SECONDS_TO_END = 30.0  # that idle workers get to run their exit handlers, before they are killed
 
@@ -45,14 +44,8 @@ def all_cores() -> int:
     return min(cores, max(1, int(granted))) if granted.isdecimal() else cores
 
 
-def in_workers(
-    tasks: Iterator[Task],
-    jobs: int,
-    timeout: float | None,
-    prepare: Preparation,
-    on_start: Callable[[Task], None],
-) -> Outcomes:
-    workers = [_Worker(prepare) for _ in range(jobs)]
+def in_workers(jobs: int, timeout: float | None, tasks: Iterator[Task]) -> Outcomes:
+    workers = [_Worker() for _ in range(jobs)]
     watch, guarding = None, ExitStack()
     try:
         outcomes: list[tuple[Task, Played]] = []
@@ -64,7 +57,6 @@ def in_workers(
                 if task is not None:
                     watch = watch or guarding.enter_context(_guarded())
                     worker.take(task, timeout, watch)
-                    on_start(task)
             for worker in workers:
                 worker.send()
             yield from outcomes
@@ -84,7 +76,7 @@ class Sandbox:
     """A single worker process. `run` hands it one trial, and returns when that trial has ended."""
 
     def __init__(self) -> None:
-        self._worker, self._guarding = _Worker(None), ExitStack()
+        self._worker, self._guarding = _Worker(), ExitStack()
         self._watch = self._guarding.enter_context(_guarded())
 
     def run(self, task: Task, timeout: float | None, is_wanted: Callable[[], bool]) -> Played:
@@ -96,17 +88,12 @@ class Sandbox:
             if outcome is not None:
                 return outcome[1]
         self._worker.kill()
-        return lost_trial(task.recipe, task.spec, task.instance, "The run was stopped.")
+        return lost_trial(task, "The run was stopped.")
 
     def close(self) -> None:
         _dismiss([self._worker])
         self._worker.kill()
         self._guarding.close()
-
-
-def in_a_fresh_process(tasks: list[Task], timeout: float | None) -> list[Played]:
-    """One after the other, in the same process."""
-    return [trial for _, trial in in_workers(iter(tasks), 1, timeout, None, lambda task: None)]
 
 
 @contextmanager
@@ -122,7 +109,7 @@ def _guarded() -> Iterator[Callable[[int], None]]:
         families = []
         yield lambda pid: families.append(Family(pid))
     else:
-        guardian, news = _start(guard, os.getpid())
+        guardian, news = _start(partial(guard, os.getpid()))
         with news:
             try:
                 yield news.send
@@ -137,18 +124,18 @@ class _Worker:
     one.
     """
 
-    def __init__(self, prepare: Preparation) -> None:
+    def __init__(self) -> None:
         self.task: Task | None = None
         self.process: Any = None
         self.pipe: Any = None
-        self._prepare, self._timeout, self._unsent = prepare, math.inf, False
+        self._timeout, self._unsent = math.inf, False
         # Times the trial. It starts after the solver is imported, so the timeout leaves that out.
         self._running: Stopwatch | None = None
 
     def take(self, task: Task, timeout: float | None, watch: Callable[[int], None]) -> None:
         if self.process is None or not self.process.is_alive():
             self.kill()
-            self.process, self.pipe = _start(_work, self._prepare)
+            self.process, self.pipe = _start(_work)
             watch(self.process.pid)
         self.task, self._timeout = task, timeout or math.inf
         self._running, self._unsent = None, True
@@ -189,7 +176,7 @@ class _Worker:
         else:
             cause = f"The worker ended without a result ({_ending(self.process.exitcode)})."
         self.kill()
-        return task, lost_trial(task.recipe, task.spec, task.instance, cause)
+        return task, lost_trial(task, cause)
 
     def kill(self) -> None:
         if self.process is not None:
@@ -228,15 +215,15 @@ def _ending(code: int | None) -> str:
     return f"exit status {code}"
 
 
-def _start(target: Callable[[Any, Any], None], argument: object) -> tuple[Any, Any]:
-    """Call `target(argument, pipe)` in a new process. Returns the process and our end of the pipe.
+def _start(target: Callable[[Any], None]) -> tuple[Any, Any]:
+    """Call `target(pipe)` in a new process. Returns the process and our end of the pipe.
 
     loky starts it, because multiprocessing's "spawn" would run the user's script again in it.
     """
     from loky.backend import get_context
 
     ours, theirs = Pipe()
-    arguments = target, argument, theirs
+    arguments = target, theirs
     process = get_context("loky").Process(target=ignoring_ctrl_c, args=arguments, env=_ONE_THREAD)
     with theirs, _ctrl_c_held_back():
         process.start()
@@ -268,9 +255,7 @@ def _ctrl_c_held_back() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _work(prepare: Preparation, pipe: Any) -> None:
-    if prepare is not None:
-        prepare()
+def _work(pipe: Any) -> None:
     with suppress(EOFError, OSError):  # the parent has no more work, or has gone
         while True:
             task = pipe.recv()
@@ -279,5 +264,5 @@ def _work(prepare: Preparation, pipe: Any) -> None:
             with suppress(Exception), task.recipe.solver.in_use():
                 task.recipe.solver.load()
             pipe.send(None)
-            pipe.send(run_trial(task.recipe, task.spec, task.instance))
+            pipe.send(run_trial(task))
     end_in_spite_of_threads(0)

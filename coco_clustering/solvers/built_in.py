@@ -28,45 +28,20 @@ _SCIPY_REVISIONS = {
     **dict.fromkeys(("differential_evolution", "dual_annealing", "direct"), 2),
 }
 
-# Where scipy_methods.py departs from SciPy's defaults, in words for the record of an experiment.
-_BUDGET, _TENTH, _TINY = "the budget", "a tenth of the box's width", "1e-8 of the box's width"
-_DEPARTURES = {
-    "L-BFGS-B": {"maxiter": _BUDGET, "maxfun": _BUDGET},
-    "TNC": {"maxfun": _BUDGET},
-    "COBYLA": {"maxiter": _BUDGET, "rhobeg": _TENTH, "tol": _TINY},
-    "COBYQA": {
-        "maxiter": _BUDGET,
-        "maxfev": _BUDGET,
-        "initial_tr_radius": _TENTH,
-        "final_tr_radius": _TINY,
-    },
-    "differential_evolution": {"maxiter": _BUDGET, "polish": "L-BFGS-B with relative steps"},
-    "dual_annealing": {
-        "maxiter": _BUDGET,
-        "maxfun": _BUDGET,
-        "minimizer_kwargs": "L-BFGS-B with relative steps",
-    },
-    "direct": {"maxiter": _BUDGET, "maxfun": _BUDGET, "vol_tol": "0", "len_tol": "0"},
-}
-
 
 @dataclass
 class BuiltIn(Solver):
     name: str
-    summary: str
     module: str  # in this package, imported only where it is needed
     function: str
-    cost: float = 30.0
     options: dict[str, object] = field(default_factory=dict)
     black_box: bool = True
     revision: int = 1  # raised when the solver's behaviour changes, so that results never mix
     library: str | None = None  # that does its work, apart from NumPy and SciPy
-    extra: str | None = None  # of this package, if the library is not installed with it
 
     # What its function takes where `options` say nothing. It is repeated here for the record of an
     # experiment, because to import the library only for that would slow down the start.
     usual: dict[str, object] = field(default_factory=dict)
-    described: dict[str, str] = field(default_factory=dict)  # those that depend on the problem
     can_restart: bool = True
 
     def __post_init__(self) -> None:
@@ -79,21 +54,21 @@ class BuiltIn(Solver):
         return partial(getattr(self._module(), self.function), **self.options)
 
     def check(self, parameters: Parameters) -> None:
-        if self.extra and self.library and find_spec(self.library) is None:
-            raise InputError(
-                f"{self.name} needs {self.library}. Install it with "
-                f"`pip install {self.library}`, or with this package's extra [{self.extra}]."
-            )
+        if self.library and find_spec(self.library) is None:
+            raise InputError(f"{self.name} needs {self.library}. Run `pip install {self.library}`.")
         if parameters and hasattr(self._module(), "check"):
             self._module().check(self.name, parameters, **self.options)
         else:
             super().check(parameters)
 
     def defaults(self) -> dict[str, str]:
-        found = shown(self.usual | self.options) | self.described
+        found = shown(self.usual | self.options)
         found.pop("method", None)  # which is part of the name
-        library = self.library or ("scipy" if self.module == "scipy_methods" else None)
-        return found | {"other options": f"{library}'s own"} if library else found
+        if self.library:
+            found["other options"] = f"{self.library}'s own"
+        elif self.module == "scipy_methods":
+            found["other options"] = "scipy's own, but with limits and steps that suit the problem"
+        return found
 
     def built_in(self) -> str:
         return f"{self.name}, revision {self.revision}"
@@ -102,55 +77,25 @@ class BuiltIn(Solver):
         return {self.library} if self.library else set()
 
 
-def _cma(name: str, summary: str, cost: float, **options: object) -> BuiltIn:
+def _cma(name: str, **options: object) -> BuiltIn:
     usual = {"sigma": 1 / 3, "start": "uniform", "restarts": 0, "bipop": False}
-    return BuiltIn(name, summary, "cma_es", "cma_es", cost, options, library="cma", usual=usual)
+    return BuiltIn(name, "cma_es", "cma_es", options, library="cma", usual=usual)
 
 
+_TOLERANCES: dict[str, object] = {"xatol": 1e-10, "fatol": 1e-10}
 BUILT_IN = {
     solver.name: solver
     for solver in (
-        _cma("cma", "CMA-ES with pycma's default population", 80),
-        _cma("cma-50-100", "CMA-ES with μ=50, λ=100", 30, popsize=100, CMA_mu=50),
-        _cma("ipop-cma", "CMA-ES that doubles its population at each restart", 50, restarts=9),
-        _cma(
-            "bipop-cma",
-            "CMA-ES that restarts with large and small populations in turn",
-            60,
-            restarts=9,
-            bipop=True,
-        ),
-        BuiltIn(
-            "nelder-mead",
-            "Nelder-Mead, to tolerances of 1e-10",
-            "scipy_methods",
-            "nelder_mead",
-            usual={"xatol": 1e-10, "fatol": 1e-10},
-            described={"maxfev": _BUDGET},
-        ),
-        BuiltIn(
-            "pso",
-            "The textbook particle swarm; needs NiaPy",
-            "particle_swarm",
-            "particle_swarm",
-            40,
-            library="niapy",
-            extra="pso",
-            usual=SWARM,
-        ),
-        BuiltIn("random-search", "Uniform points of the box", "random_search", "random_search", 1),
-        BuiltIn("swap", "Made for this problem: knows that x is k centres", "swap", "swap", 2),
-        BuiltIn(
-            "kmeans", "k-means from random data points", "kmeans", "kmeans", 10, black_box=False
-        ),
-        BuiltIn(
-            "kmeans++",
-            "k-means from k-means++ seeds",
-            "kmeans",
-            "kmeans_plus_plus",
-            15,
-            black_box=False,
-        ),
+        _cma("cma"),
+        _cma("cma-50-100", popsize=100, CMA_mu=50),
+        _cma("ipop-cma", restarts=9),
+        _cma("bipop-cma", restarts=9, bipop=True),
+        BuiltIn("nelder-mead", "scipy_methods", "nelder_mead", usual=_TOLERANCES),
+        BuiltIn("pso", "particle_swarm", "particle_swarm", library="niapy", usual=SWARM),
+        BuiltIn("random-search", "random_search", "random_search"),
+        BuiltIn("swap", "swap", "swap"),
+        BuiltIn("kmeans", "kmeans", "kmeans", black_box=False),
+        BuiltIn("kmeans++", "kmeans", "kmeans_plus_plus", black_box=False),
     )
 }
 
@@ -169,13 +114,10 @@ def scipy_solver(given: str) -> BuiltIn:
         raise InputError(f"{method} needs SciPy 1.14 or later. Upgrade it.")
     return BuiltIn(
         f"scipy:{method}",
-        "",
         "scipy_methods",
         "scipy_method",
-        cost=50,
         options={"method": method},
         revision=_SCIPY_REVISIONS[method],
         usual={"jac": RELATIVE_STEP} if method in GRADIENT_METHODS else {},
-        described=_DEPARTURES.get(method, {"maxiter": _BUDGET}),
         can_restart=method != "direct",
     )

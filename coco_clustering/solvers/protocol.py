@@ -35,7 +35,6 @@ class Solver(ABC):
     folder: Path | None = None  # where its imports look first
     is_callable = False  # whether it was handed over as an object, and so has no command line
     can_restart = True  # False if a second call would only repeat the first, and is left out
-    cost = 30.0  # rough microseconds an evaluation, to start the longest trials first
     own_process = False  # whether it gets a worker even with one job, so that it may crash
 
     @abstractmethod

@@ -64,7 +64,7 @@ def test_run_summarises_and_reports(command):
 def test_list(command):
     printed = command("list", "--centres").out
     assert all(repr(value)[:13] in printed for value in F_STAR.values())
-    assert "μ=50" in printed and "bipop-cma" in printed and "ipop-cma (baseline)" in printed
+    assert "50 parents" in printed and "bipop-cma" in printed and "ipop-cma (baseline)" in printed
 
 
 def test_help_imports_nothing_heavy():

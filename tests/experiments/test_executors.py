@@ -1,6 +1,5 @@
 import json
 import os
-import re
 import shutil
 import signal
 import socket
@@ -193,10 +192,10 @@ def test_a_dask_cluster_outlives_a_crash_a_hang_and_ctrl_c_and_then_its_end_is_o
     with dask_cluster(1, "--nanny") as (file, scheduler, _), ExitStack() as stack:
         command = [*RUN, "--scheduler", file]
         run, child = run_until_held()
-        time.sleep(2)  # for the news of its start, and of the end of the trial before it
+        time.sleep(2)  # for the news of the end of the trial before it
         run.send_signal(signal.SIGINT)
         said = run.communicate(timeout=60)[1]
-        assert re.search(r"In flight: solve on Ruspini, k=4, instance 2 \(\d+ s\)\. ", said), said
+        assert "It was waiting for solve on Ruspini, k=4, instance 2;" in said
         wait_for(lambda: is_gone(child))
 
         cli(*command, "--trial-timeout", 3, status=1)
