@@ -97,21 +97,19 @@ class Store:
             self._write_info(suite.problems_of(dataset)[0])
 
     def _clear(self) -> None:
-        """Remove the trials, and the copy of their solver. A file that the user has added stays."""
+        """Remove the trials. All else stays: `source/` may hold the only copy of a solver."""
         for pattern in _OF_TRIALS:
             for path in sorted(self.folder.glob(pattern)):
                 if path.is_dir():
                     shutil.rmtree(path)
                 else:
                     path.unlink()
-        copy, solvers_folder = self.folder / SOURCE, self.experiment.recipe.solver.folder
-        if solvers_folder is None or not solvers_folder.is_relative_to(copy.resolve()):
-            shutil.rmtree(copy, ignore_errors=True)
 
     def _keep(self, source: KeptSource) -> None:
         for name, content in source.files.items():
             # Under a version nothing is checked, so the first copy may be what made the trials.
-            if self.experiment.version is None or not (self.folder / name).exists():
+            is_first_copy = self.experiment.version is not None and any(self._done.values())
+            if not (is_first_copy and (self.folder / name).exists()):
                 replace_file(self.folder / name, content)
                 if name == source.program:
                     (self.folder / name).chmod(0o755)

@@ -1,6 +1,7 @@
 """A run goes on in a folder only if its solver makes the trials that the folder holds."""
 
 import re
+import runpy
 import shlex
 import sys
 import tempfile
@@ -173,6 +174,33 @@ def test_overwrite_keeps_the_trials_of_a_solver_that_no_longer_works(run):
     with pytest.raises(cc.ClusteringError, match=r"not overwritten.*FileNotFoundError"):
         run("mine.py:climb", overwrite=True)
     assert [record.status for record in records(folder)] == ["complete"] * 3
+
+
+@pytest.mark.parametrize("form", ["program", "callable"])
+def test_overwrite_deletes_no_source_which_may_be_the_only_copy(run, form):
+    write_solver()
+    source = run("mine.py:climb", name="a", keep_source=True) / "source"
+    if form == "program":
+        (source / "program.py").write_text(
+            "[input() for _ in range(4)]; print('eval 40 50 70 120'); input(); print('done')"
+        )
+        solver = f"exec:{shlex.quote(sys.executable)} {source.as_posix()}/program.py"
+    else:
+        (source / "edited.py").write_text("def f(p, budget, rng):\n    p([50] * 4)\n")
+        solver = runpy.run_path(source / "edited.py")["f"]
+    before = contents(source)
+    folder = run(solver, name="a", restarts=False, overwrite=True)
+    assert [record.evaluations for record in records(folder)] == [1, 1, 1]
+    assert contents(source) == before
+    assert Manifest.read(folder).experiment.kept_solver is None
+
+
+def test_overwrite_under_a_version_keeps_the_new_source(run):
+    write_solver()
+    run("mine.py:climb", version=1, keep_source=True)
+    edit("mine.py", "5.0", "6.0")
+    folder = run("mine.py:climb", version=2, keep_source=True, overwrite=True)
+    assert "6.0" in (folder / "source/mine.py").read_text()
 
 
 def test_two_paths_that_end_alike_are_two_solvers(tmp_path_factory):
