@@ -31,7 +31,6 @@ class Criterion(ABC):
 
     exponent: ClassVar[int]  # scaling the data by s scales f by s to this power
     terms: ClassVar[str]  # what is added up, in words
-    term_formula: ClassVar[str]
     centre_is_mean: ClassVar[bool]  # whether the best centre of a cluster is its mean
     step_work: ClassVar[int]  # what `step` costs, in passes of the kernel with one centre
 
@@ -39,11 +38,6 @@ class Criterion(ABC):
     def words(self) -> str:
         """Such as "sum of squared distances"."""
         return f"{'mean' if self.mean else 'sum'} of {self.terms}"
-
-    @property
-    def formula(self) -> str:
-        """Such as "Σᵢ minⱼ ‖xᵢ − cⱼ‖²"."""
-        return f"{'meanᵢ' if self.mean else 'Σᵢ'} minⱼ {self.term_formula}"
 
     @property
     def summed(self) -> Self:
@@ -70,7 +64,6 @@ class Criterion(ABC):
 class Squares(Criterion):
     exponent = 2
     terms = "squared distances"
-    term_formula = "‖xᵢ − cⱼ‖²"
     centre_is_mean = True
     step_work = 0
 
@@ -87,7 +80,6 @@ class Squares(Criterion):
 class Distances(Criterion):
     exponent = 1
     terms = "distances"
-    term_formula = "‖xᵢ − cⱼ‖"
     centre_is_mean = False
     step_work = 150
 

@@ -45,17 +45,6 @@ class Dataset:
     # No part of a problem's identity, and never shown to a solver.
     classes: Classes | None = field(default=None, repr=False)
 
-    @property
-    def box(self) -> tuple[float, float]:
-        """The interval that all columns share. Use `bounds`, which serves every dataset."""
-        if not self.bounds.is_cube:
-            raise ValueError(f"{self.name} has an interval for each column")
-        return self.bounds.low[0], self.bounds.high[0]
-
-    @property
-    def mean(self) -> bool:
-        return self.criterion.mean
-
     @cached_property
     def objective(self) -> Objective:
         """The undivided sum in the data's own frame. `f_of_sum` turns its values into f."""
