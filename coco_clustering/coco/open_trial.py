@@ -6,7 +6,6 @@ import os
 import sys
 import threading
 import time
-import weakref
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -17,19 +16,18 @@ import numpy as np
 from cocoex.exceptions import InvalidProblemException
 
 from coco_clustering.coco.script import Script
-from coco_clustering.errors import BudgetExhausted, OneProcessError, warn
-from coco_clustering.logs import open_trials, wrong_region
+from coco_clustering.errors import BudgetExhausted, OneProcessError
+from coco_clustering.logs import open_trials
 from coco_clustering.logs.records import Status, Trial, TrialRecord
 from coco_clustering.logs.rows import Log, TrialLog
 from coco_clustering.logs.triggers import Triggers
 from coco_clustering.logs.writing import Appender
 from coco_clustering.problems.definition import Floats
 from coco_clustering.problems.objective import Tally
-from coco_clustering.problems.specs import FINAL_TARGET, Dataset, ProblemSpec
+from coco_clustering.problems.specs import FINAL_TARGET, ProblemSpec
 
 _NO_BUDGET = 2**62
 _MOST_REFUSALS = 1000
-_LEAST_SEARCH = 50  # evaluations; fewer say nothing about where a solver searches
 _ONE_PROCESS = (
     "An observed problem cannot be evaluated in another process: its count and its log are in "
     "this one. Evaluate a population here, with list(problem.evaluate_many(X)), which is what "
@@ -86,7 +84,6 @@ class OpenTrial:
         self._proposals = 0  # made by calls without a number
         self._start = 0  # the proposal that is the initial solution
         self._earlier_errors: tuple[BaseException | None, ...] = ()  # none of this trial's doing
-        self._unobserved_best_x: Floats | None = None  # for the warning about the region
         self._repeater_budget: int | None = None
         self._shares_clock = False  # whether another trial was open beside it
         self.clock: Callable[[], float] = _clock  # the CPU time of the process that solves
@@ -210,8 +207,6 @@ class OpenTrial:
             observation.log.evaluate(n - observation.start, x, f)
         if f < self.best_f:
             self.best_f = f
-            if not self._observations:
-                self._unobserved_best_x = x.copy()
             if self._stop_at_target and self.final_target_hit:
                 self._budget = n
 
@@ -283,7 +278,6 @@ class OpenTrial:
         """Its problem is freed, while `error` is being raised or handled."""
         if self._is_runners:
             return
-        self.check_region()
         error = self._if_new(error)
         if error is None and any(each.script.was_cut_off for each in self._observations):
             error = self._if_new(_last_crash()) or KeyboardInterrupt(_LEFT_OPEN)
@@ -291,18 +285,6 @@ class OpenTrial:
 
     def _if_new(self, error: BaseException | None) -> BaseException | None:
         return None if error in self._earlier_errors else error
-
-    def check_region(self) -> None:
-        """Warn if an unobserved search was in the wrong place. An observer has its own check."""
-        best_x, dataset = self._unobserved_best_x, self.spec.dataset
-        if best_x is None or self._observations or self.evaluations < _LEAST_SEARCH:
-            return
-        self._unobserved_best_x = None
-        if dataset not in _warned and wrong_region.is_far_from_the_box(
-            self.spec, best_x, self.best_f
-        ):
-            _warned.add(dataset)
-            warn(wrong_region.message("The solver", [dataset]))
 
     def abandon(self) -> None:
         """Left open by an uncaught exception, the trial must not look complete."""
@@ -355,9 +337,6 @@ def _clock() -> float:
 
 def _last_crash() -> BaseException | None:
     return getattr(sys, "last_value", None)
-
-
-_warned: weakref.WeakSet[Dataset] = weakref.WeakSet()  # about the region, once for each
 
 
 @atexit.register

@@ -269,12 +269,8 @@ class Problem(PassesFor):
         self._trial.release(error)
 
     def __del__(self) -> None:
-        if "_trial" not in vars(self):
-            return
-        if self.is_observed:
+        if "_trial" in vars(self) and self.is_observed:
             self._trial.abandon()
-        else:
-            self._trial.check_region()
 
 
 def trial_of(problem: Problem) -> OpenTrial:

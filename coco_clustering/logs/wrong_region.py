@@ -9,7 +9,6 @@ from coco_clustering.errors import warn
 from coco_clustering.logs.records import Trial
 from coco_clustering.logs.rows import NAN_STAND_IN
 from coco_clustering.problems.criteria import SQUARES
-from coco_clustering.problems.definition import Floats
 from coco_clustering.problems.specs import Dataset, ProblemSpec
 
 # So many rows of the .tdat file span 20 evaluations. A trial with fewer has hardly searched.
@@ -30,13 +29,6 @@ def searched_elsewhere(spec: ProblemSpec, trial: Trial) -> bool:
         return True
     far = sum(worst_in_box < float(row.split(" ", 4)[3]) < NAN_STAND_IN for row in rows)
     return 2 * far > len(rows)
-
-
-def is_far_from_the_box(spec: ProblemSpec, best_x: Floats, best_f: float) -> bool:
-    """For a trial without a log: even its best centres huddle at the origin, or lie far outside."""
-    near_origin, worst_in_box = _limits(spec.dataset)
-    is_elsewhere = 0 < np.abs(best_x).max() < near_origin or best_f > worst_in_box
-    return bool(is_elsewhere and spec.gap(best_f) >= _SMALL_GAP)
 
 
 def message(who: str, datasets: Iterable[Dataset]) -> str:

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import cocoex
 import numpy as np
 import pytest
-from helpers import F_STAR, coco_files, posix_only, python, records, rows
+from helpers import F_STAR, coco_files, posix_only, records, rows
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -177,16 +177,3 @@ def test_a_forked_process_is_refused(problem):
     problem.free()
     assert process.exitcode == 0
     assert [record.evaluations for record in records("exdata/default")] == [100]
-
-
-def test_a_search_in_the_wrong_region_is_noticed_without_an_observer():
-    said = python(
-        """
-        import numpy as np, coco_clustering as cc
-        for problem in cc.Suite("clustering", "instances: 1-2", "function_indices: 1-2"):
-            box = (-10, 10) if problem.dataset == "ruspini" else (0.1, 7.9)
-            for x in np.random.default_rng(0).uniform(*box, (100, problem.dimension)):
-                problem(x)
-        """
-    ).stderr
-    assert said.count("searched a region of its own") == 1 and "[4, 156] on Ruspini" in said
