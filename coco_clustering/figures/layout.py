@@ -15,6 +15,7 @@ from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
+from matplotlib.transforms import ScaledTranslation
 
 from coco_clustering.figures.drawing import Drawn
 from coco_clustering.figures.styles import Look, Style
@@ -45,19 +46,33 @@ def legend(axes: Axes, entries: Sequence[Style], **placing: Any) -> Legend:
     return box
 
 
-def arrange(axes: Axes, drawn: Drawn, width: float, is_final: bool = False) -> None:
-    """Size the figure by arithmetic, since matplotlib's layout engines would draw it twice.
+def for_notebook(axes: Axes, drawn: Drawn) -> None:
+    """Lay out a figure that its user may edit, with matplotlib's own legend below the axes."""
+    figure, size = axes.figure, points(WIDTH)
+    assert isinstance(figure, Figure)
+    entries = [_wrapped(entry, WIDTH - 1.2, size) for entry in drawn.legend]
+    columns = 2 if all(_wide([entry], size) < WIDTH / 2 - 0.4 for entry in entries) else 1
+    legend_height = sum(map(_high, entries)) / columns * size / 72
+    figure.set(layout_engine="constrained", size_inches=(WIDTH, 3.5 + legend_height))
+    set_type_size(axes, size)
+    if drawn.rows:
+        name_rows(axes, drawn.rows)
+    else:
+        below = axes.transAxes + ScaledTranslation(0, -0.45, figure.dpi_scale_trans)
+        place: Look = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": below}
+        look: Look = {"fontsize": size, "frameon": False, "labelspacing": _SPACING}
+        legend(axes, entries, ncols=columns, **look, **place)
 
-    If nobody will edit the figure, it `is_final`, and its legend is placed by arithmetic too.
-    """
+
+def arrange(axes: Axes, drawn: Drawn, width: float) -> None:
+    """Size a report's figure by arithmetic: matplotlib's layout engines would draw it twice."""
     figure = axes.figure
     assert isinstance(figure, Figure)
-    figure.set_layout_engine("none")
     set_type_size(axes, points(width))
     if drawn.rows:
         _arrange_rows(figure, axes, drawn.rows, width)
     else:
-        _arrange_legend(figure, axes, drawn.legend, width, is_final)
+        _arrange_legend(figure, axes, drawn.legend, width)
 
 
 def set_type_size(axes: Axes, size: float) -> None:
@@ -72,8 +87,8 @@ class PlainLegend:
 
     def __init__(self, entries: Sequence[Style], width: float, size: float) -> None:
         self._size, room = size, width - 0.1
-        self.entries = [_wrapped(entry, room - _HANDLE * size / 72, size) for entry in entries]
-        self._lines = _lines(self.entries, room, size)
+        wrapped = [_wrapped(entry, room - _HANDLE * size / 72, size) for entry in entries]
+        self._lines = _lines(wrapped, room, size)
         self.height = size / 72 * sum(max(map(_high, line)) for line in self._lines)  # in inches
 
     def draw(self, figure: Figure, top: float) -> None:
@@ -83,7 +98,7 @@ class PlainLegend:
         for entries in self._lines:
             line_height = max(map(_high, entries)) * em
             y = (top - line_height / 2) / height
-            left = (width - _wide(entries, len(entries), size)) / 2
+            left = (width - _wide(entries, size)) / 2
             for entry in entries:
                 xs = left + np.array([0, 0.5, 1]) * (_HANDLE - _HANDLE_PAD) * em
                 line: Look = {**entry.line, "markevery": [1], "gid": entry.gid}
@@ -91,7 +106,7 @@ class PlainLegend:
                 look: Look = {"size": size, "va": "center", "parse_math": entry.is_math}
                 x = (left + _HANDLE * em) / width
                 figure.add_artist(Text(x, y, entry.label, gid=entry.gid, **look))
-                left += _wide([entry], 1, size) + _GAP * em
+                left += _wide([entry], size) + _GAP * em
             top -= line_height
 
 
@@ -118,57 +133,29 @@ def _arrange_rows(figure: Figure, axes: Axes, rows: Sequence[Style], width: floa
     axes.xaxis.set_label_coords(0.5, 1 + 1.8 * em / inner_height)
 
 
-def _arrange_legend(
-    figure: Figure, axes: Axes, entries: Sequence[Style], width: float, is_final: bool
-) -> None:
+def _arrange_legend(figure: Figure, axes: Axes, entries: Sequence[Style], width: float) -> None:
     size = points(width)
-    em, room = size / 72, width - 0.1
-    plain = PlainLegend(entries, width, size)
-    entries = plain.entries
-    fitting = (n for n in range(2, len(entries) + 1) if _wide(entries, n, size) <= room)
-    columns = max(fitting, default=1)
-    if is_final:
-        legend_height = plain.height
-    else:
-        legend_height = em * max(sum(map(_high, column)) for column in _columns(entries, columns))
+    em, plain = size / 72, PlainLegend(entries, width, size)
     extra = [axis.label.get_text().count("\n") * _LEADING * em for axis in (axes.xaxis, axes.yaxis)]
     left, below = _LEFT * size / 9 + extra[1], _BOTTOM * size / 9 + extra[0]
     inner_width = width - left - _RIGHT
     # A long legend gets higher axes, up to a square, so that it does not dwarf them.
-    wanted = legend_height / _MOST_FOR_LEGEND - legend_height - below - _TOP
+    wanted = plain.height / _MOST_FOR_LEGEND - plain.height - below - _TOP
     inner_height = min(max(wanted, 0.68 * inner_width), inner_width)
-    bottom = below + legend_height + 0.04
+    bottom = below + plain.height + 0.04
     height = bottom + inner_height + _TOP
     figure.set_size_inches(width, height)
     axes.set_position((left / width, bottom / height, inner_width / width, inner_height / height))
     axes.xaxis.set_label_coords(0.5, -1.9 * em / inner_height)
     axes.yaxis.set_label_coords(-3.75 * em / inner_width, 0.5)
-    if is_final:
-        plain.draw(figure, bottom - below)
-    elif entries:
-        legend(
-            axes,
-            entries,
-            loc="upper center",
-            bbox_to_anchor=(0.5, (bottom - below) / height),
-            bbox_transform=figure.transFigure,
-            ncols=columns,
-            fontsize=size,
-            frameon=False,
-            handlelength=_HANDLE - _HANDLE_PAD,
-            handletextpad=_HANDLE_PAD,
-            labelspacing=_SPACING,
-            columnspacing=_GAP,
-            borderpad=0,
-            borderaxespad=0,
-        )
+    plain.draw(figure, bottom - below)
 
 
 def _lines(entries: Sequence[Style], room: float, size: float) -> list[list[Style]]:
     """As words fill the lines of a paragraph, which wastes less room than columns do."""
     lines: list[list[Style]] = []
     for entry in entries:
-        if lines and _wide([*lines[-1], entry], len(lines[-1]) + 1, size) <= room:
+        if lines and _wide([*lines[-1], entry], size) <= room:
             lines[-1].append(entry)
         else:
             lines.append([entry])
@@ -181,16 +168,10 @@ def _high(entry: Style) -> float:
     return (entry.label.count("\n") + 1) * _LEADING + _SPACING + for_math
 
 
-def _columns(entries: Sequence[Style], count: int) -> list[Sequence[Style]]:
-    """As matplotlib fills them: the longer ones first."""
-    short, longer = divmod(len(entries), count)
-    starts = [c * short + min(c, longer) for c in range(count + 1)]
-    return [entries[starts[c] : starts[c + 1]] for c in range(count)]
-
-
-def _wide(entries: Sequence[Style], count: int, size: float) -> float:
-    texts = (max(_inches(e.label, e.is_math, size) for e in c) for c in _columns(entries, count))
-    return sum(texts) + (count * (_HANDLE + _GAP) - _GAP) * size / 72
+def _wide(entries: Sequence[Style], size: float) -> float:
+    """Side by side, in inches."""
+    texts = sum(_inches(entry.label, entry.is_math, size) for entry in entries)
+    return texts + (len(entries) * (_HANDLE + _GAP) - _GAP) * size / 72
 
 
 def _wrapped(entry: Style, room: float, size: float) -> Style:

@@ -23,7 +23,7 @@ from coco_clustering.reporting.agreement_table import agreement_tables, how_to_e
 from coco_clustering.reporting.head_to_head_table import head_to_head_tables
 from coco_clustering.reporting.latex_tables import as_latex
 from coco_clustering.reporting.notes import Weight, notes
-from coco_clustering.reporting.pictures import Easel
+from coco_clustering.reporting.pictures import Easel, as_pdf
 from coco_clustering.reporting.plots import Plot
 from coco_clustering.reporting.sections import Contents
 from coco_clustering.reporting.sentences import Sentences
@@ -60,7 +60,7 @@ def build(contents: Contents, easel: Easel) -> Files:
         width = _COLUMN if len(panels) == 1 and most_columns > 1 else _PAGE
         for number, figure in enumerate(grids(panels, width, most_columns) if panels else (), 1):
             grid_files[name].append(f"{name}-{number}")
-            files[f"{name}-{number}.pdf"] = easel.as_pdf(figure)
+            files[f"{name}-{number}.pdf"] = as_pdf(figure)
     for name, text in article.parts(grid_files).items():
         files[f"{name}.tex"] = _HEADER + text
     users_own = (shipped("postprocessing") / "article.tex").read_text("utf-8")

@@ -6,7 +6,7 @@ import json
 import math
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -15,7 +15,7 @@ import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.figure import Figure, FigureBase
-from matplotlib.font_manager import FontProperties
+from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.ticker import AutoLocator, ScalarFormatter
 
 from coco_clustering.figures import layout
@@ -45,9 +45,6 @@ class Picture:
     files: dict[str, bytes]  # by extension
     element: str
     readout: str  # JSON, or empty
-    missing_glyphs: frozenset[
-        str
-    ]  # in the PDFs so far; a browser finds fonts of its own for an SVG
 
 
 class _Svg(RendererSVG):
@@ -62,39 +59,25 @@ class Easel:
 
     def __init__(self, styles: Styles) -> None:
         self._styles, self._axes = styles, _new_axes()
-        self._missing_glyphs: frozenset[str] = frozenset()
         self._own_artists = {*self._axes.get_children(), *self._axes.figure.get_children()}
 
     def picture(self, plot: Plot, name: str, width: float, with_pdf: bool) -> Picture:
         axes, drawn = self._draw(plot, width)
         files = {"svg": _as_svg(axes, name)}
         if with_pdf:
-            files["pdf"] = self.as_pdf(axes.figure)
+            files["pdf"] = as_pdf(axes.figure)
         files["csv"] = as_csv(plot.data).encode(errors="replace")
         readout = self._readout(axes, drawn.readout) if drawn.readout else ""
-        return Picture(files, _element(files["svg"].decode()), readout, self._missing_glyphs)
+        return Picture(files, _element(files["svg"].decode()), readout)
 
     def pdf(self, plot: Plot, width: float) -> bytes:
         axes, _ = self._draw(plot, width)
-        return self.as_pdf(axes.figure)
-
-    def as_pdf(self, figure: FigureBase) -> bytes:
-        assert isinstance(figure, Figure)
-        content = io.BytesIO()
-        with warnings.catch_warnings(record=True, action="always") as seen:
-            figure.savefig(content, format="pdf", metadata={"CreationDate": None})
-        codes = re.findall(r"Glyph (\d+)", " ".join(str(each.message) for each in seen or ()))
-        self._missing_glyphs |= {chr(int(code)) for code in codes}
-        return content.getvalue()
-
-    def missing_glyphs(self, pictures: Iterable[Picture]) -> list[str]:
-        """In its own PDFs, and in those of pictures that other processes have drawn."""
-        return sorted(self._missing_glyphs.union(*(each.missing_glyphs for each in pictures)))
+        return as_pdf(axes.figure)
 
     def _draw(self, plot: Plot, width: float) -> tuple[Axes, Drawn]:
         axes = _new_axes() if plot.moves_the_axes else self._cleaned()
         drawn = plot.draw(axes)
-        layout.arrange(axes, drawn, width, is_final=True)
+        layout.arrange(axes, drawn, width)
         return axes, drawn
 
     def _cleaned(self) -> Axes:
@@ -134,6 +117,19 @@ class Easel:
         span = [round(1 - box.y1, 4), round(box.height, 4)]
         fields = {"x": [round(share, 4) for share in shares], "span": span, "names": readout.names}
         return json.dumps(fields | {"what": readout.what, "values": values}, separators=(",", ":"))
+
+
+def as_pdf(figure: FigureBase) -> bytes:
+    assert isinstance(figure, Figure)
+    content = io.BytesIO()
+    figure.savefig(content, format="pdf", metadata={"CreationDate": None})
+    return content.getvalue()
+
+
+def missing_glyphs(text: str) -> list[str]:
+    """In the font of the PDFs. For an SVG, a browser finds fonts of its own."""
+    font = get_font(findfont("DejaVu Sans"))
+    return sorted(each for each in set(text) if not font.get_char_index(ord(each)))
 
 
 def _new_axes() -> Axes:

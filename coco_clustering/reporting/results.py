@@ -239,7 +239,7 @@ class Results:
             from matplotlib import pyplot
 
             axes = pyplot.figure().add_subplot()
-            layout.arrange(axes, plot.draw(axes), layout.WIDTH)
+            layout.for_notebook(axes, plot.draw(axes))
             return axes
         drawn = plot.draw(ax)
         if drawn.rows:

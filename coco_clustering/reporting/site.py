@@ -17,7 +17,7 @@ from coco_clustering.reporting.commands import how_to_repeat
 from coco_clustering.reporting.figure_list import Figure
 from coco_clustering.reporting.latex_tables import as_latex
 from coco_clustering.reporting.notes import notes
-from coco_clustering.reporting.pictures import Picture, easel
+from coco_clustering.reporting.pictures import Picture, easel, missing_glyphs
 from coco_clustering.reporting.plots import Plots
 from coco_clustering.reporting.sections import Contents, Section
 from coco_clustering.reporting.sentences import Sentences
@@ -49,6 +49,8 @@ def build(study: Study, look: Look, links: Sequence[str]) -> dict[str, bytes]:
     plots = Plots(study, look.colors, look.virtual_best)
     contents = Contents(study, plots, reference, look.digits)
     _warn_of_untranslated_math(contents.names)
+    if look.pdf:
+        _warn_of_missing_glyphs(contents)
     figures = [figure for section in contents.figures.values() for figure in section]
 
     with easel(plots.styles) as surface:
@@ -69,11 +71,6 @@ def build(study: Study, look: Look, links: Sequence[str]) -> dict[str, bytes]:
 
     pairs = zip([*contents.diagram, *figures], in_order, strict=True)
     pictures = {figure.name: picture for figure, picture in pairs if picture is not None}
-    if glyphs := surface.missing_glyphs(pictures.values()):
-        warn(
-            f"The PDFs' font lacks {' '.join(glyphs)}, and shows a box instead. "
-            "Give the solver another name with --label."
-        )
     for name, picture in pictures.items():
         for extension, content in picture.files.items():
             files[f"figures/{name}.{extension}"] = content
@@ -150,3 +147,14 @@ def _warn_of_untranslated_math(names: Names) -> None:
                 f"The label {name} has math that only the figures can set: {unknown}. The LaTeX "
                 f"files show the label as {name.plain}. Simpler math looks the same in both."
             )
+
+
+def _warn_of_missing_glyphs(contents: Contents) -> None:
+    words = [name.plain for name in contents.names.values()]
+    for dataset in (specs[0].dataset for specs in contents.datasets.values()):
+        words += [dataset.title, *dataset.columns]
+    if glyphs := missing_glyphs("".join(words)):
+        warn(
+            f"The PDFs' font lacks {' '.join(glyphs)}, and shows a box instead. "
+            "If that is in a solver's name, give it another with --label."
+        )
