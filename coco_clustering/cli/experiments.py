@@ -11,14 +11,12 @@ from coco_clustering import defaults
 from coco_clustering.cli import console, options
 from coco_clustering.errors import InputError
 from coco_clustering.files import file_name
-from coco_clustering.wording import joined, number
+from coco_clustering.wording import number
 
 if TYPE_CHECKING:
     from coco_clustering.experiments.settings import Experiment
 
 trials_help = "Trials on each problem."
-_SHARED_WITH_A_BASELINE = ["suite", "datasets", "k", "trials", "instances", "output"]
-_SHARED_WITH_A_BASELINE += ["budget_multiplier", "max_evaluations"]
 
 
 def _batch(
@@ -112,7 +110,7 @@ def run(
     scope = Scope(suite, datasets, k, trials, output, instances, batch, keep_source, overwrite)
     plans = [plan(solver, checked, scope, None, name, version, exec_timeout) for solver in solvers]
     experiments = [experiment for planned, _ in plans for experiment in planned]
-    earlier = _own_baselines(baselines, experiments, click.get_current_context().params)
+    earlier = _own_baselines(baselines, experiments, output)
     failures = carry_out(experiments, jobs, scheduler, trial_timeout)
     if batch is not None:
         for message in failures:
@@ -127,7 +125,7 @@ def run(
 
 
 def _own_baselines(
-    given: str | None, experiments: Sequence["Experiment"], options: dict[str, Any]
+    given: str | None, experiments: Sequence["Experiment"], output: str
 ) -> list[Path]:
     """The folders of the user's earlier runs that stand in for baselines which the suite lacks.
 
@@ -139,14 +137,10 @@ def _own_baselines(
     owner = baselines.owner_of(suite, experiments[0].problems or suite.problems)
     covered = [*baselines.known(owner), *(experiment.recipe.name for experiment in experiments)]
     lacking = [name for name in baselines.chosen([owner], given) if name not in covered]
-    folders = {name: Path(options["output"], file_name(name)) for name in lacking}
-    if unmade := [name for name, folder in folders.items() if not folder.exists()]:
-        words = ["coco-clustering", "run", *unmade, "--no-report"]
-        for key in (key for key in _SHARED_WITH_A_BASELINE if options[key] is not None):
-            words += [f"--{key.replace('_', '-')}", str(options[key]).removesuffix(".0")]
-        missing = baselines.MissingBaseline(owner, joined(unmade, most=20))
-        raise missing.with_command(shlex.join(words))
-    return list(folders.values())
+    for name in lacking:
+        if not Path(output, file_name(name)).exists():
+            raise baselines.missing(owner, name)
+    return [Path(output, file_name(name)) for name in lacking]
 
 
 @click.command()

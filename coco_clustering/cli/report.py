@@ -69,14 +69,12 @@ def report(
     """Compare the solvers in result folders, or in zip or tar archives of them."""
     from coco_clustering.arguments import names
     from coco_clustering.loading.load import load
-    from coco_clustering.reporting.commands import advice_on_baselines
     from coco_clustering.reporting.report import report
     from coco_clustering.reporting.results import Results, verdict_of
 
     if cocopp and across_suites:
         raise InputError("cocopp's pages are about one suite. Drop --cocopp or --across-suites.")
-    with advice_on_baselines():
-        loaded = load(folders, baselines, suite, across_suites=across_suites)
+    loaded = load(folders, baselines, suite, across_suites=across_suites)
     labels = _pairs(label, loaded.known_names, "--label OLD=NEW")
     labelled = loaded.relabel(labels)
     known = loaded.known_names | labelled.known_names
@@ -133,10 +131,7 @@ def export(
 ) -> None:
     """Write results in the format that IOHanalyzer and IOHinspector read."""
     from coco_clustering.loading.load import load
-    from coco_clustering.reporting.commands import advice_on_baselines
     from coco_clustering.reporting.ioh_export import export
 
-    with advice_on_baselines():
-        loaded = load(folders, baselines, suite)
-    export(loaded, Path(output))
+    export(load(folders, baselines, suite), Path(output))
     click.echo(f"Exported: {output}")

@@ -21,17 +21,12 @@ _SHIPPED = "baselines of"  # begins the place of shipped results
 Level = dict[str, Any]  # of the virtual best at one target: `solver`, `ert` and signed `runtimes`
 
 
-class MissingBaseline(InputError):
-    """`beside` are the user's results on that suite."""
-
-    def __init__(self, suite: SuiteSpec, name: str, beside: Sequence[Source] = ()) -> None:
-        lack = f"no baseline {name}" if known(suite) else "no baselines"
-        remedy = f"Your own run of {name} can take a baseline's place."
-        super().__init__(f"The suite {suite.name} has {lack}. {remedy}")
-        self.suite, self.name, self.beside = suite, name, beside
-
-    def with_command(self, command: str) -> InputError:
-        return InputError(f"{self} This command makes it: {command}")
+def missing(suite: SuiteSpec, name: str) -> InputError:
+    lack = f"no baseline {name}" if known(suite) else "no baselines"
+    return InputError(
+        f"The suite {suite.name} has {lack}. Run {name} on it beside your solver, with the same "
+        "options and output folder. Those results then take the baseline's place."
+    )
 
 
 def known(suite: SuiteSpec) -> list[str]:
@@ -81,7 +76,7 @@ def sources_of(name: str, owners: Mapping[SuiteSpec, Sequence[Source]]) -> list[
         elif made := [each for each in results if _is_built_in(each, name)]:
             found += [each for each in made if configuration(each) == configuration(made[0])]
         else:
-            raise MissingBaseline(suite, name, results)
+            raise missing(suite, name)
     return found
 
 

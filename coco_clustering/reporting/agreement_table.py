@@ -1,15 +1,10 @@
 """The table of how well each solver's clusters match the known classes, beside the optimum's."""
 
 import math
-import shlex
-from collections import defaultdict
 from dataclasses import replace
 
 from coco_clustering.analysis.agreement import MEASURES
 from coco_clustering.analysis.study import Study
-from coco_clustering.loading.solver_trials import recorded_budget
-from coco_clustering.logs.parameter_text import as_argument
-from coco_clustering.reporting.commands import budget_options, problem_options
 from coco_clustering.reporting.runtime_tables import own_budgets
 from coco_clustering.reporting.tables import Names, Table
 
@@ -61,26 +56,10 @@ def how_to_even_the_budgets(study: Study) -> str:
     runs = (run for solver in comparison.solvers for spec in specs for run in solver.runs_on(spec))
     if not any(run.improved_after_cut for run in runs) and not _budgets_differ(study):
         return ""
-    advice = (
+    return (
         "A log holds only a trial's last best solution. So to compare the classes at one budget, "
-        "run each solver with that budget."
+        "run each solver with that budget, also the baselines."
     )
-    solvers = defaultdict(list)  # the built-in ones that ran longer, by the options for their suite
-    for solver in (solver for solver in comparison.solvers if solver.is_built_in):
-        for source in solver.sources:
-            record, keys = source.manifest.experiment, {s.key for s in source.suite.problems}
-            own = [spec for spec in comparison.problems if spec.key in keys]
-            if record and any(recorded_budget(source).on(s) > comparison.budget_on(s) for s in own):
-                options = tuple(problem_options(source, own))
-                solvers[options].append(as_argument(record.called, record.parameters))
-    commands = []
-    for number, (options, names) in enumerate(solvers.items(), start=1):
-        words = ["coco-clustering", "run", *dict.fromkeys(names), *options]
-        output = f"same-budget/{number}" if len(solvers) > 1 else "same-budget"
-        commands.append(
-            shlex.join([*words, *budget_options(comparison.budget), "--output", output])
-        )
-    return f"{advice} For the built-in solvers: {'; '.join(commands)}" if commands else advice
 
 
 def _budgets_differ(study: Study) -> bool:

@@ -1,16 +1,11 @@
-"""Commands for the reader: to repeat a run, or to make a baseline. None is ever run."""
+"""Commands with which a reader can repeat a run. We never run them."""
 
-import math
-import shlex
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from coco_clustering.files import shipped_suites
 from coco_clustering.loading.across_suites import own_name
-from coco_clustering.loading.baselines import MissingBaseline
-from coco_clustering.loading.budget import Budget
 from coco_clustering.loading.finding import Source
 from coco_clustering.loading.solver_trials import SolverTrials, configuration
 from coco_clustering.logs.experiment import ExperimentRecord
@@ -18,7 +13,7 @@ from coco_clustering.logs.layout import SUITE_COPY
 from coco_clustering.logs.parameter_text import with_parameters
 from coco_clustering.privacy import public_text
 from coco_clustering.problems.catalogue import load_suite
-from coco_clustering.problems.specs import Key, ProblemSpec, SuiteSpec
+from coco_clustering.problems.specs import Key
 from coco_clustering.wording import ranges
 
 
@@ -44,49 +39,6 @@ def how_to_repeat(solver: SolverTrials) -> list[Repeat]:
     return repeats
 
 
-@contextmanager
-def advice_on_baselines() -> Iterator[None]:
-    """Around loading. It adds to the error about a missing baseline the command that makes it."""
-    try:
-        yield
-    except MissingBaseline as missing:
-        command = _how_to_make(missing.name, missing.suite, missing.beside)
-        raise missing.with_command(command) from None
-
-
-def _how_to_make(solver: str, suite: SuiteSpec, beside: Sequence[Source]) -> str:
-    """The command that runs a built-in solver on the problems, and at the budget, of `beside`."""
-    words = ["coco-clustering", "run", solver]
-    if not beside:
-        return shlex.join([*words, "--suite", suite.name if suite.baselines else str(suite.path)])
-    first = replace(beside[0], public_place=beside[0].place)  # a terminal gets the whole path
-    tried = {trial.record.key for source in beside for trial in source.trials}
-    words += problem_options(first, [spec for spec in first.suite.problems if spec.key in tried])
-    words += budget_options(SolverTrials.of(solver, [first]).budget)
-    return shlex.join([*words, "--output", first.home.parent.as_posix(), "--no-report"])
-
-
-def problem_options(source: Source, specs: Sequence[ProblemSpec]) -> list[str]:
-    """The options of `run` for these problems of the folder's suite, and perhaps a few more."""
-    words = ["--suite", suite_argument(source)]
-    if len(specs) < len(source.suite.problems):
-        datasets = dict.fromkeys(own_name(source, spec.dataset.name) for spec in specs)
-        words += ["--datasets", ",".join(datasets), "--k", ranges(spec.k for spec in specs)]
-    return words
-
-
-def suite_argument(source: Source) -> str:
-    """For --suite: a shipped suite's name, or else the folder's own copy of its suite."""
-    return _shipped_name(source) or (source.public_place / SUITE_COPY).as_posix()
-
-
-def budget_options(budget: Budget) -> list[str]:
-    """For `run`, which takes one limit. Where there are two, the total covers both."""
-    if math.isfinite(budget.total):
-        return ["--max-evaluations", f"{budget.total:.0f}"]
-    return ["-b", f"{budget.multiplier:.6g}"] if budget.is_limited else []
-
-
 def _repeats(sources: Sequence[Source], output: str) -> list[Repeat]:
     first, record = sources[0], sources[0].manifest.experiment
     assert record is not None and record.solver_text is not None
@@ -95,7 +47,7 @@ def _repeats(sources: Sequence[Source], output: str) -> list[Repeat]:
         text, is_callable = record.kept_solver, False
         choices = {"suite": suite or SUITE_COPY, "output": f"../{output}"}
     else:
-        choices = {"suite": suite_argument(first), "output": output}
+        choices = {"suite": suite or (first.public_place / SUITE_COPY).as_posix(), "output": output}
     if first.manifest.name != _default_name(text, record):
         choices["name"] = str(first.manifest.name)
     text, remark = public_text(text), public_text(_remark(record, first))  # older folders' paths

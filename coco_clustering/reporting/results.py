@@ -16,7 +16,6 @@ from coco_clustering.loading.load import Folders, load
 from coco_clustering.loading.targets import GivenTargets
 from coco_clustering.problems.selection import listed
 from coco_clustering.problems.specs import ProblemSpec
-from coco_clustering.reporting.commands import advice_on_baselines
 from coco_clustering.reporting.notes import Weight, notes
 
 if TYPE_CHECKING:
@@ -49,8 +48,7 @@ def load_results(
         >>> results.select(datasets="iris", k="2-5").ranking()["solver"].tolist()
         ['cma (baseline)', 'nelder-mead (baseline)']
     """
-    with advice_on_baselines():
-        return Results(load(folders, baselines, suite, across_suites=across_suites))
+    return Results(load(folders, baselines, suite, across_suites=across_suites))
 
 
 class Results:

@@ -1,13 +1,12 @@
 """Agreement with known classes, against scikit-learn and the values at the proven optima."""
 
-import shlex
 import shutil
 from itertools import permutations
 from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import cli, read_csv
+from helpers import read_csv
 from hypothesis import given
 from hypothesis import settings as of_hypothesis
 from hypothesis import strategies as st
@@ -121,8 +120,8 @@ def test_a_cut_hides_what_it_makes_unknown_and_the_advice_gives_one_budget():
 
     page = cc.report(results).read_text("utf-8")
     assert [float(row["budget"]) for row in read_csv("ppdata/tables/agreement.csv")] == [50, 12_000]
-    command = page.partition("For the built-in solvers: ")[2].partition("<")[0]
-    cli(*shlex.split(command)[1:], "--no-report", "--jobs", 1)
+    assert "run each solver with that budget" in page
+    cc.run("random-search", max_evaluations=50, output="same-budget", **chosen)
     page = cc.report(["exdata", "same-budget"]).read_text("utf-8")
     assert "Agreement with the known classes; budget: 50" in page
     assert Path("ppdata/tables/agreement.tex").exists() and "last best solution" not in page
@@ -138,4 +137,4 @@ def test_across_suites_each_problem_has_the_budget_of_its_own_folder():
 def test_a_table_of_dashes_becomes_a_sentence():
     page = cc.report([], baselines="cma", datasets="iris", k=3, max_evaluations=20)
     section = page.read_text("utf-8").partition('<section id="classes">')[2].partition("</sec")[0]
-    assert "<table" not in section and "--datasets iris --k 3 --max-evaluations 20" in section
+    assert "<table" not in section and "run each solver with that budget" in section

@@ -1,8 +1,6 @@
 """A budget is a number for each problem, whether it is m·n or a total, recorded or observed."""
 
 import math
-import re
-import shlex
 from pathlib import Path
 
 import numpy as np
@@ -152,20 +150,16 @@ def own_suite():
     return cc.new_suite({"line": [0, 1, 10, 11, 30]}, "own", k=2)
 
 
-def advised(message):
-    return shlex.split(re.search(r"This command makes it: coco-clustering (.*)", message)[1])
-
-
 @pytest.mark.parametrize("baseline", ["pso", "cma"])
-def test_across_suites_a_missing_baseline_is_made_by_the_advised_command(own_suite, baseline):
+def test_across_suites_a_missing_baseline_is_replaced_by_the_users_run(own_suite, baseline):
     if baseline == "pso":
         pytest.importorskip("niapy")
     settings = {"trials": 2, "max_evaluations": 50, "jobs": 1}
     cc.run("swap", suite="clustering-weber", datasets="iris", output="all/weber", **settings)
     cc.run("swap", suite=own_suite, output="all/own", **settings)
-    with pytest.raises(cc.ClusteringError, match="The suite own has no baselines") as refusal:
+    with pytest.raises(cc.ClusteringError, match=f"own has no baselines. Run {baseline} on it"):
         cc.load_results("all", baselines=baseline, across_suites=True)
-    cli(*advised(str(refusal.value)), "--jobs", 1)
+    cc.run(baseline, suite=own_suite, output="all/own", **settings)
     results = cc.load_results("all", baselines=baseline, across_suites=True)
     assert results.solvers == ["swap", f"{baseline} (baseline)"]
     assert set(results.trials()["suite"]) == {"clustering-weber", "own"}
@@ -173,12 +167,12 @@ def test_across_suites_a_missing_baseline_is_made_by_the_advised_command(own_sui
 
 
 @pytest.mark.slow
-def test_run_advises_the_command_that_makes_a_missing_baseline(own_suite):
-    command = ["run", "swap", "--suite", own_suite, "--trials", 2, "-b", 5, "--jobs", 1]
-    command += ["--name", "mine", "--baselines", "random-search"]
-    refusal = cli(*command, status=2).stderr
+def test_run_asks_for_a_missing_baseline_before_any_trial(own_suite):
+    options = ["--suite", own_suite, "--trials", 2, "-b", 5, "--jobs", 1]
+    command = ["run", "swap", *options, "--name", "mine", "--baselines", "random-search"]
+    assert "Run random-search on it" in cli(*command, status=2).stderr
     assert not Path("exdata").exists()
-    cli(*advised(refusal), "--jobs", 1)
+    cli("run", "random-search", *options, "--no-report")
     cli(*command, "--pdf")
     solvers = {row["solver"] for row in read_csv("ppdata/trials.csv")}
     assert solvers == {"mine", "random-search (baseline)"}
@@ -197,5 +191,5 @@ def test_a_cut_does_not_raise_a_smaller_budget():
 
 
 def test_a_baseline_of_another_suite_is_not_called_unknown():
-    with pytest.raises(cc.ClusteringError, match=r"no baseline pso\..*run pso --suite clustering"):
+    with pytest.raises(cc.ClusteringError, match=r"no baseline pso\. Run pso on it"):
         cc.load_results(baselines="pso")
