@@ -1,6 +1,5 @@
 """The points of an array, a nested list or a data frame."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,16 +9,13 @@ from pandas.api.types import is_numeric_dtype
 
 from coco_clustering.authoring.cells import is_number
 from coco_clustering.authoring.choices import Choices
-from coco_clustering.authoring.class_labels import ClassCells
 from coco_clustering.authoring.columns import (
     AS_CLASSES,
     bad_value,
     declared_columns,
-    described,
 )
 from coco_clustering.authoring.limits import LARGEST_VALUE, check_size
-from coco_clustering.authoring.readings import Marks, Reading
-from coco_clustering.authoring.summary_words import is_summary_label
+from coco_clustering.authoring.readings import Reading
 from coco_clustering.errors import InputError
 from coco_clustering.problems.objective import as_floats
 
@@ -54,10 +50,11 @@ def read_array(
     if faults.any():
         row, c = divmod(int(faults.argmax()), len(used))
         raise bad_value(row + 1, used[c], names, str(points[row, c]), is_top=False)
-    if class_column is None:
-        return Reading(points, names, used)
-    classes = ClassCells.of(_columns(given, [class_column]), described(class_column, names))
-    return Reading(points, names, used, classes)
+    others = {} if class_column is None else {class_column: _columns(given, [class_column]).ravel()}
+    if isinstance(given, pd.DataFrame):
+        others = {c: given.iloc[:, c].to_numpy() for c in range(len(names)) if c not in used}
+        others |= {-1 - n: given.index.get_level_values(n) for n in range(given.index.nlevels)}
+    return Reading(points, names, used, class_column, others, range(1, len(points) + 1))
 
 
 def _holds_the_classes(table: Any, position: int, classes: Any) -> bool:
@@ -80,21 +77,6 @@ def text_columns(frame: pd.DataFrame) -> list[str]:
         if texts and not is_numeric_dtype(column) and not any(map(is_number, texts)):
             found.append(str(name))
     return found
-
-
-def marked_rows(frame: Any, used: list[int]) -> Marks:
-    """A frame's labels stand in its index, or in the columns that are no coordinates."""
-    if not isinstance(frame, pd.DataFrame):
-        return {}
-    labels = [(0, frame.index.get_level_values(level)) for level in range(frame.index.nlevels)]
-    labels += [(c, pd.Index(frame.iloc[:, c])) for c in range(frame.shape[1]) if c not in used]
-    marks = defaultdict(list)
-    for column, cells in labels:
-        if not is_numeric_dtype(cells):
-            for index, cell in enumerate(cells.tolist()):
-                if isinstance(cell, str) and is_summary_label(cell.strip()):
-                    marks[column, cell].append(index)
-    return marks
 
 
 def _as_table(array: Any, source: str, choices: Choices) -> Any:

@@ -64,15 +64,17 @@ def lines_of(text: str) -> list[str]:
     return [f"{line}\n" for line in text.removesuffix("\n").split("\n")]
 
 
-def rows(lines: Iterable[str], delimiter: str, before: int = 0) -> Iterator[Row]:
-    """All but comments and empty rows. A space as the delimiter stands for any run of blanks."""
+def rows(
+    lines: Iterable[str], delimiter: str, before: int = 0, with_empty: bool = False
+) -> Iterator[Row]:
+    """A comment counts as an empty row. A space as the delimiter stands for any run of blanks."""
     lines = ("\n" if COMMENT.match(line) else line for line in lines)
     if delimiter == " ":
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     for padded in reader:
         cells = [cell.strip(" \t\u00a0") for cell in padded]
-        if any(cells):
+        if with_empty or any(cells):
             yield before + reader.line_num, cells
 
 

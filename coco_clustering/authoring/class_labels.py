@@ -29,7 +29,7 @@ class ClassCells:
     decimal: str | None = None
 
     @classmethod
-    def of(cls, values: Any, origin: str = "the array of classes") -> "ClassCells":
+    def of(cls, values: Any, origin: str, decimal: str | None = None) -> "ClassCells":
         """From an array, a list or a series. None, NaN and a masked value are empty cells."""
         given = values if isinstance(values, np.ndarray) else np.asarray(values, dtype=object)
         if given.ndim not in (1, 2) or given.shape[1:] not in ((), (1,)):
@@ -42,7 +42,7 @@ class ClassCells:
         except TypeError:
             raise ValueError(f"{origin} must hold one text or number for each row") from None
         codes[(codes < 0) | np.ma.getmaskarray(given).ravel()] = len(distinct)
-        return cls([*map(_as_text, distinct), ""], codes, origin)
+        return cls([*map(_as_text, distinct), ""], codes, origin, decimal)
 
     def labels(self, notes: list[str]) -> NDArray[np.object_]:
         """Each row's class, or "" where it is missing."""

@@ -17,7 +17,7 @@ from coco_clustering.authoring import (
     summary_rows,
     workbooks,
 )
-from coco_clustering.authoring.array_tables import marked_rows, read_array, text_columns
+from coco_clustering.authoring.array_tables import read_array, text_columns
 from coco_clustering.authoring.cells import plain_number
 from coco_clustering.authoring.choices import Choices, Columns
 from coco_clustering.authoring.class_labels import ClassCells
@@ -73,7 +73,7 @@ def from_array(array: Any, source: str, columns: Columns = None, **given: Any) -
         labels = text_columns(array) if isinstance(array, pd.DataFrame) else []
         reading = read_array(array, source, choices, notes, labels)
         if hasattr(array, "columns"):
-            reading = replace(reading, marks=marked_rows(array, reading.used))
+            reading = replace(reading, may_hold_totals=True)
         elif columns is None:  # a plain array's columns are the caller's choice
             choices = replace(choices, columns=[c + 1 for c in reading.used])
         return _table(source, choices, notes, reading)
@@ -138,9 +138,10 @@ def _table(source: object, choices: Choices, notes: list[str], reading: Reading)
     points.flags.writeable = False
     classes = None if labels is None else tuple(labels[kept])
 
-    if reading.marks is not None:
-        summary_rows.check(reading, reading.marks, kept)
-    if reading.may_have_header and reading.classes and classes and kept[0]:
+    if reading.may_hold_totals:
+        summary_rows.check(reading, kept)
+    may_have_header = not reading.has_header and choices.header is None
+    if may_have_header and reading.class_column is not None and classes and kept[0]:
         _check_first_class(reading, classes)
     if choices.columns is None:
         column_doubts.check(reading, points, has_classes=classes is not None)
@@ -148,9 +149,13 @@ def _table(source: object, choices: Choices, notes: list[str], reading: Reading)
     first, last = int(kept.argmax()), len(kept) - 1 - int(kept[::-1].argmax())
     columns = titles(reading.used, reading.names)
     summary = f"{source}: {len(points):,} points"
-    if reading.rows:
-        summary += f" in rows {reading.row_number(first)} to {reading.row_number(last)}"
-    summary += f"{reading.how}; {len(columns)} column(s): {', '.join(columns)}."
+    if reading.is_text:
+        summary += f" in rows {reading.row_numbers[first]} to {reading.row_numbers[last]}"
+    if reading.decimal == ",":
+        summary += ", with decimal commas"
+    if not reading.has_header:
+        summary += ", no header"
+    summary += f"; {len(columns)} column(s): {', '.join(columns)}."
     details = [_last_row(reading, last)]
     if cells and classes:
         details.append(class_labels.sizes_line(classes, cells.origin))
@@ -162,18 +167,21 @@ def _table(source: object, choices: Choices, notes: list[str], reading: Reading)
 def _check_first_class(reading: Reading, classes: Classes) -> None:
     """A header of numbers, such as wavelengths, shows only by its name for the classes."""
     if class_labels.first_is_alone(classes):
-        row = f"row {reading.row_number(0)}"
+        row = f"row {reading.row_numbers[0]}"
         raise about_first_row(f"only {row} has the class {classes[0]!r}, so it may be a header")
 
 
 def _class_cells(reading: Reading, choices: Choices) -> ClassCells | None:
     """Those of the table's own column, or of the file or array that was given beside it."""
-    if choices.classes is None or reading.classes:
-        return reading.classes
+    if choices.classes is None:
+        return None
+    if reading.class_column is not None:
+        origin = described(reading.class_column, reading.names)
+        return ClassCells.of(reading.labels[reading.class_column], origin, reading.decimal)
     if isinstance(choices.classes, str | Path):
         cells = _file_of_classes(Path(choices.classes))
     else:
-        cells = ClassCells.of(choices.classes)
+        cells = ClassCells.of(choices.classes, "the array of classes")
     if len(cells.codes) != len(reading.points):
         raise ValueError(
             f"it has {len(reading.points):,} rows of points, but there are {len(cells.codes):,} "
@@ -192,7 +200,7 @@ def _file_of_classes(file: Path) -> ClassCells:
 
 def _missing_class(reading: Reading, cells: ClassCells, index: int) -> ValueError:
     cell = cells.distinct[cells.codes[index]].strip()
-    where = f"row {reading.row_number(index)}, {cells.origin}"
+    where = f"row {reading.row_numbers[index]}, {cells.origin}"
     advice = "Leave such rows out with --drop-incomplete"
     if cell:
         advice += f". If {cell!r} is a class, rename it"
@@ -220,10 +228,11 @@ def _complete_rows(count: int, gaps: dict[str, _Mask], notes: list[str]) -> _Mas
 
 def _last_row(reading: Reading, index: int) -> str:
     """With its labels, so that a user sees a row that is no point."""
-    written = dict(reading.rows.last_rows).get(reading.row_number(index)) if reading.rows else None
-    shown = {c: plain_number(cell, None) for c, cell in enumerate(written or []) if cell}
+    shown = {
+        c: plain_number(str(cells[index]), None) for c, cells in reading.labels.items() if c >= 0
+    }
     shown |= {c: f"{x:.10g}" for c, x in zip(reading.used, reading.points[index], strict=True)}
-    texts = [" ".join(shown[c].split())[:40] for c in sorted(shown)]
+    texts = [" ".join(shown[c].split())[:40] for c in sorted(shown) if shown[c]]
     if len(texts) > _CELLS_SHOWN:
         texts = [*texts[: _CELLS_SHOWN - 2], "…", texts[-1]]
-    return f"The last row used is row {reading.row_number(index)}: {', '.join(texts)}"
+    return f"The last row used is row {reading.row_numbers[index]}: {', '.join(texts)}"

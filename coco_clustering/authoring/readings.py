@@ -1,14 +1,10 @@
 """What the reader of each format hands over, before incomplete rows are left out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from coco_clustering.authoring.class_labels import ClassCells
-from coco_clustering.authoring.text_rows import TextRows
 from coco_clustering.problems.definition import Floats
-
-# The indices of the rows with a label such as "Total", by its column and that label.
-Marks = Mapping[tuple[int, str], Sequence[int]]
 
 
 @dataclass(frozen=True)
@@ -16,12 +12,15 @@ class Reading:
     points: Floats  # with `Choices.drop_incomplete`, NaN stands for a missing value
     names: list[str]  # of all columns; empty where there is none
     used: list[int]  # the columns that are coordinates
-    classes: ClassCells | None = None  # if they are a column of the table
-    marks: Marks | None = None  # None for a format in which nobody writes totals, such as an array
-    rows: TextRows | None = None  # of a text or a sheet
-    how: str = ""  # words on how it was read
-    may_have_header: bool = False  # whether neither the file nor the user has said
+    class_column: int | None
+    # The cells of the columns that may hold classes or a label such as "Total", by their position.
+    # A data frame's index comes before the columns, so its positions are negative.
+    labels: dict[int, Any]
+    row_numbers: Sequence[int]  # where the user finds each point
+    may_hold_totals: bool = False  # nobody writes a total into an array
 
-    def row_number(self, index: int) -> int:
-        """Where the user finds this point."""
-        return self.rows.number(index) if self.rows else index + 1
+    # Only a text or a sheet has the rest.
+    is_text: bool = False
+    after_empty_row: Sequence[int] = ()  # the points that follow one
+    decimal: str | None = None
+    has_header: bool = True

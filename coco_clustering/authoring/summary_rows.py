@@ -1,5 +1,6 @@
 """Stopping at the rows of a table that sum up its points, and would pass for points themselves."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from itertools import chain, pairwise
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coco_clustering.authoring import summary_words as words
-from coco_clustering.authoring.readings import Marks, Reading
+from coco_clustering.authoring.readings import Reading
 from coco_clustering.problems.definition import Floats
 from coco_clustering.wording import joined
 
@@ -16,11 +17,11 @@ FEW = 10  # rows at the end of a table
 _Mask = NDArray[np.bool_]
 
 
-def check(reading: Reading, marks: Marks, kept: _Mask) -> None:
+def check(reading: Reading, kept: _Mask) -> None:
     """Only the `kept` rows matter, because the others are left out as incomplete."""
     last_rows = np.flatnonzero(kept)[-FEW:].tolist()
-    set_off = _set_off(reading.rows.after_empty_row, kept) if reading.rows else []
-    labelled = _labelled(reading.points, marks, kept, last_rows)
+    set_off = _set_off(reading.after_empty_row, kept)
+    labelled = _labelled(reading, kept, last_rows)
     computed = _computed(reading.points, last_rows)
 
     signs, remedies = [], []  # each remedy takes one sign away, and changes no point
@@ -37,7 +38,7 @@ def check(reading: Reading, marks: Marks, kept: _Mask) -> None:
         remedies.append(f"move {row} above the other points")
     if signs:
         is_only_the_last = {*computed, *chain(*labelled.values())} == {len(kept) - 1}
-        example = ", as .iloc[:-1] does" if is_only_the_last and not reading.rows else ""
+        example = ", as .iloc[:-1] does" if is_only_the_last and not reading.is_text else ""
         raise ValueError(
             f"{'; '.join(signs)}. Remove each row that is a total or a statistic{example}. "
             f"To keep such a row as a point, {joined(remedies)}"
@@ -45,7 +46,7 @@ def check(reading: Reading, marks: Marks, kept: _Mask) -> None:
 
 
 def _named(reading: Reading, indices: Iterable[int]) -> str:
-    numbers = [str(reading.row_number(index)) for index in sorted(set(indices))]
+    numbers = [str(reading.row_numbers[index]) for index in sorted(set(indices))]
     return f"row {numbers[0]}" if len(numbers) == 1 else f"rows {joined(numbers, most=FEW)}"
 
 
@@ -67,13 +68,16 @@ def _set_off(after_empty_row: Sequence[int], kept: _Mask) -> list[int]:
     return [first + int(offset) for offset in np.flatnonzero(kept[first:])]
 
 
-def _labelled(
-    points: Floats, marks: Marks, kept: _Mask, last_rows: list[int]
-) -> dict[str, list[int]]:
+def _labelled(reading: Reading, kept: _Mask, last_rows: list[int]) -> dict[str, list[int]]:
     """The rows whose label makes them a summary, by that label.
 
     Many such labels also name points: "average" is a grade, SD a state, Total Recall a film.
     """
+    points, marks = reading.points, defaultdict(list)  # rows, by their label and its column
+    for column, labels in reading.labels.items():
+        for index, label in enumerate(labels):
+            if isinstance(label, str) and words.is_summary_label(label.strip()):
+                marks[column, label.strip()].append(index)
     marked = np.unique([index for found in marks.values() for index in found])
     rows_of = {key: [index for index in found if kept[index]] for key, found in marks.items()}
     single = {key: found[0] for key, found in rows_of.items() if len(found) == 1}
@@ -87,7 +91,7 @@ def _labelled(
         is_phrase = not words.STATISTIC.fullmatch(label)
         if found and (
             words.SUM.fullmatch(label)
-            or (key in single and is_mean and column == 0)
+            or (key in single and is_mean and column <= 0)
             or (key in single and is_phrase and single[key] in ends)
             or (key in closing and (len(closing) > 1 or single[key] == last_rows[-1]))
             or ((is_mean or is_phrase) and all(_close_their_groups(points, marked, found)))

@@ -9,7 +9,6 @@ _OTHER = (
     r"median|min(imum)?|max(imum)?|count|variance|s\.?d|std?\.? ?dev|std|standard deviation"
     "|standardabweichung"
 )
-_PARTS = ("total", "sum", "gesamt", "mean", "average", "avg", "mittelwert")
 
 
 def _alone(words: str) -> re.Pattern[str]:
@@ -25,9 +24,3 @@ IN_A_PHRASE = re.compile(rf"(?i)\b({_SUM}|{_MEAN})\b")  # such as "North Total"
 @lru_cache(maxsize=1000)
 def is_summary_label(cell: str) -> bool:
     return bool(STATISTIC.fullmatch(cell) or IN_A_PHRASE.search(cell))
-
-
-def may_name_a_sum_or_mean(text: str) -> bool:
-    """A quick look at many lines. The other labels matter only in the last rows."""
-    lowered = text.lower()
-    return any(part in lowered for part in _PARTS)
