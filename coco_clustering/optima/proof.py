@@ -114,7 +114,6 @@ def _by_blocks(
             brief = Allowance(0.02 * WORK_PER_SECOND)
             centres = search(table, k, allowance=brief, criterion=objective.criterion)
             part.done += brief.done
-            proofs[i] = _certify(Objective(table, objective.criterion), centres, part, _BLOCK_GAP)[
-                1
-            ]
+            block = Objective(table, objective.criterion)
+            _, proofs[i] = _certify(block, centres, part, _BLOCK_GAP)
     return {"rows": rows, "columns": columns, "blocks": proofs} if any(proofs) else None

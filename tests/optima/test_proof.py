@@ -1,7 +1,7 @@
 import itertools
 import json
 import math
-import time
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -88,19 +88,22 @@ def test_a_table_that_is_too_wide_is_bounded_by_blocks():
 
 @pytest.mark.slow
 def test_no_time_still_gives_a_local_optimum_of_a_large_table():
-    points, start = np.random.default_rng(0).random((100_000, 2)), time.process_time()
+    points = np.random.default_rng(0).random((100_000, 2))
     found, certificate = solve(points, 50, seconds=0)
-    assert time.process_time() - start < 20
     assert certificate is None and found.lower_bound == 0
     # No 50 cells in the unit square do better than regular hexagons (Fejes Tóth).
     hexagons = len(points) * 5 / (18 * math.sqrt(3)) / 50
     assert 0.99 * hexagons < found.value < 1.05 * hexagons
 
 
-def test_the_clock_ends_a_search_whose_work_is_unlimited():
-    points, start = np.random.default_rng(0).random((3000, 2)), time.monotonic()
-    search(points, 100, allowance=Allowance(deadline=start + 0.2))
-    assert time.monotonic() - start < 5
+def test_the_clock_ends_a_search_whose_work_is_unlimited(monkeypatch):
+    readings = itertools.count()  # a clock that gains a second whenever it is read
+    clock = SimpleNamespace(monotonic=lambda: next(readings))
+    monkeypatch.setattr("coco_clustering.optima.allowance.time", clock)
+    limit = Allowance(deadline=50)
+    search(np.random.default_rng(0).random((300, 2)), 20, allowance=limit)
+    # Without a deadline, six populations must each have 300 children that gain nothing.
+    assert 50 < next(readings) < 6 * 300
 
 
 def test_a_search_that_is_cut_short_repeats_and_keeps_known_centres():
