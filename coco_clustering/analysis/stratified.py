@@ -44,15 +44,16 @@ def stratified_test(pairs: Sequence[Pair]) -> Outcome:
         return Outcome()
     # The clearest outcome that these trials could have had: every trial beats every rival.
     apart = [(_all_at(0, one), _all_at(1, other)) for one, other in pairs]
-    return Outcome(_p(pairs), win_rate(pairs) > 0.5, _p(apart))
+    rate = win_rate(pairs)
+    return Outcome(_p(pairs, rate), rate > 0.5, _p(apart, 1))
 
 
 def _all_at(score: float, sample: Sample) -> Sample:
     return Sample(np.full(len(sample.scores), score), sample.is_deterministic)
 
 
-def _p(pairs: Sequence[Pair]) -> float:
-    excess = abs(win_rate(pairs) - 0.5) * len(pairs)  # of the sum of the problems' win rates
+def _p(pairs: Sequence[Pair], rate: float) -> float:
+    excess = abs(rate - 0.5) * len(pairs)  # of the sum of the problems' win rates
     shuffled = [part for pair in pairs for part in _shuffled(*pair)]
     as_seen = [part for pair in pairs for part in _as_seen(*pair)]
     parts = max(shuffled, as_seen, key=lambda parts: sum(part.variance for part in parts))
