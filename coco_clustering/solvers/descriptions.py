@@ -16,8 +16,8 @@ _DESCRIPTIONS = {
     "scipy:CG": "Conjugate gradients (Nocedal and Wright, 2006) from SciPy, on finite differences.",
     "scipy:BFGS": "A quasi-Newton method (Nocedal and Wright, 2006) from SciPy, on finite "
     "differences.",
-    "scipy:L-BFGS-B": "A quasi-Newton method with limited memory (Byrd, Lu and Nocedal, 1995) "
-    "from SciPy, on finite differences.",
+    "scipy:L-BFGS-B": "A quasi-Newton method with limited memory (Byrd, Lu, Nocedal and Zhu, "
+    "1995) from SciPy, on finite differences.",
     "scipy:TNC": "A truncated Newton method (Nash, 1984) from SciPy, on finite differences.",
     "scipy:SLSQP": "Sequential least squares programming (Kraft, 1988) from SciPy, on finite "
     "differences.",
