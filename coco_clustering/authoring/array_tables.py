@@ -16,6 +16,8 @@ from coco_clustering.authoring.columns import (
 )
 from coco_clustering.authoring.limits import LARGEST_VALUE, check_size
 from coco_clustering.authoring.readings import Reading
+from coco_clustering.authoring.summary_rows import FEW
+from coco_clustering.authoring.summary_words import labels_among
 from coco_clustering.errors import InputError
 from coco_clustering.problems.objective import as_floats
 
@@ -50,11 +52,19 @@ def read_array(
     if faults.any():
         row, c = divmod(int(faults.argmax()), len(used))
         raise bad_value(row + 1, used[c], names, str(points[row, c]), is_top=False)
-    others = {} if class_column is None else {class_column: _columns(given, [class_column]).ravel()}
+    class_cells: Any = None
+    marks, last_rows = {}, []
     if isinstance(given, pd.DataFrame):
-        others = {c: given.iloc[:, c].to_numpy() for c in range(len(names)) if c not in used}
-        others |= {-1 - n: given.index.get_level_values(n) for n in range(given.index.nlevels)}
-    return Reading(points, names, used, class_column, others, range(1, len(points) + 1))
+        if class_column is not None:
+            class_cells = given.iloc[:, class_column]
+        marks = {c: labels_among(given.iloc[:, c]) for c in range(len(names)) if c not in used}
+        for level in range(given.index.nlevels):
+            marks[-1 - level] = labels_among(given.index.get_level_values(level))
+        last_rows = [list(map(str, row)) for row in given.tail(FEW).itertuples(index=False)]
+    elif class_column is not None:
+        class_cells = _columns(given, [class_column])
+    numbers = range(1, len(points) + 1)
+    return Reading(points, names, used, class_column, class_cells, marks, last_rows, numbers)
 
 
 def _holds_the_classes(table: Any, position: int, classes: Any) -> bool:

@@ -177,7 +177,7 @@ def _class_cells(reading: Reading, choices: Choices) -> ClassCells | None:
         return None
     if reading.class_column is not None:
         origin = described(reading.class_column, reading.names)
-        return ClassCells.of(reading.labels[reading.class_column], origin, reading.decimal)
+        return ClassCells.of(reading.class_cells, origin, reading.decimal)
     if isinstance(choices.classes, str | Path):
         cells = _file_of_classes(Path(choices.classes))
     else:
@@ -228,9 +228,9 @@ def _complete_rows(count: int, gaps: dict[str, _Mask], notes: list[str]) -> _Mas
 
 def _last_row(reading: Reading, index: int) -> str:
     """With its labels, so that a user sees a row that is no point."""
-    shown = {
-        c: plain_number(str(cells[index]), None) for c, cells in reading.labels.items() if c >= 0
-    }
+    from_the_end = len(reading.points) - index
+    cells = reading.last_rows[-from_the_end] if from_the_end <= len(reading.last_rows) else []
+    shown = {c: plain_number(cell, None) for c, cell in enumerate(cells) if c in reading.labels}
     shown |= {c: f"{x:.10g}" for c, x in zip(reading.used, reading.points[index], strict=True)}
     texts = [" ".join(shown[c].split())[:40] for c in sorted(shown) if shown[c]]
     if len(texts) > _CELLS_SHOWN:

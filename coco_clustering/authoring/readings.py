@@ -13,9 +13,11 @@ class Reading:
     names: list[str]  # of all columns; empty where there is none
     used: list[int]  # the columns that are coordinates
     class_column: int | None
-    # The cells of the columns that may hold classes or a label such as "Total", by their position.
+    class_cells: Any  # those of that column
+    # The cells of the other columns that read like "Total", by their column and then their point.
     # A data frame's index comes before the columns, so its positions are negative.
-    labels: dict[int, Any]
+    labels: dict[int, dict[int, str]]
+    last_rows: list[list[str]]  # the cells of the last few points, for the user to check
     row_numbers: Sequence[int]  # where the user finds each point
     may_hold_totals: bool = False  # nobody writes a total into an array
 

@@ -75,9 +75,8 @@ def _labelled(reading: Reading, kept: _Mask, last_rows: list[int]) -> dict[str, 
     """
     points, marks = reading.points, defaultdict(list)  # rows, by their label and its column
     for column, labels in reading.labels.items():
-        for index, label in enumerate(labels):
-            if isinstance(label, str) and words.is_summary_label(label.strip()):
-                marks[column, label.strip()].append(index)
+        for index, label in labels.items():
+            marks[column, label].append(index)
     marked = np.unique([index for found in marks.values() for index in found])
     rows_of = {key: [index for index in found if kept[index]] for key, found in marks.items()}
     single = {key: found[0] for key, found in rows_of.items() if len(found) == 1}

@@ -1,7 +1,7 @@
 """The labels that people give to a row that sums up other rows."""
 
 import re
-from functools import lru_cache
+from collections.abc import Iterable
 
 _SUM = "(sub|grand)?[- ]?totals?|sum|(zwischen|gesamt)?summe|(ins)?gesamt|gesamtergebnis"
 _MEAN = "mean|average|avg|mittelwert"
@@ -21,6 +21,8 @@ STATISTIC = _alone(f"{_SUM}|{_MEAN}|all|{_OTHER}")
 IN_A_PHRASE = re.compile(rf"(?i)\b({_SUM}|{_MEAN})\b")  # such as "North Total"
 
 
-@lru_cache(maxsize=1000)
-def is_summary_label(cell: str) -> bool:
-    return bool(STATISTIC.fullmatch(cell) or IN_A_PHRASE.search(cell))
+def labels_among(cells: Iterable[object], first: int = 0) -> dict[int, str]:
+    """The cells that have such a label, by their positions, which count from `first`."""
+    texts = [cell.strip() if isinstance(cell, str) else "" for cell in cells]
+    labels = {text for text in set(texts) if STATISTIC.fullmatch(text) or IN_A_PHRASE.search(text)}
+    return {first + i: text for i, text in enumerate(texts) if text in labels} if labels else {}

@@ -1,9 +1,10 @@
 """The rows of a text table, read in blocks. NumPy reads a block of plain rows much faster."""
 
+import sys
 from array import array
 from contextlib import suppress
 from itertools import islice
-from typing import Any, TextIO
+from typing import TextIO
 
 import numpy as np
 
@@ -12,7 +13,10 @@ from coco_clustering.authoring.cells import Row
 from coco_clustering.authoring.choices import Choices
 from coco_clustering.authoring.columns import bad_value
 from coco_clustering.authoring.limits import LARGEST_VALUE
+from coco_clustering.authoring.summary_rows import FEW
+from coco_clustering.authoring.summary_words import labels_among
 from coco_clustering.authoring.table_layout import Layout
+from coco_clustering.problems.definition import Floats
 
 BLOCK = 2**16  # characters
 
@@ -33,30 +37,48 @@ def _has_open_quote(text: str) -> bool:
 
 
 class BlockReader:
-    """Gathers the `used` columns as numbers and the `labelled` ones as text, block by block."""
+    """Gathers what a `Reading` holds, block by block."""
 
     def __init__(
-        self, layout: Layout, delimiter: str, used: list[int], labelled: list[int], choices: Choices
+        self,
+        layout: Layout,
+        delimiter: str,
+        used: list[int],
+        class_column: int | None,
+        choices: Choices,
     ) -> None:
         self._names, self._start = layout.names, layout.data[0][0]
-        self._used, self._delimiter = used, delimiter
+        self._used, self._class_column, self._delimiter = used, class_column, delimiter
         self._drop_incomplete = choices.drop_incomplete
         self._record = _record_type(len(self._names), used)
         self._lines = 0  # above the next block
         self.decimal = choices.decimal  # or else None, until a number shows the sign
         self.values, self.row_numbers = array("d"), array("i")
-        self.labels: dict[int, list[str]] = {column: [] for column in labelled}
+        self.class_cells: list[str] = []
+        others = (c for c in range(len(self._names)) if c not in used)
+        self.labels: dict[int, dict[int, str]] = {column: {} for column in others}
+        self.last_rows: list[list[str]] = []
         self.empty_rows: list[int] = []  # their numbers
         self.comments: list[int] = []
 
     def read(self, text: str) -> None:
         lines = text.removesuffix("\n").split("\n")
         # The first block holds the header, so it is always read cell by cell.
-        if not (self._lines and self._may_be_plain(text) and self._read_plain(lines)):
-            self._read_cells(cells.lines_of(text))
+        plain = self._plain_values(lines) if self._lines and self._may_be_plain(text) else None
+        if plain is not None and not self.labels:
+            new = np.arange(self._lines + 1, self._lines + len(lines) + 1, dtype=np.intc)
+            self.row_numbers.frombytes(new.tobytes())
+            self.values.frombytes(plain.tobytes())
+        else:
+            data = self._read_cells(cells.lines_of(text))
+            if plain is not None and len(plain) == len(data):
+                self.values.frombytes(plain.tobytes())
+            else:
+                self._read_values(data)
         self._lines += len(lines)
 
-    def _read_cells(self, lines: list[str]) -> None:
+    def _read_cells(self, lines: list[str]) -> list[Row]:
+        """Gathers all but the values. Returns the rows that are points."""
         numbered = enumerate(lines, self._lines + 1)
         comments = {number for number, line in numbered if cells.COMMENT.match(line)}
         rows = list(cells.rows(lines, self._delimiter, self._lines, with_empty=True))
@@ -64,10 +86,13 @@ class BlockReader:
         self.empty_rows += [line for line, row in rows if not any(row) and line not in comments]
         filled = ((line, row) for line, row in rows if any(row))
         data = list(cells.rows_of_width(filled, self._delimiter, len(self._names), self._start))
-        self._read_values(data)
-        self.row_numbers.extend(line for line, _ in data)
         for column, labels in self.labels.items():
-            labels += [row[column] for _, row in data]
+            labels |= labels_among((row[column] for _, row in data), len(self.row_numbers))
+        if self._class_column is not None:
+            self.class_cells += [sys.intern(row[self._class_column]) for _, row in data]
+        self.last_rows = [*self.last_rows, *(row for _, row in data)][-FEW:]
+        self.row_numbers.extend(line for line, _ in data)
+        return data
 
     def _read_values(self, data: list[Row]) -> None:
         if self.decimal is None:
@@ -85,23 +110,19 @@ class BlockReader:
         has_other_sign = ("." in text and self.decimal != ".") or self.decimal == self._delimiter
         return not (has_other_sign or text.isspace() or _has_open_quote(text) or _has_comment(text))
 
-    def _read_plain(self, lines: list[str]) -> bool:
-        """False, with nothing read, unless each line is a point."""
+    def _plain_values(self, lines: list[str]) -> Floats | None:
+        """None unless each line is a point."""
+        if self.decimal == ",":
+            lines = [line.replace(",", ".") for line in lines]
         divider = None if self._delimiter == " " else self._delimiter
-        dialect: dict[str, Any] = {"comments": None, "delimiter": divider, "quotechar": '"'}
-        numbers = [line.replace(",", ".") for line in lines] if self.decimal == "," else lines
         with suppress(ValueError):
-            table = np.loadtxt(numbers, self._record, ndmin=1, **dialect)
+            table = np.loadtxt(
+                lines, self._record, comments=None, delimiter=divider, quotechar='"', ndmin=1
+            )
             values = table.view(float).reshape(len(table), -1)
             if len(values) == len(lines) and np.abs(values).max() <= LARGEST_VALUE:
-                self.values.frombytes(values.tobytes())
-                new = np.arange(self._lines + 1, self._lines + len(lines) + 1, dtype=np.intc)
-                self.row_numbers.frombytes(new.tobytes())
-                for column, labels in self.labels.items():
-                    found = np.loadtxt(lines, object, usecols=column, ndmin=1, **dialect)
-                    labels += found.tolist()
-                return True
-        return False
+                return values
+        return None
 
 
 def _has_comment(text: str) -> bool:

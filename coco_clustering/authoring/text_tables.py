@@ -10,7 +10,7 @@ from coco_clustering.authoring.choices import Choices
 from coco_clustering.authoring.columns import declared_columns, numeric_columns
 from coco_clustering.authoring.limits import check_size
 from coco_clustering.authoring.readings import Reading
-from coco_clustering.authoring.table_layout import Layout, find_layout, starts_with_size
+from coco_clustering.authoring.table_layout import find_layout, starts_with_size
 from coco_clustering.authoring.text_blocks import BlockReader, next_block
 
 _BRACKETS = re.compile(r'[^"]*?[(\[{] *[-+.0-9eE]+([,;\s]+[-+.0-9eE]+)+ *[)\]}]')
@@ -35,8 +35,7 @@ def read_text(
         used = list(numeric_columns(layout.data, layout.names, class_column, has_classes, notes))
     check_size(expected_rows, len(used))
 
-    labelled = _labelled_columns(layout, used, class_column)
-    reader = BlockReader(layout, delimiter, used, labelled, choices)
+    reader = BlockReader(layout, delimiter, used, class_column, choices)
     while block:
         reader.read(block)
         block = next_block(stream)
@@ -49,12 +48,18 @@ def read_text(
     if all(map(str.isdecimal, names)) and str(len(points) - start) in names[:2]:
         names = [""] * len(names)  # the header gave the table's size
     row_numbers = memoryview(reader.row_numbers)[start:]
+    labels = {
+        column: {index - start: label for index, label in found.items() if index >= start}
+        for column, found in reader.labels.items()
+    }
     return Reading(
         points[start:],
         names,
         used,
         class_column,
-        {column: labels[start:] for column, labels in reader.labels.items()},
+        reader.class_cells[start:],
+        labels,
+        reader.last_rows,
         row_numbers,
         may_hold_totals=True,
         is_text=True,
@@ -62,14 +67,6 @@ def read_text(
         decimal=reader.decimal,
         has_header=layout.has_header or any(names),
     )
-
-
-def _labelled_columns(layout: Layout, used: list[int], class_column: int | None) -> list[int]:
-    """Those that are no coordinates. Of the unused columns of numbers, only the first is kept."""
-    others = [c for c in range(len(layout.names)) if c not in used]
-    _, top = layout.data[0]
-    numeric = {c for c in others[1:] if c < len(top) and cells.is_number(top[c])}
-    return [c for c in others if c not in numeric or c == class_column]
 
 
 def _refuse_brackets(lines: list[str]) -> None:

@@ -259,3 +259,16 @@ def test_a_file_of_classes_is_not_overwritten():
     Path("s-1.classes.txt").write_text("mine")
     with pytest.raises(cc.ClusteringError, match=r"s-1\.classes\.txt exists"):
         cc.new_suite(FRAME, "s", k=2, classes="kind")
+
+
+@pytest.mark.filterwarnings("ignore::PendingDeprecationWarning")
+def test_a_matrix_may_have_a_column_of_classes():
+    matrix = np.matrix([[0.5, 1.5, 1], [2.5, 0.5, 2], [3.5, 4.5, 1], [1.5, 7.5, 2]])
+    assert from_array(matrix, "m", classes=3).classes == ("1", "2", "1", "2")
+
+
+def test_large_whole_numbers_stay_different_classes_beside_a_missing_one():
+    codes = pd.array([2**60, 2**60 + 1, 2**60, 2**60 + 1, None], "Int64")
+    frame = pd.DataFrame({"x": [0.5, 2, 3, 1, 9], "y": [1.5, 0, 4, 7, 2], "g": codes})
+    table = from_array(frame, "f", classes="g", drop_incomplete=True)
+    assert table.classes == (str(2**60), str(2**60 + 1)) * 2

@@ -168,3 +168,23 @@ def test_the_last_row_that_was_used_is_printed(save):
     cc.new_suite(file, "s", k=2, drop_incomplete=True, time_limit=0, log=lines.append)
     assert "7 points in rows 2 to 8" in lines[0]
     assert "The last row used is row 8: moyenne, 5.25, 3" in lines
+
+
+@pytest.mark.parametrize("save", [as_text, as_sheet])
+def test_a_subtotal_is_found_in_an_unused_column_of_numbers(save):
+    north = [["North", 2000 + i, *row[1:]] for i, row in enumerate(NORTH)]
+    south = [["South", 2000 + i, *row[1:]] for i, row in enumerate(SOUTH)]
+    rows = [["region", "year", "x", "y"], *north, ["North", "Total", 9, 12], *south]
+    with pytest.raises(cc.ClusteringError, match="it has 'Total' in row 5"):
+        read_table(save(rows), columns="x,y")
+
+
+def test_labels_are_read_alike_in_every_part_of_a_long_file():
+    points = np.random.default_rng(0).random((6000, 2)).tolist()
+    lines = ["x, y, class", *(f'{x}, {y}, "{"ab"[i % 2]}"' for i, (x, y) in enumerate(points))]
+    Path("t.csv").write_text("\n".join(lines))
+    assert read_table(Path("t.csv"), classes="class").classes == ("a", "b") * 3000
+    lines[4000] = '1.5, 2.5, "Total"'
+    Path("t.csv").write_text("\n".join(lines))
+    with pytest.raises(cc.ClusteringError, match="it has 'Total' in row 4001"):
+        read_table(Path("t.csv"))
