@@ -48,6 +48,7 @@ class Store:
         self._source = experiment.recipe.solver.kept_source() if experiment.keep_source else None
         self.record = experiment.record()
         self._manifest: layout.Manifest | None = None  # as on disk, once the store has begun
+        self._keeps_first_copies = False  # of the solver's files, where source/ has them
         self._is_new = False  # whether this run made the folder
         self._files: Files = {}  # that this run's trials have loaded
 
@@ -68,6 +69,10 @@ class Store:
         experiment, suite, old = self.experiment, self.experiment.suite, admission.kept
         record = admission.record()
         if self._source is not None:
+            # Under a version nothing is checked, so the first copy may be what made the trials.
+            # But a copy that the record does not name was left by a solver that is overwritten.
+            is_named = record.kept_solver is not None or self._source.solver_text is None
+            self._keeps_first_copies = bool(old and is_named) and experiment.version is not None
             record = replace(record, kept_solver=self._source.solver_text)
         libraries = {"python": platform.python_version()} | experiment.recipe.versions
         manifest = layout.Manifest(experiment.recipe.name, "", record, libraries=libraries)
@@ -107,9 +112,7 @@ class Store:
 
     def _keep(self, source: KeptSource) -> None:
         for name, content in source.files.items():
-            # Under a version nothing is checked, so the first copy may be what made the trials.
-            is_first_copy = self.experiment.version is not None and any(self._done.values())
-            if not (is_first_copy and (self.folder / name).exists()):
+            if not (self._keeps_first_copies and (self.folder / name).exists()):
                 replace_file(self.folder / name, content)
                 if name == source.program:
                     (self.folder / name).chmod(0o755)

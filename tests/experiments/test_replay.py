@@ -203,6 +203,15 @@ def test_overwrite_under_a_version_keeps_the_new_source(run):
     assert "6.0" in (folder / "source/mine.py").read_text()
 
 
+def test_a_copy_that_an_overwritten_solver_left_does_not_pass_for_the_new_one(run):
+    write_solver()
+    run("mine.py:climb", version=1, keep_source=True)
+    edit("mine.py", "5.0", "6.0")
+    run("mine.py:climb", version=2, overwrite=True)
+    folder = run("mine.py:climb", version=2, keep_source=True)
+    assert "6.0" in (folder / "source/mine.py").read_text()
+
+
 def test_two_paths_that_end_alike_are_two_solvers(tmp_path_factory):
     def configured(problem, budget, rng, path):
         problem(problem.initial_solution + len(path))
