@@ -52,8 +52,9 @@ def figures_by_section(
             )
 
     ks = sorted({spec.k for spec in problems})
-    # With one k this is the figure of all problems, and with one k a dataset it adds little.
-    if len(ks) > 1 and len(problems) > len(datasets):
+    # With one k this is the figure of all problems, and with one dataset that of each problem.
+    # With one k a dataset, it adds little.
+    if len(ks) > 1 and 1 < len(datasets) < len(problems):
         for k in ks:
             with_k = [spec for spec in problems if spec.k == k]
             found["k"].append(_pooled(plots, with_k, f"k{k}", f"k={k}"))

@@ -198,6 +198,11 @@ def test_the_overview_is_in_the_readers_order_and_shows_nothing_empty():
     assert unshown == {"ert-all"}
 
 
+def test_one_dataset_has_no_runtimes_by_k_which_would_repeat_those_of_its_problems(site):
+    assert len(list(site.glob("figures/ecdf-german_towns-k*.svg"))) == 2
+    assert not list(site.glob("figures/ecdf-k*"))
+
+
 def test_across_suites_each_problem_names_its_objective():
     page = cc.report(
         [],
