@@ -28,6 +28,27 @@ _SCIPY_REVISIONS = {
     **dict.fromkeys(("differential_evolution", "dual_annealing", "direct"), 2),
 }
 
+# Where scipy_methods.py departs from SciPy's defaults, in words for the record of an experiment.
+_BUDGET, _TENTH, _TINY = "the budget", "a tenth of the box's width", "1e-8 of the box's width"
+_DEPARTURES = {
+    "L-BFGS-B": {"maxiter": _BUDGET, "maxfun": _BUDGET},
+    "TNC": {"maxfun": _BUDGET},
+    "COBYLA": {"maxiter": _BUDGET, "rhobeg": _TENTH, "tol": _TINY},
+    "COBYQA": {
+        "maxiter": _BUDGET,
+        "maxfev": _BUDGET,
+        "initial_tr_radius": _TENTH,
+        "final_tr_radius": _TINY,
+    },
+    "differential_evolution": {"maxiter": _BUDGET, "polish": "L-BFGS-B with relative steps"},
+    "dual_annealing": {
+        "maxiter": _BUDGET,
+        "maxfun": _BUDGET,
+        "minimizer_kwargs": "L-BFGS-B with relative steps",
+    },
+    "direct": {"maxiter": _BUDGET, "maxfun": _BUDGET, "vol_tol": "0", "len_tol": "0"},
+}
+
 
 @dataclass
 class BuiltIn(Solver):
@@ -42,6 +63,7 @@ class BuiltIn(Solver):
     # What its function takes where `options` say nothing. It is repeated here for the record of an
     # experiment, because to import the library only for that would slow down the start.
     usual: dict[str, object] = field(default_factory=dict)
+    described: dict[str, str] = field(default_factory=dict)  # those that depend on the problem
     can_restart: bool = True
 
     def __post_init__(self) -> None:
@@ -62,13 +84,10 @@ class BuiltIn(Solver):
             super().check(parameters)
 
     def defaults(self) -> dict[str, str]:
-        found = shown(self.usual | self.options)
+        found = shown(self.usual | self.options) | self.described
         found.pop("method", None)  # which is part of the name
-        if self.library:
-            found["other options"] = f"{self.library}'s own"
-        elif self.module == "scipy_methods":
-            found["other options"] = "scipy's own, but with limits and steps that suit the problem"
-        return found
+        library = self.library or ("scipy" if self.module == "scipy_methods" else None)
+        return found | {"other options": f"{library}'s own"} if library else found
 
     def built_in(self) -> str:
         return f"{self.name}, revision {self.revision}"
@@ -82,7 +101,7 @@ def _cma(name: str, **options: object) -> BuiltIn:
     return BuiltIn(name, "cma_es", "cma_es", options, library="cma", usual=usual)
 
 
-_TOLERANCES: dict[str, object] = {"xatol": 1e-10, "fatol": 1e-10}
+_SIMPLEX = {"xatol": "1e-10", "fatol": "1e-10", "maxfev": _BUDGET}
 BUILT_IN = {
     solver.name: solver
     for solver in (
@@ -90,7 +109,7 @@ BUILT_IN = {
         _cma("cma-50-100", popsize=100, CMA_mu=50),
         _cma("ipop-cma", restarts=9),
         _cma("bipop-cma", restarts=9, bipop=True),
-        BuiltIn("nelder-mead", "scipy_methods", "nelder_mead", usual=_TOLERANCES),
+        BuiltIn("nelder-mead", "scipy_methods", "nelder_mead", described=_SIMPLEX),
         BuiltIn("pso", "particle_swarm", "particle_swarm", library="niapy", usual=SWARM),
         BuiltIn("random-search", "random_search", "random_search"),
         BuiltIn("swap", "swap", "swap"),
@@ -119,5 +138,6 @@ def scipy_solver(given: str) -> BuiltIn:
         options={"method": method},
         revision=_SCIPY_REVISIONS[method],
         usual={"jac": RELATIVE_STEP} if method in GRADIENT_METHODS else {},
+        described=_DEPARTURES.get(method, {"maxiter": _BUDGET}),
         can_restart=method != "direct",
     )

@@ -156,7 +156,7 @@ def test_the_commands_for_merged_seeds_can_run_one_after_the_other():
 def test_the_set_up_says_what_was_in_effect_for_a_solver_that_is_never_restarted():
     comparison = load(cc.run("scipy:direct", **TINY))
     found = facts(comparison, comparison.solvers[0])
-    assert found["Restarts"] == "no" and "limits and steps" in found["Parameters"]
+    assert found["Restarts"] == "no" and "vol_tol=0" in found["Parameters"]
 
 
 def test_a_released_folder_of_a_built_in_solver_has_a_command():

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import coco_clustering as cc
+from coco_clustering.logs.layout import Manifest
 from coco_clustering.logs.parameter_text import shown, with_parameters
 from coco_clustering.solvers import parameters
 from coco_clustering.solvers.built_in import BUILT_IN, scipy_methods
@@ -112,6 +113,19 @@ def test_the_recorded_defaults_are_the_functions_own():
     assert BUILT_IN["cma"].usual == {
         p.name: p.default for p in signature if p.default is not p.empty
     }
+
+
+@pytest.mark.parametrize("solver", ["nelder-mead", "scipy:COBYLA", "scipy:L-BFGS-B", "scipy:TNC"])
+def test_the_record_names_each_option_that_scipy_is_given(solver, monkeypatch):
+    given = set()
+
+    def minimize(f, start, method, options, **keywords):
+        given.update(options, keywords)
+        f(start)
+
+    monkeypatch.setattr("scipy.optimize.minimize", minimize)
+    folder = cc.run(solver, **TINY | {"trials": 1, "jobs": 1})
+    assert given == set(Manifest.read(folder).experiment.defaults) - {"other options"}
 
 
 @pytest.mark.parametrize("method", scipy_methods())
