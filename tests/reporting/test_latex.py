@@ -42,7 +42,9 @@ def twelve(tmp_path_factory):
 def test_every_table_of_twelve_solvers_fits_a_column(twelve):
     tables = sorted(set(twelve.glob("tables/*.tex")) - {twelve / "tables/all.tex"})
     codes = [table.read_text("utf-8") for table in tables]
-    assert len(codes) > 12 and not any("resizebox" in code for code in codes)
+    widest = {"ert-all", "final-f", "fixed-budget", "head-to-head", "ranking"}
+    assert widest <= {table.stem for table in tables}
+    assert not any("resizebox" in code for code in codes)
     assert (twelve / "tables/friedman.tex").read_text("utf-8").count(r"\noindent") == 1
     assert document("\n\n".join(codes), inches=3.3)[1] >= 7
 
