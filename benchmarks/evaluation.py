@@ -98,9 +98,10 @@ def main():
 
 def evaluations(specs, rng):
     print(f"{'':20}", *(f"{h:>8}" for h in ("single", "sphere", "batch", "cdist", "IOH", "kernel")))
-    times = []
+    times, peaks = [], []
     for spec in specs:
         times.append(measure(spec, rng))
+        peaks.append(peak_operations())  # often, since the machine is slow for seconds at a time
         print(f"{spec.title:20}", *(f"{t:8.2f}" for t in times[-1]), flush=True)
     single, sphere, batch, scipy, ioh, kernel = np.transpose(times)
     ratios = single / sphere
@@ -111,7 +112,7 @@ def evaluations(specs, rng):
     print(f"cdist / batch, geometric mean: {geometric_mean(scipy / batch):.1f} (target: 20)")
     print(f"IOHClustering / single, geometric mean: {np.exp(np.log(ioh / single).mean()):.0f}")
     # For each point, centre and coordinate: a subtraction, a product, and a sum or a minimum.
-    rates = np.array([3 * s.dataset.points.size * s.k for s in specs]) / kernel / peak_operations()
+    rates = np.array([3 * s.dataset.points.size * s.k for s in specs]) / kernel / np.max(peaks)
     print(f"kernel / arithmetic limit: {rates.min():.0%} to {rates.max():.0%}")
 
 
