@@ -19,6 +19,15 @@ SUM = _alone(_SUM)
 MEAN = _alone(f"{_MEAN}|all")  # pandas calls the margin of a pivot table "All"
 STATISTIC = _alone(f"{_SUM}|{_MEAN}|all|{_OTHER}")
 IN_A_PHRASE = re.compile(rf"(?i)\b({_SUM}|{_MEAN})\b")  # such as "North Total"
+# Every label above has such a word, also when its dots and hyphens are gone.
+_TELLING_WORD = re.compile(rf"(?i){_SUM}|{_MEAN}|\b(all|{_OTHER}|dev|deviation)\b")
+_WITHOUT_NUMBERS = str.maketrans(",;|", "   ", "0123456789.+-")
+
+
+def may_hold_a_label(text: str) -> bool:
+    """A quick look at many rows, which have few distinct words."""
+    words = set(text.translate(_WITHOUT_NUMBERS).split())
+    return bool(_TELLING_WORD.search(" ".join(words)))
 
 
 def labels_among(cells: Iterable[object], first: int = 0) -> dict[int, str]:

@@ -2,6 +2,8 @@
 
 import sys
 from array import array
+from collections import deque
+from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice
 from typing import TextIO
@@ -14,7 +16,7 @@ from coco_clustering.authoring.choices import Choices
 from coco_clustering.authoring.columns import bad_value
 from coco_clustering.authoring.limits import LARGEST_VALUE
 from coco_clustering.authoring.summary_rows import FEW
-from coco_clustering.authoring.summary_words import labels_among
+from coco_clustering.authoring.summary_words import labels_among, may_hold_a_label
 from coco_clustering.authoring.table_layout import Layout
 from coco_clustering.problems.definition import Floats
 
@@ -57,7 +59,8 @@ class BlockReader:
         self.class_cells: list[str] = []
         others = (c for c in range(len(self._names)) if c not in used)
         self.labels: dict[int, dict[int, str]] = {column: {} for column in others}
-        self.last_rows: list[list[str]] = []
+        # The last points of the last blocks. A plain block's are split into cells only if wanted.
+        self._ends: deque[Iterable[Row]] = deque(maxlen=FEW)
         self.empty_rows: list[int] = []  # their numbers
         self.comments: list[int] = []
 
@@ -65,7 +68,9 @@ class BlockReader:
         lines = text.removesuffix("\n").split("\n")
         # The first block holds the header, so it is always read cell by cell.
         plain = self._plain_values(lines) if self._lines and self._may_be_plain(text) else None
-        if plain is not None and not self.labels:
+        if plain is not None and not (self.labels and may_hold_a_label(text)):
+            self._add_classes(self._points(cells.rows(lines, self._delimiter, self._lines)))
+            self._ends.append(cells.rows(lines[-FEW:], self._delimiter))
             new = np.arange(self._lines + 1, self._lines + len(lines) + 1, dtype=np.intc)
             self.row_numbers.frombytes(new.tobytes())
             self.values.frombytes(plain.tobytes())
@@ -77,6 +82,17 @@ class BlockReader:
                 self._read_values(data)
         self._lines += len(lines)
 
+    def last_rows(self) -> list[list[str]]:
+        """The cells of the last few points. Ask once, after the last block."""
+        return [row for end in self._ends for _, row in end][-FEW:]
+
+    def _points(self, rows: Iterable[Row]) -> Iterable[Row]:
+        return cells.rows_of_width(rows, self._delimiter, len(self._names), self._start)
+
+    def _add_classes(self, data: Iterable[Row]) -> None:
+        if self._class_column is not None:
+            self.class_cells += [sys.intern(row[self._class_column]) for _, row in data]
+
     def _read_cells(self, lines: list[str]) -> list[Row]:
         """Gathers all but the values. Returns the rows that are points."""
         numbered = enumerate(lines, self._lines + 1)
@@ -84,13 +100,11 @@ class BlockReader:
         rows = list(cells.rows(lines, self._delimiter, self._lines, with_empty=True))
         self.comments += sorted(comments)
         self.empty_rows += [line for line, row in rows if not any(row) and line not in comments]
-        filled = ((line, row) for line, row in rows if any(row))
-        data = list(cells.rows_of_width(filled, self._delimiter, len(self._names), self._start))
+        data = list(self._points((line, row) for line, row in rows if any(row)))
         for column, labels in self.labels.items():
             labels |= labels_among((row[column] for _, row in data), len(self.row_numbers))
-        if self._class_column is not None:
-            self.class_cells += [sys.intern(row[self._class_column]) for _, row in data]
-        self.last_rows = [*self.last_rows, *(row for _, row in data)][-FEW:]
+        self._add_classes(data)
+        self._ends.append(data[-FEW:])
         self.row_numbers.extend(line for line, _ in data)
         return data
 

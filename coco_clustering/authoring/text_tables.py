@@ -59,7 +59,7 @@ def read_text(
         class_column,
         reader.class_cells[start:],
         labels,
-        reader.last_rows,
+        reader.last_rows(),
         row_numbers,
         may_hold_totals=True,
         is_text=True,

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from coco_clustering import ClusteringError
-from coco_clustering.authoring import text_blocks
+from coco_clustering.authoring import summary_words, text_blocks
 from coco_clustering.authoring.point_tables import read_table
 
 
@@ -83,6 +83,36 @@ def test_a_late_cell_settles_or_questions_the_decimal_sign():
 def test_the_last_row_is_shown_with_its_label():
     table = read(["n,x,y", *["a,1.5,2"] * 60, "écart,0.25,1"], columns="x,y")
     assert table.details == ["The last row used is row 62: écart, 0.25, 1"]
+
+
+@pytest.mark.parametrize("delimiter", ",;\t| ")
+@pytest.mark.parametrize(
+    "label", ["North-TOTAL", "All", "s.d.", '"St Dev"', '"standard deviation"', '"2020, Mean"']
+)
+def test_a_label_is_seen_among_plain_rows(label, delimiter):
+    rows = [["n", "x", "y"], *([f"p{i}", f"{i}.5", "1"] for i in range(60)), [label, "7.5", "3"]]
+    with pytest.raises(ClusteringError, match=r"in row 62\. Remove each row that is a total"):
+        read([delimiter.join(row) for row in rows])
+
+
+@given(st.from_regex(summary_words.STATISTIC, fullmatch=True), st.sampled_from(",;\t| "))
+def test_the_quick_look_misses_no_statistic(label, delimiter):
+    assert summary_words.may_hold_a_label(delimiter.join(["a", "-1.5e3", label, "b"]))
+
+
+@pytest.mark.parametrize("label", ["{}", "setosa", "small{}"])
+def test_plain_rows_are_left_to_numpy_whatever_stands_beside_them(label, monkeypatch):
+    split, genuine = [], text_blocks.cells.rows
+
+    def watched(*arguments, **keywords):
+        for row in genuine(*arguments, **keywords):
+            split.append(row)
+            yield row
+
+    monkeypatch.setattr(text_blocks.cells, "rows", watched)
+    table = read([",x,y", *(f"{label.format(i)},{i}.5,1" for i in range(3000))])
+    assert table.details == [f"The last row used is row 3001: {label.format(2999)}, 2999.5, 1"]
+    assert len(split) < 300
 
 
 def test_a_late_comment_is_no_point_and_a_late_total_is_seen():
