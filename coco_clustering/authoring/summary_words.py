@@ -19,13 +19,19 @@ SUM = _alone(_SUM)
 MEAN = _alone(f"{_MEAN}|all")  # pandas calls the margin of a pivot table "All"
 STATISTIC = _alone(f"{_SUM}|{_MEAN}|all|{_OTHER}")
 IN_A_PHRASE = re.compile(rf"(?i)\b({_SUM}|{_MEAN})\b")  # such as "North Total"
-# Every label above has such a word, also when its dots and hyphens are gone.
+
+# `may_hold_a_label` sees single words, without their dots and hyphens. Each label above has a word
+# that this matches. "dev" and "deviation" are here for "St Dev" and "standard deviation".
 _TELLING_WORD = re.compile(rf"(?i){_SUM}|{_MEAN}|\b(all|{_OTHER}|dev|deviation)\b")
+# Turns the delimiters into spaces, and deletes digits, dots and signs.
 _WITHOUT_NUMBERS = str.maketrans(",;|", "   ", "0123456789.+-")
 
 
 def may_hold_a_label(text: str) -> bool:
-    """A quick look at many rows, which have few distinct words."""
+    """False only if no cell of these rows has a label such as Total.
+
+    It is quick because it searches each distinct word once, and most tables have few of them.
+    """
     words = set(text.translate(_WITHOUT_NUMBERS).split())
     return bool(_TELLING_WORD.search(" ".join(words)))
 

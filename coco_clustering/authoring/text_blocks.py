@@ -59,7 +59,7 @@ class BlockReader:
         self.class_cells: list[str] = []
         others = (c for c in range(len(self._names)) if c not in used)
         self.labels: dict[int, dict[int, str]] = {column: {} for column in others}
-        # The last points of the last blocks. A plain block's are split into cells only if wanted.
+        # The last few rows of each of the last few blocks, for `last_rows`.
         self._ends: deque[Iterable[Row]] = deque(maxlen=FEW)
         self.empty_rows: list[int] = []  # their numbers
         self.comments: list[int] = []
@@ -69,6 +69,8 @@ class BlockReader:
         # The first block holds the header, so it is always read cell by cell.
         plain = self._plain_values(lines) if self._lines and self._may_be_plain(text) else None
         if plain is not None and not (self.labels and may_hold_a_label(text)):
+            # `cells.rows` is a generator, so these two calls split no line until its cells are
+            # needed: for a column of classes, or by `last_rows`.
             self._add_classes(self._points(cells.rows(lines, self._delimiter, self._lines)))
             self._ends.append(cells.rows(lines[-FEW:], self._delimiter))
             new = np.arange(self._lines + 1, self._lines + len(lines) + 1, dtype=np.intc)
@@ -83,7 +85,7 @@ class BlockReader:
         self._lines += len(lines)
 
     def last_rows(self) -> list[list[str]]:
-        """The cells of the last few points. Ask once, after the last block."""
+        """The cells of the last few points. Call it only once: it uses up the generators."""
         return [row for end in self._ends for _, row in end][-FEW:]
 
     def _points(self, rows: Iterable[Row]) -> Iterable[Row]:
