@@ -4,6 +4,7 @@ import math
 import operator
 import re
 from collections.abc import Iterable
+from itertools import chain, islice
 from numbers import Real
 
 from coco_clustering.errors import InputError
@@ -34,11 +35,12 @@ def parse_ranges(text: str, what: str, last: int | None = None) -> list[range]:
 def numbers(given: Numbers, what: str, last: int | None = None) -> list[int]:
     """Whole numbers from a range string, a number or a collection; order and repeats are kept."""
     if isinstance(given, str):
-        ranges = parse_ranges(given, what, last)
-        if sum(map(len, ranges)) > MOST_NUMBERS:
-            raise InputError(f"{what} lists more than {MOST_NUMBERS:,} numbers, the limit.")
-        return [number for part in ranges for number in part]
-    return [whole_number(n, what) for n in (given if isinstance(given, Iterable) else [given])]
+        given = chain.from_iterable(parse_ranges(given, what, last))
+    # Taking only so many keeps range(10**11) from filling the memory.
+    listed = list(islice(given, MOST_NUMBERS + 1)) if isinstance(given, Iterable) else [given]
+    if len(listed) > MOST_NUMBERS:
+        raise InputError(f"There are more than {MOST_NUMBERS:,} numbers in {what}, the limit.")
+    return [whole_number(number, what) for number in listed]
 
 
 def whole_number(value: object, what: str, least: int = 1) -> int:

@@ -6,6 +6,7 @@ passes through here on its way into a file. The terminal gets them whole.
 
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path, PureWindowsPath
 
 from coco_clustering.files import StrPath, digest
@@ -18,10 +19,10 @@ _ROOT = r"(?:/|[A-Za-z]:[\\/]+|\\\\+)"
 _NAME = r"""[^\s/\\'"`‘’“”<>,;:()\[\]]+"""
 # In quotes, a path may hold spaces, and runs to the closing quote.
 _IN_QUOTES = rf"""(?<=['"`‘“]){_ROOT}{_NAME}[^'"`’”\n]*(?=['"`’”])"""
-# Otherwise it begins a word, a file's URL or the value of an option such as -I. It has two names
-# or more, which tells it from a fraction.
-_START = r"(?:(?<![\w./\\*)\]~])|(?<=file://)|(?<=-[A-Za-z]))"
-_PATH = re.compile(rf"{_IN_QUOTES}|{_START}{_ROOT}{_NAME}(?:[\\/]+{_NAME})+[\\/]?")
+# Otherwise it begins a word, a file's URL, a database's URL such as sqlite:////home, or the value
+# of an option such as -I. It has two names or more, which tells it from a fraction.
+_START = r"(?:(?<![\w./\\*)\]~])|(?<=file://)|(?<=:///)|(?<=^-[A-Za-z])|(?<=[\s'\"]-[A-Za-z]))"
+_PATH = re.compile(rf"{_IN_QUOTES}|{_START}{_ROOT}{_NAME}(?:[\\/]+{_NAME})+[\\/]?(?<![.!?])")
 # What may follow where a folder's name has a space: the rest of that name, and more names.
 _REST = re.compile(rf"( [^/\\\n]*)(?:[\\/]+{_NAME})+")
 # A traceback's line about a frame, and the lines of source that are indented below it.
@@ -38,32 +39,57 @@ def public_path(path: StrPath) -> str:
         return Path(text).as_posix()
     if _is_in_the_working_folder(text):
         return Path(text).relative_to(Path.cwd()).as_posix()
-    if Path(text) == Path.home():
-        return "~"  # its last part is the user's name
-    return PureWindowsPath(text).name  # which splits at either kind of slash
+    return _last_part(text)
 
 
 def public_text(text: str, tell_apart: bool = False) -> str:
     """A message or a command, with `public_path` in place of each absolute path.
 
-    To `tell_apart` two files of one name, as in two solvers' settings, a path that is cut gets a
-    checksum of the whole.
+    To `tell_apart` two files of one name, as in two solvers' settings, each path is cut to its last
+    part and gets a checksum of the whole. That text is the same from any working folder.
     """
-    public, done = "", 0
-    while found := _PATH.search(text, done):
-        path, end = found[0], found.end()
-        while (rest := _REST.match(text, end)) and os.path.isdir(path + rest[1]):
-            path, end = path + rest[0], rest.end()
-        public += text[done : found.start()] + public_path(path)
-        if tell_apart and not _is_in_the_working_folder(path):
-            public += f"@{digest(path)[:6]}"
-        done = end
-    return public + text[done:]
+    return _with_paths_replaced(text, _told_apart if tell_apart else public_path)
+
+
+def public_name(name: str) -> str:
+    """A solver's name. It may well hold slashes, as "DE /rand/1/bin" does.
+
+    So a part of it is a path only if it is in quotes, or if its first folder is on this machine.
+    """
+
+    def shortened(path: str) -> str:
+        is_quoted = f"'{path}'" in name or f'"{path}"' in name
+        is_here = not path.startswith("/") or Path(*Path(path).parts[:2]).is_dir()
+        return _told_apart(path) if is_quoted or is_here else path
+
+    return _with_paths_replaced(name, shortened)
 
 
 def public_traceback(text: str) -> str:
     """Its files, line numbers and exceptions, without the lines of source."""
     return public_text(_FRAME.sub(r"\1", text.partition(PROGRAMS_OUTPUT)[0]))
+
+
+def _with_paths_replaced(text: str, replacement: Callable[[str], str]) -> str:
+    public, done = "", 0
+    while found := _PATH.search(text, done):
+        path, end = found[0], found.end()
+        while (rest := _REST.match(text, end)) and os.path.isdir(path + rest[1]):
+            path, end = path + rest[0], rest.end()
+        public += text[done : found.start()] + replacement(path)
+        done = end
+    return public + text[done:]
+
+
+def _told_apart(path: str) -> str:
+    return f"{_last_part(path)}@{digest(path)[:6]}"
+
+
+def _last_part(text: str) -> str:
+    path = PureWindowsPath(text)  # which splits at either kind of slash
+    if Path(text) == Path.home() or path.parts[1:-1] in [("home",), ("Users",)]:
+        return "~"  # its last part is a user's name
+    return path.name
 
 
 def _is_in_the_working_folder(path: str) -> bool:

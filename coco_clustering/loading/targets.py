@@ -1,7 +1,9 @@
 """Targets: values of the relative gap."""
 
 from collections.abc import Iterable
+from itertools import islice
 
+from coco_clustering.arguments import MOST_NUMBERS
 from coco_clustering.errors import InputError
 from coco_clustering.problems.specs import FINAL_TARGET
 
@@ -17,7 +19,7 @@ def checked(given: GivenTargets) -> Targets:
     if not isinstance(given, str):
         items = given if isinstance(given, Iterable) else [given]
     try:
-        targets = {float(item) for item in items}
+        targets = {float(item) for item in islice(items, MOST_NUMBERS)}
     except (TypeError, ValueError):
         raise InputError(f"Cannot read the targets {given!r}. Write them like 0.1,0.01.") from None
     # The logs of a trial end at the final target, so they say nothing about a harder one.

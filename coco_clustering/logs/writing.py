@@ -12,7 +12,7 @@ from coco_clustering.files import naming_in_errors, replace_file
 from coco_clustering.logs import layout, wrong_region
 from coco_clustering.logs.records import Trial
 from coco_clustering.logs.triggers import Triggers
-from coco_clustering.privacy import public_text, public_traceback
+from coco_clustering.privacy import public_name, public_text, public_traceback
 from coco_clustering.problems.specs import Key, ProblemSpec, SuiteSpec
 
 
@@ -24,6 +24,7 @@ class Appender:
     ) -> None:
         self.folder, self.triggers, self._logger = folder, triggers, logger
         self._options = {key: public_text(text, tell_apart=True) for key, text in options.items()}
+        self._options["algorithm_name"] = public_name(options.get("algorithm_name", ""))
         self._lock = threading.RLock()
         self._suite: SuiteSpec | None = None
         self._block: tuple[Key, str] | None = None  # the last trial's problem and data stem

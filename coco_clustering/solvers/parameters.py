@@ -51,6 +51,8 @@ def _plain(value: object, key: str) -> object:
     """A value whose `repr` says all about it, so that it can be recorded and compared."""
     if isinstance(value, np.generic | np.ndarray):
         return _plain(value.tolist(), key)
+    if isinstance(value, range) and value[MOST_COMBINATIONS:]:
+        raise InputError(f"The sweep has more than {MOST_COMBINATIONS:,} combinations, the limit.")
     if isinstance(value, list | tuple | range):
         items = [_plain(item, key) for item in value]
         return tuple(items) if isinstance(value, tuple) else items
