@@ -10,7 +10,7 @@ import sys
 import textwrap
 import time
 from collections import Counter
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 from pathlib import Path
 from urllib.parse import urlparse
@@ -61,6 +61,32 @@ def started(*command, **keywords):
             yield process
         finally:
             process.kill()
+
+
+class Killed(BaseException):
+    pass
+
+
+@contextmanager
+def stopping_at(write):
+    """As after a kill, no file is replaced or removed from that write on."""
+    count = 0
+
+    def stopping(genuine):
+        def step(path, *others, **keywords):
+            nonlocal count
+            if not str(path).endswith(".lock"):  # the system releases that of a killed process
+                count += 1
+                if write is not None and count >= write:
+                    raise Killed
+            return genuine(path, *others, **keywords)
+
+        return step
+
+    with pytest.MonkeyPatch.context() as patch, suppress(Killed):
+        for name in ("replace", "unlink", "rmdir"):
+            patch.setattr(os, name, stopping(getattr(os, name)))
+        yield
 
 
 def cli(*arguments, **keywords):

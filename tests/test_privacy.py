@@ -18,6 +18,10 @@ from coco_clustering.privacy import public_path, public_text, public_traceback
         ("no ‘/home/jo/my w.txt’ or `/home/jo/w'", "no ‘my w.txt’ or `w'"),
         ("gcc -I/home/jo/inc </home/jo/w>", "gcc -Iinc <w>"),
         ("file:///home/jo/w.txt", "file://w.txt"),
+        ("storage='sqlite:////home/jo/study.db'", "storage='sqlite:///study.db'"),
+        ("nothing is in /home/jo.", "nothing is in ~."),
+        ("is it in /Users/jo/? Or in /home/jo/x.txt!", "is it in ~? Or in x.txt!"),
+        ("-I/home/jo/inc", "-Iinc"),
         ("copy /home/jo/a to /home/jo/b", "copy a to b"),
         ("exec:/home/jo/solver --config=/home/jo/c.json", "exec:solver --config=c.json"),
         ("/home/jo/mine.py:climb", "mine.py:climb"),
@@ -38,6 +42,8 @@ def test_an_absolute_path_is_cut_to_its_last_part(private, public):
         "(f - f*)/f*",
         "type(s) for /: 'int'",
         "https://a.org/b",
+        "MOEA-D/DE/rand",
+        "sqlite:///runs/study.db",
     ],
 )
 def test_other_slashes_stay(text):
@@ -90,3 +96,30 @@ def test_what_a_program_printed_goes_to_the_terminal_alone(capsys):
         cc.run(f"exec:{shlex.join([sys.executable, 'program.py'])}", **TINY | {"trials": 1})
     assert "a secret line" in capsys.readouterr().err
     assert not any(b"a secret line" in content for content in contents("exdata").values())
+
+
+@pytest.mark.parametrize("name", ["DE /rand/1/bin", "MOEA-D/DE/rand", "DE (/best/2/exp)"])
+def test_a_name_with_slashes_stays_as_typed(name):
+    cc.run("random-search", name=name, output="run", **TINY)
+    observer = cc.Observer("clustering", {"algorithm_name": name})
+    with cc.get_problem("ruspini", 2).observe_with(observer) as problem:
+        problem(problem.initial_solution)
+    assert cc.load_results("run").solvers == cc.load_results("exdata").solvers == [name]
+
+
+def test_a_name_that_is_a_path_is_cut():
+    observer = cc.Observer("clustering", {"algorithm_name": f"{Path.cwd()}/secret/mine.py"})
+    with cc.get_problem("ruspini", 2).observe_with(observer) as problem:
+        problem(problem.initial_solution)
+    assert not any(b"secret" in content for content in contents("exdata").values())
+
+
+def test_a_path_in_a_parameter_gives_one_folder_from_any_working_folder(monkeypatch):
+    def solve(problem, budget, rng, config):
+        problem(problem.initial_solution)
+
+    call = {"params": {"config": str(Path.cwd() / "c.json")}, "output": Path.cwd() / "exdata"}
+    first = cc.run(solve, **call, **TINY)
+    Path("elsewhere").mkdir()
+    monkeypatch.chdir("elsewhere")
+    assert cc.run(solve, **call, **TINY) == first

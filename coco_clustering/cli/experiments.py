@@ -60,6 +60,12 @@ def _batch(
     "--overwrite", is_flag=True, help="Start a folder again if it has another solver or settings."
 )
 @click.option(
+    "--replay/--no-replay",
+    default=True,
+    help="Check a resume by playing trials again. --no-replay is your word that no file or "
+    "setting of the solver has changed.",
+)
+@click.option(
     "--output", default=defaults.RESULTS, show_default=True, help="Results go to OUTPUT/NAME."
 )
 @click.option("--name", help="The solver's name in folders and reports.")
@@ -86,6 +92,7 @@ def run(
     batch: tuple[int, int] | None,
     keep_source: bool,
     overwrite: bool,
+    replay: bool,
     output: str,
     name: str | None,
     version: str | None,
@@ -107,7 +114,9 @@ def run(
     if name is not None and len(solvers) > 1:
         raise InputError("--name names one solver. Run the solvers one at a time.")
     checked = Settings.checked(**settings)
-    scope = Scope(suite, datasets, k, trials, output, instances, batch, keep_source, overwrite)
+    scope = Scope(
+        suite, datasets, k, trials, output, instances, batch, keep_source, overwrite, replay
+    )
     plans = [plan(solver, checked, scope, None, name, version, exec_timeout) for solver in solvers]
     experiments = [experiment for planned, _ in plans for experiment in planned]
     earlier = _own_baselines(baselines, experiments, output)

@@ -17,7 +17,6 @@ from pathlib import Path
 from typing import Any
 
 from coco_clustering.errors import ClusteringError, InputError, warn
-from coco_clustering.experiments import workers
 from coco_clustering.experiments.executors import Outcomes, as_they_end
 from coco_clustering.experiments.settings import Recipe, Task
 from coco_clustering.experiments.trial import Played
@@ -114,23 +113,6 @@ def on_cluster(
         ) from None
 
 
-def in_a_fresh_process(client: Any, timeout: float | None, tasks: Iterator[Task]) -> Outcomes:
-    """In a new child of one of the cluster's workers."""
-    sent = list(tasks)
-    future = client.submit(_in_a_fresh_child, pickle.dumps(sent), timeout, pure=False)
-    yield from zip(sent, future.result(), strict=True)
-
-
-def _in_a_fresh_child(tasks: bytes, timeout: float | None) -> list[Played]:
-    _allow_children()
-    return [trial for _, trial in workers.in_workers(1, timeout, iter(pickle.loads(tasks)))]
-
-
-def _allow_children() -> None:
-    """Under a nanny, a worker is a daemon process, which Python allows no children."""
-    multiprocessing.current_process().daemon = False
-
-
 def _checking_first() -> Callable[[dict[str, str], bytes, bytes], Played | str]:
     """What a worker is sent. It returns a trial, or a sentence on what the worker lacks.
 
@@ -174,7 +156,8 @@ def run_on_worker(recipe: bytes, order: bytes) -> Played:
     spec, instance, timeout = pickle.loads(order)
     worker = get_worker()
     state = worker.state.tasks[worker.get_current_task()]
-    _allow_children()
+    # Under a nanny, a worker is a daemon process, which Python allows no children.
+    multiprocessing.current_process().daemon = False
     with _idle_lock:
         sandbox, timer = _idle.popitem() if _idle else (Sandbox(), None)
     if timer is not None:

@@ -35,12 +35,23 @@ class FolderLock:
             return False
         return True
 
-    def release(self, leaves_mark: bool = True) -> None:
+    def is_held(self) -> bool:
+        """False if another run has taken the lease over, as it may while this one is suspended.
+
+        The file is read each time, because filelock itself notices that only some pulses later.
+        """
+        if not isinstance(self._lock, SoftFileLease):
+            return True
+        try:
+            return str(self._lock.token) in (self._folder / OWNER).read_text(encoding="utf-8")
+        except FileNotFoundError:
+            return False
+
+    def release(self) -> None:
         assert self._lock is not None
         self._lock.release()
-        if leaves_mark:
-            with suppress(OSError):  # on Windows, filelock has removed it
-                (self._folder / LOCK).touch()
+        with suppress(OSError):  # on Windows, filelock has removed it
+            (self._folder / LOCK).touch()
 
 
 def _has_locks(path: Path) -> bool:

@@ -33,6 +33,7 @@ class Scope:
     batch: tuple[int, int] | None = None
     keep_source: bool = False
     overwrite: bool = False
+    replay: bool = True
 
     def checked_instances(self) -> list[int]:
         if self.instances is None:
@@ -54,11 +55,6 @@ class Scope:
         instances = self.checked_instances()
         if self.batch is None:
             return dict.fromkeys(problems, instances), None, ""
-        if self.overwrite:
-            raise InputError(
-                "--overwrite cannot go with --batch, since the other batches would stay. Delete "
-                "the solver's folder when no task is running, or choose another --name."
-            )
         if not isinstance(self.batch, tuple | list) or len(self.batch) != 2:
             raise InputError(f"The batch must be a pair such as (3, 20), not {self.batch!r}.")
         batches = whole_number(self.batch[1], "The number of batches")
@@ -107,11 +103,8 @@ def plan(
             raise InputError(f"The name {label!r} must be printable text on one line.")
         recipe = Recipe(label, solver, combination, settings)
         folder = Path(scope.output, file_name(label), sub_folder)
-        experiments.append(
-            Experiment(
-                recipe, suite, instances, folder, version, batch, scope.keep_source, scope.overwrite
-            )
-        )
+        options = scope.keep_source, scope.overwrite, scope.replay
+        experiments.append(Experiment(recipe, suite, instances, folder, version, batch, *options))
     return experiments, bool(swept)
 
 

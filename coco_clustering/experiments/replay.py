@@ -3,19 +3,38 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import zip_longest
+from typing import NamedTuple
 
-from coco_clustering.logs.records import Trial
+from coco_clustering.experiments.settings import Experiment, Task
+from coco_clustering.logs.reading import ResultFolder
+from coco_clustering.logs.records import READ_KINDS, Trial
 from coco_clustering.problems.specs import Key
 
 _LEAST_SAMPLE = 10
-_KINDS = ("dat", "tdat")  # of rows: those that reports read
 
 
-def sample(kept: Sequence[Trial]) -> list[Trial]:
+class Kept(NamedTuple):
+    """What a replay needs of a complete trial. Its logs stay on disk."""
+
+    key: Key
+    instance: int
+    evaluations: int
+    outcome: str
+
+
+def kept_in(folder: ResultFolder) -> list[Kept]:
+    return [
+        Kept(trial.record.key, trial.record.instance, trial.record.evaluations, trial.outcome)
+        for trial in folder.trials()
+        if trial.record.status == "complete"
+    ]
+
+
+def sample(kept: Sequence[Kept]) -> list[Kept]:
     """One trial on each problem, and at least ten where there are so many."""
-    by_problem: dict[Key, list[Trial]] = defaultdict(list)
+    by_problem: dict[Key, list[Kept]] = defaultdict(list)
     for trial in kept:
-        by_problem[trial.record.key].append(trial)
+        by_problem[trial.key].append(trial)
     # Each problem begins at another instance, so that the sample has many instances.
     queues = [
         trials[number % len(trials) :] + trials[: number % len(trials)]
@@ -25,26 +44,24 @@ def sample(kept: Sequence[Trial]) -> list[Trial]:
     return in_turns[: max(len(queues), _LEAST_SAMPLE)]
 
 
-def shortest_first(trials: Sequence[Trial]) -> list[Trial]:
-    return sorted(trials, key=lambda trial: trial.record.evaluations)
+def tasks(experiment: Experiment, kept: Sequence[Kept]) -> dict[Task, Kept]:
+    """The shortest come first, so that a refusal comes soon."""
+    specs = {spec.key: spec for spec in experiment.suite.problems}
+    return {
+        Task(experiment.recipe, specs[trial.key], trial.instance): trial
+        for trial in sorted(kept, key=lambda trial: trial.evaluations)
+    }
 
 
-def are_alike(one: Trial, other: Trial) -> bool:
-    """Two trials that failed are alike if they did the same until then."""
-    return _outcome(one) == _outcome(other)
-
-
-def _outcome(trial: Trial) -> tuple[object, ...]:
-    record, rows = trial.record, [trial.rows.get(kind) for kind in _KINDS]
-    # As text, because a best x may hold NaN, which does not equal itself.
-    best = repr((record.best_f, record.best_x))
-    return record.status, record.evaluations, record.black_box, best, rows
-
-
-def parting(kept: Trial, replayed: Trial) -> int:
-    """The first evaluation at which the logs of two unlike trials show a difference."""
-    found = [min(kept.record.evaluations, replayed.record.evaluations + 1)]
-    for kind in _KINDS:
-        one, other = (set(t.rows.get(kind, "").splitlines()[1:]) for t in (kept, replayed))
-        found += [int(row.split()[0]) for row in one ^ other]
-    return min(found)
+def difference(task: Task, played: Trial, folder: ResultFolder) -> str:
+    """A sentence on where a replay parts from the trial that the folder holds."""
+    kept = next(t for t in folder.trials() if t.record.identity == played.record.identity)
+    evaluations = [min(kept.record.evaluations, played.record.evaluations + 1)]
+    for kind in READ_KINDS:
+        one, other = (set(t.rows.get(kind, "").splitlines()[1:]) for t in (kept, played))
+        evaluations += [int(row.split()[0]) for row in one ^ other]
+    text = (
+        f"Played again, the trial on {task.spec.title}, instance {task.instance} parts from the "
+        f"kept one at evaluation {min(evaluations)}"
+    )
+    return f"{text}, and fails ({played.record.reason})." if played.record.error else f"{text}."

@@ -20,6 +20,7 @@ from coco_clustering.experiments.settings import Experiment, Settings
 from coco_clustering.experiments.store import Store
 from coco_clustering.files import StrPath
 from coco_clustering.solvers.protocol import Function
+from coco_clustering.wording import joined
 
 _MOST_AT_ONCE = 50  # result folders; each holds a file open for its lock, and macOS allows 256
 
@@ -50,6 +51,7 @@ def run(
     batch: tuple[int, int] | None = None,
     keep_source: bool = False,
     overwrite: bool = False,
+    replay: bool = True,
 ) -> Path | list[Path]:
     """Run a solver, and return its result folder, `output/name`. The same call again resumes.
 
@@ -82,13 +84,17 @@ def run(
             its own. All 20 may run at once. A report of `output` puts them together.
         keep_source: Whether the solver's own files are copied into the result folder.
         overwrite: Whether a folder that `run` made, and would now refuse, is started again.
+        replay: False is your word that no file or setting of the solver has changed. No kept
+            trial is then played again. A solver that seeds itself needs this to resume.
 
     Example:
         >>> run("cma", params={"popsize": 8}, datasets="ruspini", k=2, trials=2, jobs=1).name
         'cma[popsize=8]'
     """
     settings = Settings.checked(budget_multiplier, max_evaluations, seed, restarts, stop_at_target)
-    scope = Scope(suite, datasets, k, trials, output, instances, batch, keep_source, overwrite)
+    scope = Scope(
+        suite, datasets, k, trials, output, instances, batch, keep_source, overwrite, replay
+    )
     experiments, is_sweep = plan(solver, settings, scope, params, name, version, exec_timeout)
     for message in carry_out(experiments, jobs, scheduler, executor, trial_timeout, progress):
         warn(message)
@@ -113,6 +119,11 @@ def carry_out(
     with choose_back_end(experiments, jobs, scheduler, executor, trial_timeout) as back_end:
         for first in range(0, len(stores), _MOST_AT_ONCE):
             failures += _fill(stores[first : first + _MOST_AT_ONCE], back_end, progress)
+    if spared := [str(store.experiment.folder) for store in stores if store.is_overwriting]:
+        raise InputError(
+            f"No new trial was completed, so nothing is overwritten in {joined(spared)}. "
+            + " ".join(failures)
+        )
     return failures
 
 
@@ -130,7 +141,7 @@ def _fill(stores: Sequence[Store], back_end: BackEnd, progress: bool) -> list[st
             stack.enter_context(store)
         _begin(stores, back_end, progress)
         schedule = Schedule(stores)
-        outcomes = back_end.outcomes(schedule.count.handing_out(schedule.tasks()))
+        outcomes = back_end(schedule.count.handing_out(schedule.tasks()))
         with closing(outcomes), watching("Trials", schedule.count, progress):
             for task, trial in outcomes:
                 schedule.finish(task, trial)
@@ -141,6 +152,8 @@ def _fill(stores: Sequence[Store], back_end: BackEnd, progress: bool) -> list[st
 
 def _begin(stores: Sequence[Store], back_end: BackEnd, progress: bool) -> None:
     """No folder is changed until all have been admitted."""
+    for store in stores:
+        require_a_folder_of_run(store.experiment)  # once more, now that it is locked
     admissions = [Admission(store.experiment, store.record) for store in stores]
     if any(admission.replays for admission in admissions):
         _replay(admissions, back_end, progress)
@@ -153,11 +166,11 @@ def _replay(admissions: Sequence[Admission], back_end: BackEnd, progress: bool) 
     asking = {task: admission for admission in admissions for task in admission.replays}
     wanted = (task for task, admission in asking.items() if task in admission.replays)
     count = Count(len(asking))
-    outcomes = back_end.outcomes(count.handing_out(wanted))
+    outcomes = back_end(count.handing_out(wanted))
     with closing(outcomes), watching("Replays", count, progress):
         for task, played in outcomes:
             count.end(task)
             if task in asking[task].replays:
-                asking[task].see(task, played, back_end.repeats)
+                asking[task].see(task, played)
             if count.done < count.total and not any(each.replays for each in admissions):
                 break

@@ -20,14 +20,17 @@ class Schedule:
             for store, spec in sorted(groups, key=_duration, reverse=True)
         }
         total = sum(len(store.experiment.instances[spec]) for store, spec in groups)
-        self.count = Count(total, done=total - sum(self._left.values()))
-        self._stores: dict[Task, Store] = {}  # of the tasks that are handed out
+        self._common = {task: s for s in stores if (task := s.experiment.common_task())}
+        self.count = Count(total + len(self._common), done=total - sum(self._left.values()))
+        self._stores: dict[Task, Store] = {}  # of the other tasks that are handed out
         self._failed: Counter[Store] = Counter()
         self._first_error: dict[Store, str] = {}
+        self._common_failures: list[str] = []
         self._traced: set[Store] = set()  # whose first traceback has been printed
 
     def tasks(self) -> Iterator[Task]:
-        """The largest budgets first, so that no core idles at the end."""
+        """The common trials, and then the largest budgets, so that no core idles at the end."""
+        yield from self._common
         for store, spec in self._left:
             for instance in store.instances_to_do(spec):
                 task = Task(store.experiment.recipe, spec, instance)
@@ -35,8 +38,16 @@ class Schedule:
                 yield task
 
     def finish(self, task: Task, trial: Played) -> None:
-        store = self._stores.pop(task)
         self.count.end(task)
+        if task in self._common:
+            self._common[task].add_common(trial)
+            if trial.record.error:
+                self._common_failures.append(
+                    f"The trial that all batches share failed ({task}): {trial.record.reason}. "
+                    "A report needs it to put this batch with the others."
+                )
+            return
+        store = self._stores.pop(task)
         store.add(task.spec, trial)
         if trial.record.error:
             self._failed[store] += 1
@@ -51,12 +62,16 @@ class Schedule:
             store.file(task.spec)
 
     def failures(self) -> list[str]:
-        return [
-            f"{count} trial(s) of {store.experiment.recipe.name} failed; the same command tries "
-            f"them again. The first: {self._first_error[store]}. "
-            f"Tracebacks are in {store.experiment.folder / layout.FAILED}."
-            for store, count in self._failed.items()
-        ]
+        messages = []
+        for store, count in self._failed.items():
+            message = (
+                f"{count} trial(s) of {store.experiment.recipe.name} failed; the same command "
+                f"tries them again. The first: {self._first_error[store]}."
+            )
+            if not store.is_overwriting:  # else the folder is as it was
+                message += f" Tracebacks are in {store.experiment.folder / layout.FAILED}."
+            messages.append(message)
+        return messages + self._common_failures
 
 
 def _duration(group: tuple[Store, ProblemSpec]) -> tuple[int, int]:

@@ -7,11 +7,8 @@ from pathlib import Path
 from coco_clustering import defaults
 from coco_clustering.arguments import evaluations, positive, whole_number
 from coco_clustering.errors import InputError
-from coco_clustering.logs.experiment import (
-    Batch,
-    ExperimentRecord,
-    short_version,
-)
+from coco_clustering.logs.checksums import short_version
+from coco_clustering.logs.experiment import Batch, ExperimentRecord
 from coco_clustering.logs.parameter_text import public, shown
 from coco_clustering.logs.plans import Plan
 from coco_clustering.problems.specs import ProblemSpec, SuiteSpec
@@ -103,10 +100,26 @@ class Experiment:
     batch: tuple[int, Plan] | None = None  # its number, and the plan of its job array
     keep_source: bool = False
     overwrite: bool = False
+    replay: bool = True
 
     @property
     def problems(self) -> list[ProblemSpec]:
         return list(self.instances)
+
+    def common_task(self) -> Task | None:
+        """The trial that every batch of its job array plays, by which a report compares them.
+
+        It is on the middle problem by dimension: a trial on the smallest shows fewer changes, and
+        one on the largest takes longer. None if the user's word or a revision takes its place.
+        """
+        is_declared = self.version is not None or self.recipe.solver.built_in() is not None
+        if self.batch is None or is_declared or not self.replay:
+            return None
+        _, plan = self.batch
+        specs = {spec.key: spec for spec in self.suite.problems}
+        by_dimension = sorted((specs[key] for key in plan.problems), key=lambda s: s.dimension)
+        _, first_instance, _ = next(plan.dealt())
+        return Task(self.recipe, by_dimension[len(by_dimension) // 2], first_instance)
 
     def record(self) -> ExperimentRecord:
         """What a new folder says about it. Ask before any trial, which may change the solver."""
@@ -119,6 +132,7 @@ class Experiment:
             is_callable=solver.is_callable,
             made_as=solver.made_as(),
             can_restart=solver.can_restart,
+            no_replay=not self.replay,
         )
         if self.version is not None:
             record = replace(record, version=self.version, version_to_vouch=self.version)
@@ -133,5 +147,4 @@ class Experiment:
             trials = sum(1 for _ in plan.dealt())
             batch = Batch(number, min(plan.batches, trials), trials)
             record = replace(record, batch=batch, plans=(plan,))
-        command = record.invocation(record.called, solver.is_callable, {"name": recipe.name})
-        return replace(record, command=command)
+        return record

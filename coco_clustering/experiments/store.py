@@ -7,37 +7,38 @@ instances, and only then is that file removed. A kill at any point therefore los
 
 import json
 import platform
-import shutil
 import sys
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Self
 
 from coco_clustering.errors import InputError, warn
-from coco_clustering.experiments.admission import Admission, changed_libraries
-from coco_clustering.experiments.locks import FolderLock
+from coco_clustering.experiments import changes, kept_source, overwriting
+from coco_clustering.experiments.admission import Admission
+from coco_clustering.experiments.locks import LOCK, FolderLock
 from coco_clustering.experiments.settings import Experiment
 from coco_clustering.experiments.trial import Played
 from coco_clustering.files import replace_file, replacing
-from coco_clustering.logs import layout, writing, wrong_region
-from coco_clustering.logs.experiment import SOURCE, UNKNOWN, ExperimentRecord, differing
+from coco_clustering.logs import layout, own_files, writing, wrong_region
+from coco_clustering.logs.checksums import UNKNOWN, differing
+from coco_clustering.logs.experiment import CommonTrial, ExperimentRecord
 from coco_clustering.logs.reading import ResultFolder, read_block, read_trial
 from coco_clustering.logs.records import Trial
 from coco_clustering.logs.rows import KINDS
 from coco_clustering.problems.specs import Key, ProblemSpec
-from coco_clustering.solvers.protocol import KeptSource
+from coco_clustering.problems.suite_files import write_suite
 from coco_clustering.solvers.user_modules import Files, imports_of_files, library_versions
-from coco_clustering.wording import counted, ranges
-
-# What a folder holds of its trials. The .info files come first, since they make trials count.
-_OF_TRIALS = ["*.info", "data_f*", layout.PENDING, layout.FAILED, layout.BETTER, layout.TIMING]
+from coco_clustering.wording import counted, joined, ranges
 
 
 class Store:
     def __init__(self, experiment: Experiment) -> None:
         self.experiment, self.folder = experiment, experiment.folder.absolute()
+        # True from the decision to overwrite the folder until the first new trial is complete.
+        self.is_overwriting = False
         self._done: dict[Key, set[int]] = defaultdict(set)  # instances that earlier runs finished
         self._lock = FolderLock(self.folder)
         self._entries: dict[Key, str] = defaultdict(str)  # of each block in the .info files
@@ -52,6 +53,16 @@ class Store:
         self._is_new = False  # whether this run made the folder
         self._files: Files = {}  # that this run's trials have loaded
 
+    @property
+    def _place(self) -> Path:
+        """Where to write. Every write asks for it, and so makes sure of the lock."""
+        if not self._lock.is_held():
+            raise InputError(
+                f"Another run has taken over {self.experiment.folder} while this one was "
+                "suspended. This one stops, and writes nothing more."
+            )
+        return self.folder / layout.REPLACEMENT if self.is_overwriting else self.folder
+
     def instances_to_do(self, spec: ProblemSpec) -> list[int]:
         return [i for i in self.experiment.instances[spec] if i not in self._done[spec.key]]
 
@@ -63,6 +74,11 @@ class Store:
             raise InputError(
                 f"{self.experiment.folder} is in use by another run. Wait for it to end."
             )
+        try:
+            overwriting.settle(self.folder)  # which a kill may have left half done
+        except BaseException:
+            self._lock.release()
+            raise
         return self
 
     def begin(self, admission: Admission) -> None:
@@ -76,52 +92,41 @@ class Store:
             record = replace(record, kept_solver=self._source.solver_text)
         libraries = {"python": platform.python_version()} | experiment.recipe.versions
         manifest = layout.Manifest(experiment.recipe.name, "", record, libraries=libraries)
-        if old is None:
-            self._clear()
-            if admission.discards:
-                print(f"Overwriting {experiment.folder}: its trials are gone.", file=sys.stderr)
-                (self.folder / layout.MANIFEST).unlink()
-                shutil.rmtree((self.folder / layout.SUITE_COPY).parent, ignore_errors=True)
-            layout.describe(self.folder, manifest, suite)
-        else:
+        self.is_overwriting = admission.discards
+        if old is not None:
             self._take_stock(old)
             self._tell_of_resuming(old.manifest)
             manifest = replace(old.manifest.continued_by(manifest), experiment=record)
-            manifest.write(self.folder)
-            layout.update_classes(self.folder, suite)
-        self._manifest = manifest
-        for draft in list(self.folder.rglob(".*.tmp")):
-            draft.unlink()
+            own_files.remove_drafts(self._place)
+            layout.update_classes(self._place, suite)
+        else:
+            if not self.is_overwriting:  # the folder has no trials but failed ones
+                (self._place / layout.MANIFEST).unlink(missing_ok=True)
+                own_files.remove_experiment(self._place)
+            write_suite(suite, self._place / layout.SUITE_COPY, is_copy=True)
+        self._set_manifest(manifest)
         if self._source is not None:
-            self._keep(self._source)
-            self._keep_files(admission.files)
+            for source in (self._source, kept_source.of_loaded(admission.files)):
+                kept_source.keep(self._place, source, self._keeps_first_copies)
         self._write_plan(experiment.instances)
-        for spec in suite.problems:
-            self.file(spec)
-        for dataset in suite.datasets:
-            self._write_info(suite.problems_of(dataset)[0])
+        if old is not None:
+            for spec in suite.problems:
+                self.file(spec)
+            for dataset in suite.datasets:
+                self._write_info(suite.problems_of(dataset)[0])
 
-    def _clear(self) -> None:
-        """Remove the trials. All else stays: `source/` may hold the only copy of a solver."""
-        for pattern in _OF_TRIALS:
-            for path in sorted(self.folder.glob(pattern)):
-                if path.is_dir():
-                    shutil.rmtree(path)
-                else:
-                    path.unlink()
+    def _set_manifest(self, manifest: layout.Manifest) -> None:
+        if not self.is_overwriting:  # else it would put the new experiment in the old one's place
+            manifest.write(self._place)
+        self._manifest = manifest
 
-    def _keep(self, source: KeptSource) -> None:
-        for name, content in source.files.items():
-            if not (self._keeps_first_copies and (self.folder / name).exists()):
-                replace_file(self.folder / name, content)
-                if name == source.program:
-                    (self.folder / name).chmod(0o755)
-
-    def _keep_files(self, files: Files) -> None:
-        """A cluster's worker may have loaded a file that this machine lacks."""
-        for name, file in files.items():
-            if file.path.is_file():
-                self._keep(KeptSource({f"{SOURCE}/{name}": file.path.read_bytes()}, None))
+    def _overwrite(self) -> None:
+        """The first new trial is complete, so the old experiment may go."""
+        assert self._manifest is not None
+        self._manifest.write(self._place)
+        overwriting.settle(self.folder)
+        self.is_overwriting = False
+        print(f"Overwriting {self.experiment.folder}: its old trials are gone.", file=sys.stderr)
 
     def _take_stock(self, old: ResultFolder) -> None:
         specs = {spec.key: spec for spec in self.experiment.suite.problems}
@@ -145,9 +150,9 @@ class Store:
         kept = counted(sum(map(len, self._done.values())), "finished trial")
         to_do = sum(len(self.instances_to_do(spec)) for spec in self.experiment.problems)
         print(f"Resuming {folder}: {kept} kept, {to_do:,} to run.", file=sys.stderr)
-        if self.experiment.version is not None and (changes := changed_libraries(old)):
+        if self.experiment.version is not None and (upgrades := changes.in_libraries(old)):
             warn(
-                f"The trials in {folder} were made with {', '.join(changes)}. Under a version, "
+                f"Since the trials in {folder} were made, {joined(upgrades)}. Under a version, "
                 "it is not checked whether this run would give the same."
             )
 
@@ -157,60 +162,75 @@ class Store:
             plan.setdefault(spec.key, set()).update(instances)
         if plan:
             lines = sorted([*key, ranges(instances)] for key, instances in plan.items())
-            replace_file(self.folder / layout.PLAN, json.dumps(lines) + "\n")
+            replace_file(self._place / layout.PLAN, json.dumps(lines) + "\n")
         else:
-            (self.folder / layout.PLAN).unlink(missing_ok=True)
+            (self._place / layout.PLAN).unlink(missing_ok=True)
 
     def close_plan(self) -> None:
         """Every trial of this run has ended."""
         self._write_plan({})
 
     def __exit__(self, *exception: object) -> None:
-        # A run that made the folder, and was then refused, removes it again.
-        leaves_nothing = self._is_new and not (self.folder / layout.MANIFEST).exists()
         try:
-            if self._manifest is not None:
-                for spec in self.experiment.problems:
-                    self.file(spec)
-                for place in (layout.PENDING, layout.FAILED):
-                    with suppress(OSError):
-                        (self.folder / place).rmdir()
-            elif leaves_nothing:
-                shutil.rmtree(self.folder, ignore_errors=True)
+            if self._manifest is not None and self._lock.is_held():
+                self._tidy_up()
         finally:
-            self._lock.release(leaves_mark=not leaves_nothing)
-        if leaves_nothing:
-            with suppress(OSError):  # on Windows, the open lock kept the folder until now
+            self._lock.release()
+        # A run that made the folder, and was then refused, removes it again.
+        if self._is_new and {path.name for path in self.folder.glob("*")} <= {LOCK}:
+            with suppress(OSError):
+                (self.folder / LOCK).unlink(missing_ok=True)
                 self.folder.rmdir()
 
+    def _tidy_up(self) -> None:
+        overwriting.settle(self.folder)
+        if not self.is_overwriting:
+            for spec in self.experiment.problems:
+                self.file(spec)
+            for name in (layout.PENDING, layout.FAILED):
+                with suppress(OSError):  # it is not empty
+                    (self.folder / name).rmdir()
+
     def add(self, spec: ProblemSpec, trial: Played) -> None:
-        if trial.record.status == "complete":
-            self._note_origin(trial)
-        writing.keep_time(self.folder, trial)
-        writing.keep_if_better(self.folder, spec, trial)
-        writing.keep_apart(self.folder, trial)
-        if trial.record.status == "complete":
+        is_complete = trial.record.status == "complete"
+        if is_complete:
+            self._note_files(trial.files)
+        writing.keep_time(self._place, trial)
+        writing.keep_apart(self._place, trial)
+        if is_complete:
+            if self.is_overwriting:
+                self._overwrite()
             self._pending[spec.key][trial.record.instance] = trial.record.identity
+        writing.keep_if_better(self._place, spec, trial)
         if not self.record.names_a_built_in:  # which takes its region from the problem
             self._region.see(self.experiment.recipe.name, spec, trial)
 
-    def _note_origin(self, trial: Played) -> None:
-        """Record the processor that a trial ran on, and the user's files that it loaded."""
+    def add_common(self, trial: Played) -> None:
+        """It is no result, so only its outcome is recorded. One that failed shows nothing."""
+        common = None
+        if trial.record.status == "complete":
+            self._note_files(trial.files)
+            common = CommonTrial(*trial.record.key, trial.record.instance, trial.outcome)
         manifest = self._manifest
         assert manifest is not None and manifest.experiment is not None
-        files = {name: file for name, file in trial.files.items() if self._files.get(name) != file}
-        if not files and trial.processor in manifest.experiment.processors:
+        record = replace(manifest.experiment, common_trial=common)
+        self._set_manifest(replace(manifest, experiment=record))
+
+    def _note_files(self, loaded: Files) -> None:
+        """Record the user's files that a trial has loaded, and the libraries that they import."""
+        manifest = self._manifest
+        assert manifest is not None and manifest.experiment is not None
+        files = {name: file for name, file in loaded.items() if self._files.get(name) != file}
+        if not files:
             return
         if self._source is not None:
-            self._keep_files(files)
-        processors = tuple(sorted({*manifest.experiment.processors, trial.processor}))
-        record = replace(self._with_files(manifest.experiment, files), processors=processors)
+            kept_source.keep(self._place, kept_source.of_loaded(files), self._keeps_first_copies)
+        record = self._with_files(manifest.experiment, files)
         libraries = library_versions(imports_of_files(files.values()))
         libraries = manifest.libraries | {
             name: version for name, version in libraries.items() if name not in manifest.libraries
         }
-        self._manifest = replace(manifest, experiment=record, libraries=libraries)
-        self._manifest.write(self.folder)
+        self._set_manifest(replace(manifest, experiment=record, libraries=libraries))
         self._files |= files
 
     def _with_files(self, record: ExperimentRecord, files: Files) -> ExperimentRecord:
@@ -236,7 +256,7 @@ class Store:
             # cocopp pairs entries with rows by position, so unlist the rows while they move.
             self._entries[spec.key] = ""
             self._write_info(spec)
-        waiting = self.folder / layout.PENDING
+        waiting = self._place / layout.PENDING
         trials = (
             read_trial(waiting / f"{pending[i]}.json") if i in pending else filed[i]
             for i in sorted({*filed, *pending})
@@ -245,12 +265,12 @@ class Store:
         self._write_info(spec)
         for stem in pending.values():
             for name in (f"{stem}.json", f"{stem}.txt"):
-                (self.folder / layout.FAILED / name).unlink(missing_ok=True)
+                (self._place / layout.FAILED / name).unlink(missing_ok=True)
             (waiting / f"{stem}.json").unlink()
 
     def _write_block(self, spec: ProblemSpec, trials: Iterable[Trial]) -> str:
         """Replace a problem's data files, and last its records. Returns its `.info` entries."""
-        stem, entries = self.folder / layout.data_stem(spec), []
+        stem, entries = self._place / layout.data_stem(spec), []
         with ExitStack() as stack:
             records, *data = (
                 stack.enter_context(replacing(stem.with_suffix(f".{kind}")))
@@ -275,7 +295,7 @@ class Store:
             for other in self.experiment.suite.problems_of(spec.dataset)
             if self._entries[other.key]
         ]
-        path = self.folder / layout.info_name(spec)
+        path = self._place / layout.info_name(spec)
         if blocks:
             replace_file(path, "\n".join(blocks))
         else:

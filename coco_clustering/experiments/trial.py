@@ -1,18 +1,16 @@
 """One seeded trial, with its budget and restarts. This is what a worker runs."""
 
 import multiprocessing
-import platform
 import random
 import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cache, lru_cache, partial
-from pathlib import Path
+from functools import lru_cache, partial
 
 import numpy as np
-from threadpoolctl import ThreadpoolController, threadpool_info
+from threadpoolctl import ThreadpoolController
 
 from coco_clustering.coco.open_trial import OpenTrial, Unstoppable
 from coco_clustering.coco.problem import Problem
@@ -31,10 +29,9 @@ _one_at_a_time = threading.RLock()
 
 @dataclass(frozen=True)
 class Played(Trial):
-    """A trial, with what the process that played it knows about itself."""
+    """A trial, with the user's files that its solver has loaded in the process that played it."""
 
-    files: Files = field(default_factory=dict)  # the user's, that the solver has loaded there
-    processor: str = ""  # its kind; empty if the process gave no result
+    files: Files = field(default_factory=dict)
 
 
 class _Collector:
@@ -53,18 +50,7 @@ class _Collector:
 def run_trial(task: Task) -> Played:
     with own_turn(), task.recipe.solver.in_use() as files:
         trial, _ = play(task)
-    return Played(_under(task, trial.record), trial.rows, trial.seconds, dict(files), processor())
-
-
-@cache
-def processor() -> str:
-    """What makes NumPy round in one way or another: the BLAS kernel and the vector level."""
-    blas = [each for each in threadpool_info() if each["user_api"] == "blas"]
-    # SciPy may bring a BLAS of its own, which is loaded in some processes and not in others.
-    numpys = [each for each in blas if "numpy" in Path(each["filepath"]).parent.name] or blas
-    kernels = sorted({each.get("architecture") or each["internal_api"] for each in numpys})
-    vectors = np.show_config(mode="dicts").get("SIMD Extensions", {}).get("found", [])
-    return " ".join([platform.machine(), *kernels, *vectors[-1:]])
+    return Played(_under(task, trial.record), trial.rows, trial.seconds, dict(files))
 
 
 @contextmanager

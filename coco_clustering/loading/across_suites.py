@@ -28,7 +28,12 @@ def with_long_names(source: Source) -> Source:
         record = replace(trial.record, dataset=long_name(suite, trial.record.dataset))
         trials.append(replace(trial, record=record))
     planned = {(long_name(suite, name), k): each for (name, k), each in source.planned.items()}
-    return replace(source, suite=_renamed(source.suite), trials=trials, planned=planned)
+    manifest = source.manifest
+    if manifest.experiment is not None and (common := manifest.experiment.common_trial):
+        common = common._replace(dataset=long_name(suite, common.dataset))
+        manifest = replace(manifest, experiment=replace(manifest.experiment, common_trial=common))
+    renamed = _renamed(source.suite)
+    return replace(source, manifest=manifest, suite=renamed, trials=trials, planned=planned)
 
 
 def _renamed(suite: SuiteSpec) -> SuiteSpec:

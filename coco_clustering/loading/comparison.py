@@ -1,5 +1,6 @@
 """What is compared: which solvers, on which problems, for which targets, up to when."""
 
+import shlex
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -13,6 +14,7 @@ from coco_clustering.loading.finding import Source
 from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.problems.selection import listed, select
 from coco_clustering.problems.specs import Classes, Key, ProblemSpec, SuiteSpec
+from coco_clustering.wording import joined
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,16 +63,33 @@ class Comparison:
             suites_by_problem[problem].append(suite)
         return Counter(tuple(suites) for suites in suites_by_problem.values() if len(suites) > 1)
 
+    @property
+    def doubts(self) -> list[str]:
+        """On each set of solvers that may be one: that they are apart, and how to join them."""
+        found = []
+        for sources in self.doubtful:
+            apart = [solver for solver in self.loaded if sources & set(solver.sources)]
+            if len(apart) > 1:
+                label = apart[0].sources[0].manifest.name or apart[0].name
+                options = [word for s in apart for word in ("--label", f"{s.name}={label}")]
+                found.append(
+                    f"{joined([solver.name for solver in apart], 8)} are shown apart, because "
+                    "nothing shows that they are one solver. If they are, join them with "
+                    f"{shlex.join(options)} or with relabel()."
+                )
+        return found
+
     @cached_property
     def problems(self) -> list[ProblemSpec]:
         """Those that every solver ran."""
         common = [spec for spec in self.selected if all(spec.key in s.specs for s in self.loaded)]
         if not common:
             covered = "; ".join(f"{s.name}: {listed(s.specs.values())}" for s in self.loaded)
-            raise InputError(
-                f"The solvers have no problem in common ({covered}). If they are batches of one "
-                "solver, give them all one label, with --label OLD=NEW or relabel()."
+            advice = " ".join(self.doubts) or (
+                "If they are batches of one solver, give them all one label, with --label OLD=NEW "
+                "or relabel()."
             )
+            raise InputError(f"The solvers have no problem in common ({covered}). {advice}")
         return common
 
     @cached_property

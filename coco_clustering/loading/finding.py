@@ -8,16 +8,19 @@ import shutil
 import tarfile
 import zipfile
 import zlib
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
 from typing import IO
 
 from coco_clustering.errors import InputError
 from coco_clustering.logs import open_trials
-from coco_clustering.logs.layout import MANIFEST, Manifest, damaged
+from coco_clustering.logs.experiment import ExperimentRecord
+from coco_clustering.logs.layout import MANIFEST, REPLACEMENT, Manifest, damaged
 from coco_clustering.logs.reading import ResultFolder, check_suite
 from coco_clustering.logs.records import Trial
 from coco_clustering.privacy import public_path
@@ -52,6 +55,30 @@ class Source:
     planned: dict[Key, list[int]]  # the instances, by a run that has not ended
     observer_settings: str
     variables: dict[str, object]  # of the script, as cocoex's `write_setting` saves them
+
+    @property
+    def record(self) -> ExperimentRecord:
+        """Only a folder of `run` has one."""
+        assert self.manifest.experiment is not None
+        return self.manifest.experiment
+
+    @property
+    def has_complete_trials(self) -> bool:
+        return any(trial.record.status == "complete" for trial in self.trials)
+
+    @cached_property
+    def outcomes(self) -> dict[tuple[str, int, int, int], set[str]]:
+        """Of its complete trials and its common trial, by dataset, k, instance and seed.
+
+        A batch that holds the common trial as a result has played it twice.
+        """
+        found = defaultdict(set)
+        for trial in self.trials:
+            if trial.record.status == "complete":
+                found[*trial.record.key, trial.record.instance, self.record.seed].add(trial.outcome)
+        if common := self.record.common_trial:
+            found[common.dataset, common.k, common.instance, self.record.seed].add(common.outcome)
+        return dict(found)
 
     @property
     def home(self) -> Path:
@@ -134,7 +161,7 @@ def _walk(root: Path) -> Iterator[Path]:
     """Every file that is not hidden, through links to folders too, and each folder once."""
     seen = {root.resolve()}
     for folder, inner, files in os.walk(root, followlinks=True):
-        wanted = sorted(set(inner) - set(_LITTER))
+        wanted = sorted(set(inner) - {*_LITTER, REPLACEMENT})
         inner.clear()
         for name in wanted:
             real = Path(folder, name).resolve()

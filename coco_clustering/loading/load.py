@@ -12,6 +12,7 @@ from coco_clustering.loading import baselines as shipped
 from coco_clustering.loading.across_suites import long_name, with_long_names
 from coco_clustering.loading.comparison import Comparison
 from coco_clustering.loading.finding import Source, read_sources
+from coco_clustering.loading.job_arrays import mixed_arrays
 from coco_clustering.loading.merging import solvers_in
 from coco_clustering.loading.naming import natural
 from coco_clustering.loading.solver_trials import require_one_suite, require_same_problems
@@ -46,6 +47,11 @@ def load(
         found, lines = read_sources(path)
         order |= dict.fromkeys(found, position)
         left_out += lines
+    mixed, lines = mixed_arrays(list(order))
+    order = {source: position for source, position in order.items() if source not in mixed}
+    if mixed and not order:
+        raise InputError(" ".join(lines))
+    left_out += lines
 
     if not across_suites:
         require_one_suite(list(order))

@@ -12,13 +12,11 @@ from typing import TypeVar
 
 from coco_clustering.loading import naming
 from coco_clustering.loading.finding import BATCH_MARK, Source
-from coco_clustering.loading.solver_trials import SolverTrials, configuration, have_one_solver
-from coco_clustering.logs.records import TrialRecord
-from coco_clustering.privacy import public_text
-from coco_clustering.problems.specs import Key
+from coco_clustering.loading.job_arrays import Group, put_together
+from coco_clustering.loading.solver_trials import SolverTrials, configuration
+from coco_clustering.privacy import public_name
 
 T = TypeVar("T")
-Group = list[Source]
 
 # What COCO adds to a folder's name that was taken.
 _TAKEN_MARK = re.compile(r"-0\d{3}$")
@@ -54,32 +52,10 @@ def _by(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
 
 def _of_runs(alike: Group) -> list[Group]:
     """Folders of `run` that have one name and one set of settings, in a group for each solver."""
-    by_solver: list[Group] = []
-    for source in alike:
-        for group in by_solver:
-            if all(have_one_solver(source, other) for other in group):
-                group.append(source)
-                break
-        else:
-            by_solver.append([source])
-    groups = []
-    for group in by_solver:
-        if _copies_agree(group):
-            groups.append(group)
-        else:  # the batches of one job array still belong together
-            groups += _by(group, lambda source: source.home)
-    return groups
-
-
-def _copies_agree(sources: Group) -> bool:
-    """Whether trials with the same seed and instance have the same outcome in every folder.
-
-    One solver always repeats such a trial. Two outcomes mean two solvers, whatever is recorded.
-    """
-    first: dict[tuple[Key, str], TrialRecord] = {}
-    records = (trial.record for source in sources for trial in source.trials)
-    complete = (record for record in records if record.status == "complete")
-    return all(first.setdefault((r.key, r.identity), r) == r for r in complete)
+    # The batches of a job array have been checked, and go together from the start.
+    groups = put_together(_by(alike, lambda source: source.home))
+    groups = [sorted(group, key=alike.index) for group in groups]
+    return sorted(groups, key=lambda group: alike.index(group[0]))
 
 
 def _of_observers(alike: Group, is_one_argument: bool) -> list[Group]:
@@ -143,7 +119,7 @@ def _name(group: Group) -> str:
     """The name that the user gave, else the folder's. Several folders go by what they share."""
     parent, own = group[0].folder_names
     if group[0].manifest.name is not None:
-        return public_text(group[0].manifest.name, tell_apart=True)  # older names hold paths
+        return public_name(group[0].manifest.name)  # older names hold paths
     if len(group) == 1:
         return group[0].name_of_its_batches or own
     stems = set(map(_stem, group))

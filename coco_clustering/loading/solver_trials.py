@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from coco_clustering.errors import InputError
-from coco_clustering.loading import observed_budgets, repeater
+from coco_clustering.loading import observed_budgets, repeater, sameness
 from coco_clustering.loading.budget import Budget
 from coco_clustering.loading.finding import Source
 from coco_clustering.loading.runs import Run
@@ -43,7 +43,7 @@ class SolverTrials:
             described += [(str(source.place), p) for p in source.suite.problems if p.key in tried]
             # A trial's identity is unique only among the trials of one solver and its settings.
             first_alike = next(
-                i for i, other in enumerate(sources) if have_one_solver(source, other)
+                i for i, other in enumerate(sources) if _are_one_solver(source, other)
             )
             settings = f"{configuration(source)} {first_alike}"
             for trial in source.trials:
@@ -235,12 +235,12 @@ def configuration(source: Source) -> str:
     return json.dumps([record and record.settings, said], sort_keys=True, default=repr)
 
 
-def have_one_solver(one: Source, other: Source) -> bool:
-    """By their checksums, or on the user's word. An observer's folder has no checksums."""
-    first, second = one.manifest.experiment, other.manifest.experiment
-    if first is None or second is None:
-        return first is second
-    return first.has_the_solver_of(second)
+def _are_one_solver(one: Source, other: Source) -> bool:
+    """Whether a trial that both folders hold is one trial. A label may join any folders."""
+    if sameness.record_the_same_code(one, other):
+        return True
+    are_of_run = one.manifest.experiment is not None and other.manifest.experiment is not None
+    return are_of_run and bool(sameness.compare(one, other).is_one_solver)
 
 
 def require_same_problems(described: Iterable[tuple[str, ProblemSpec]]) -> None:

@@ -1,19 +1,14 @@
 """The record of an experiment: what `run` was asked to do. It is part of `clustering.json`."""
 
-import json
 import shlex
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, NamedTuple
 
-from coco_clustering.files import digest
+from coco_clustering.logs.checksums import Checksums
 from coco_clustering.logs.parameter_text import as_argument, as_python
 from coco_clustering.logs.plans import Plan
+from coco_clustering.logs.released import Released
 
-# Of a user's solver: one for each of the user's files that it loaded, and one under SOLVER.
-Checksums = dict[str, str]
-
-SOLVER = "solver"  # stands for the callable, the function's name or the command
-UNKNOWN = "unknown"  # in place of a checksum that could not be had
 SOURCE = "source"  # the sub-folder to which --keep-source copies the solver's files
 
 
@@ -25,6 +20,15 @@ class Batch(NamedTuple):
     trials: int  # of all the batches together
 
 
+class CommonTrial(NamedTuple):
+    """The trial that every batch of a job array plays, so that a report can compare the batches."""
+
+    dataset: str
+    k: int
+    instance: int
+    outcome: str  # see `Trial.outcome`
+
+
 @dataclass(frozen=True)
 class ExperimentRecord:
     budget_multiplier: float | None
@@ -32,8 +36,6 @@ class ExperimentRecord:
     seed: int
     restarts: bool
     stop_at_target: bool
-    # What versions up to 0.4 recorded of a user's solver, by revision. It is only ever compared.
-    fingerprints: dict[int, dict[str, str]] = field(default_factory=dict)
     parameters: dict[str, str] = field(default_factory=dict)  # as given, each written as text
 
     # Versions up to 0.2 did not record what follows. None of it tells two solvers apart.
@@ -42,32 +44,45 @@ class ExperimentRecord:
     is_callable: bool = False  # whether it was handed to `run` as an object
     made_as: str | None = None  # of such an object, if it is no plain function: what it is
     can_restart: bool = True  # False for a built-in solver that is never called again
-    command: str | None = None  # or call, without the choice of problems and instances
     kept_solver: str | None = None  # after --keep-source: `solver_text` for the copy in the folder
     batch: Batch | None = None
     plans: tuple[Plan, ...] = ()  # of the job arrays that it is a batch of; version 0.3 has none
 
-    # Which solver it is. A folder has one of the first three, or else fingerprints.
+    # Which solver it is. A folder has one of the first three, unless it is of format 1.
     version: str | None = None  # that the user declared
     built_in: str | None = None  # its name and revision
     checksums: Checksums | None = None
-    array_checksums: Checksums | None = None  # of a batch that was edited: those before the edit
     version_to_vouch: str = ""  # declared later, it says that a solver is this one
-    processors: tuple[str, ...] = ()  # the kinds on which its trials ran
+    is_vouched_for: bool = False  # whether a run went on under that version
+    no_replay: bool = False  # whether a run was given --no-replay
+    common_trial: CommonTrial | None = None
+    released: Released | None = None  # of a folder that was begun in format 1 or 2
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "ExperimentRecord":
         """Raises TypeError or KeyError if an entry is missing."""
-        if "solver" in stored:
-            stored = stored | _from_format_1(stored)
         known = {each.name for each in fields(cls)}
         values = {key: value for key, value in stored.items() if key in known}
-        values["fingerprints"] = {int(n): parts for n, parts in stored["fingerprints"].items()}
         values["plans"] = tuple(map(Plan.from_json, stored.get("plans", ())))
-        values["processors"] = tuple(stored.get("processors", ()))
         if values.get("batch"):
             values["batch"] = Batch(*values["batch"])
+        if values.get("common_trial"):
+            values["common_trial"] = CommonTrial(*values["common_trial"])
+        if values.get("released"):
+            values["released"] = Released(**values["released"])
         return cls(**values)
+
+    def called_as(self, later: "ExperimentRecord") -> "ExperimentRecord":
+        """With what a later run of the same solver says about how to call it."""
+        return replace(
+            self,
+            parameters=later.parameters,
+            defaults=later.defaults,
+            solver_text=later.solver_text,
+            is_callable=later.is_callable,
+            made_as=later.made_as,
+            can_restart=later.can_restart,
+        )
 
     @property
     def settings(self) -> dict[str, object]:
@@ -99,29 +114,12 @@ class ExperimentRecord:
             return self.solver_text
         return "solver" if self.made_as else self.solver_text.rpartition(":")[2]
 
-    def is_vouched_for_by(self, other: "ExperimentRecord") -> bool:
-        """Whether the user has said, with a version, that the other's solver is this one."""
-        return other.version == self.version_to_vouch
-
-    def has_the_solver_of(self, other: "ExperimentRecord") -> bool:
-        """Whether both record one solver, or the user has said so with a version."""
-        if self is other or self.is_vouched_for_by(other) or other.is_vouched_for_by(self):
-            return True
-        if self.is_built_in or other.is_built_in:
-            return self.built_in == other.built_in
-        # What is unknown may differ, unless both are shares of a job array.
-        are_batches = self.batch is not None and other.batch is not None
-        if revisions := self.fingerprints.keys() & other.fingerprints.keys():
-            mine, theirs = self.fingerprints[max(revisions)], other.fingerprints[max(revisions)]
-            if mine == theirs and (are_batches or UNKNOWN not in mine.values()):
-                return True
-        if self.checksums is None or other.checksums is None:
+    def has_the_version_of(self, other: "ExperimentRecord") -> bool:
+        """Whether the user has said, with one --version, that both are one solver."""
+        if self.version_to_vouch != other.version_to_vouch:
             return False
-        if not differing(self.checksums, other.checksums):
-            return are_batches or UNKNOWN not in self.checksums.values()
-        return are_batches and not differing(
-            self.array_checksums or self.checksums, other.array_checksums or other.checksums
-        )
+        was_declared = self.version is not None or other.version is not None
+        return was_declared or (self.is_vouched_for and other.is_vouched_for)
 
     def invocation(self, solver: str, is_callable: bool, choices: dict[str, str]) -> str:
         """The command, or the Python call, that runs `solver` with these settings.
@@ -153,28 +151,9 @@ class ExperimentRecord:
         return shlex.join(words)
 
 
-def differing(one: Checksums, other: Checksums) -> list[str]:
-    """Only what both have can be compared: a file may be loaded in some trials and not in all."""
-    return sorted(name for name in one.keys() & other.keys() if one[name] != other[name])
-
-
-def short_version(parts: dict[str, str]) -> str:
-    """A `version_to_vouch` for a solver whose user declared none."""
-    return digest(json.dumps(parts, sort_keys=True))[:8]
-
-
-def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
-    """The entries of today for what versions up to 0.4 had under "solver"."""
-    first = stored["solver"]
-    version, built_in = first.get("given version"), first.get("built-in")
-    entries = {"version": version, "built_in": built_in, "fingerprints": {}}
-    entries["version_to_vouch"] = version or short_version(first)
-    if built_in is not None:
-        entries["solver_text"] = built_in.rpartition(", revision")[0]
-    elif version is None:
-        found = {1: first, 2: stored.get("fingerprint"), **stored.get("later_fingerprints", {})}
-        entries["fingerprints"] = {n: parts for n, parts in found.items() if parts is not None}
-    return entries
+def setting_text(value: object) -> str:
+    """One of a record's `settings`, for a message."""
+    return "unset" if value is None else str(value).removesuffix(".0")
 
 
 def _plain_number(value: object) -> str:

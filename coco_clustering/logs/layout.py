@@ -7,13 +7,14 @@ from typing import Any
 
 from coco_clustering.errors import InputError
 from coco_clustering.files import digest, replace_file
+from coco_clustering.logs import released
 from coco_clustering.logs.experiment import ExperimentRecord
 from coco_clustering.logs.records import Trial
 from coco_clustering.problems.specs import ProblemSpec, SuiteSpec
 from coco_clustering.problems.suite_files import read_suite, write_suite
 from coco_clustering.version import VERSION
 
-FORMAT = 2  # 1, up to version 0.4, had fingerprints in place of checksums
+FORMAT = 3  # released.py reads the formats 1 and 2
 MANIFEST = "clustering.json"
 SUITE_COPY = "suite/suite.toml"
 PENDING = "pending"  # complete trials that are not in the COCO files yet
@@ -21,6 +22,7 @@ FAILED = "failed"  # failed and interrupted trials, which never enter them
 BETTER = "better"  # solutions below f*
 TIMING = "timing.csv"  # the only file that differs between equal runs
 PLAN = "planned.json"  # there for as long as a run has trials to do
+REPLACEMENT = ".overwriting"  # where --overwrite begins the new experiment
 PREFIX = "bbobexp"
 COCO_VERSION = "2.8.2"  # whose files these are modelled on; cocopp reads the field
 
@@ -56,18 +58,29 @@ class Manifest:
         version = both(self.package_version, later.package_version)
         return replace(self, libraries=libraries, package_version=version)
 
+    def versions_of(self, library: str) -> set[str]:
+        """There are several if the folder was resumed after an upgrade."""
+        return set(self.libraries[library].split(" and "))
+
+    def libraries_unlike(self, other: "Manifest") -> list[str]:
+        """Those that both have used, and never in the same version. Python itself is none."""
+        shared = sorted((self.libraries.keys() & other.libraries.keys()) - {"python"})
+        return [name for name in shared if not self.versions_of(name) & other.versions_of(name)]
+
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
         path = folder / MANIFEST
         try:
             fields = json.loads(path.read_bytes())
-            if fields["format"] in (1, FORMAT):
+            if fields["format"] in (1, 2, FORMAT):
                 if fields.pop("seal") != _seal(fields) or not isinstance(
                     fields["name"], str | None
                 ):
                     raise ValueError("its settings do not match their seal")
-                if fields["experiment"] is not None:
-                    fields["experiment"] = ExperimentRecord.from_json(fields["experiment"])
+                if (stored := fields["experiment"]) is not None:
+                    if fields["format"] < FORMAT:
+                        stored = released.upgraded(stored)
+                    fields["experiment"] = ExperimentRecord.from_json(stored)
                 return cls(**fields)
         except (OSError, ValueError, TypeError, KeyError) as error:
             raise damaged(path, error) from None

@@ -10,8 +10,9 @@ from pathlib import Path
 from coco_clustering.arguments import numbers
 from coco_clustering.errors import InputError, warn
 from coco_clustering.files import digest, shipped_suites
-from coco_clustering.logs import layout, open_trials
-from coco_clustering.logs.records import Trial, parse_line
+from coco_clustering.logs import layout, open_trials, own_files
+from coco_clustering.logs.experiment import ExperimentRecord
+from coco_clustering.logs.records import READ_KINDS, Trial, parse_line
 from coco_clustering.problems.catalogue import with_shipped_classes
 from coco_clustering.problems.specs import Key, SuiteSpec
 from coco_clustering.problems.suite_files import read_suite
@@ -22,9 +23,17 @@ _INFO_LINE = re.compile(r"^(data_f\d+/[\w-]+)\.dat((?:, \d+:\d+\|[-+.e\d]+)*)", 
 class ResultFolder:
     def __init__(self, path: Path) -> None:
         open_trials.require_none_in(path)
+        if (path / layout.REPLACEMENT / layout.MANIFEST).exists():
+            path /= layout.REPLACEMENT  # an overwrite was stopped; see experiments/overwriting.py
         self.path = path
         self.manifest = layout.Manifest.read(path)
         self.suite: SuiteSpec = with_shipped_classes(read_suite(path / layout.SUITE_COPY))
+
+    @property
+    def record(self) -> ExperimentRecord:
+        """Only a folder of `run` has one."""
+        assert self.manifest.experiment is not None
+        return self.manifest.experiment
 
     def trials(self) -> Iterator[Trial]:
         """Every trial once, with its `.dat` and `.tdat` rows. Safe while a run is writing.
@@ -60,21 +69,22 @@ class ResultFolder:
         return {trial: float(s) for trial, s in re.findall(r"(?m)^(\w+),(\d+\.\d{6})$", text)}
 
     def _infos(self) -> Iterator[tuple[Path, str]]:
-        for path in sorted(self.path.glob("[!.]*.info")):
+        # An observer's option `prefix` changes the start of their names.
+        pattern = own_files.INFOS if self.manifest.experiment else r"[^./][^/]*_f\d+\.info"
+        for path in own_files.find(self.path, pattern):
             with suppress(FileNotFoundError):  # a run is reordering its only block
                 yield path, path.read_text(encoding="utf-8", errors="replace")
 
     def _untimed(self) -> Iterator[Trial]:
         # The order of reading is the reverse of the order of writing.
-        apart = {t.record.identity: t for t in read_apart(self.path / layout.FAILED)}
-        apart |= {t.record.identity: t for t in read_apart(self.path / layout.PENDING)}
+        apart = {t.record.identity: t for t in read_apart(self.path, own_files.FAILED)}
+        apart |= {t.record.identity: t for t in read_apart(self.path, own_files.PENDING)}
         being_filed = {t.record.key for t in apart.values() if t.record.status == "complete"}
         listed = self._listed()
-        on_disk = {
-            f"{path.parent.name}/{path.stem}" for path in self.path.glob("data_f*/[!.]*.jsonl")
-        }
+        records = own_files.find(self.path, own_files.RECORDS)
+        on_disk = {f"{path.parent.name}/{path.stem}" for path in records}
         for stem in sorted(on_disk | set(listed), key=_order_of_writing):
-            trials = read_block(self.path, stem, ("dat", "tdat"))
+            trials = read_block(self.path, stem, READ_KINDS)
             if len(trials) < listed.get(stem, 0):
                 cause = f"it has {len(trials)} of the {listed[stem]} trials in the .info file"
                 raise layout.damaged(self.path / f"{stem}.jsonl", cause)
@@ -116,9 +126,9 @@ def check_suite(info: Path, text: str, *ours: str) -> None:
             )
 
 
-def read_apart(place: Path) -> Iterator[Trial]:
-    """The trials that have a file each."""
-    for path in sorted(place.glob("[!.]*.json")):
+def read_apart(folder: Path, pattern: str) -> Iterator[Trial]:
+    """The pending or the failed trials, which have a file each."""
+    for path in own_files.find(folder, pattern):
         with suppress(FileNotFoundError):  # a run has just moved it into the COCO files
             yield read_trial(path)
 

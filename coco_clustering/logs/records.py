@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -12,6 +13,7 @@ from coco_clustering.problems.definition import Floats
 from coco_clustering.problems.specs import Key, ProblemSpec
 
 Status = Literal["complete", "failed", "interrupted"]
+READ_KINDS = ("dat", "tdat")  # the kinds of rows that reports read
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,13 @@ class Trial:
     rows: dict[str, str] = field(repr=False)  # its text in each kind of data file
     # Of CPU time. It differs from run to run, so it is in none of the trial's own files.
     seconds: float | None = field(default=None, compare=False)
+
+    @cached_property
+    def outcome(self) -> str:
+        """A checksum of what happened. A seeded solver gives the same one at every replay."""
+        record, rows = self.record, [self.rows.get(kind) for kind in READ_KINDS]
+        ending = [record.status, record.evaluations, record.black_box, record.best_f, record.best_x]
+        return digest(json.dumps([ending, rows]))
 
     def record_line(self) -> str:
         """The record, with checksums by which a reader finds the rows in the data files."""

@@ -15,7 +15,7 @@ from coco_clustering.loading.solver_trials import (
     require_one_suite,
     require_same_problems,
 )
-from coco_clustering.logs import layout
+from coco_clustering.logs import layout, own_files
 from coco_clustering.logs.reading import read_apart
 from coco_clustering.plugin import cocopp_arguments, cocopp_data, cocopp_pipeline, cocopp_settings
 from coco_clustering.plugin.cocopp_arguments import Arguments, placed, words
@@ -42,7 +42,7 @@ def _unless_trials_failed(genuine: Callable[..., Any]) -> Callable[..., Any]:
     def read_info(data_sets: Any, info: str, *others: Any, **keywords: Any) -> Any:
         folder = Path(info).parent
         if (folder / layout.MANIFEST).is_file() and any(
-            trial.record.status == "failed" for trial in read_apart(folder / layout.FAILED)
+            trial.record.status == "failed" for trial in read_apart(folder, own_files.FAILED)
         ):
             raise InputError(
                 f"{folder} has failed trials, which this function would overlook. Call "

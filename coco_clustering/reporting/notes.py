@@ -40,7 +40,7 @@ def notes(comparison: Comparison) -> list[Note]:
     for as_loaded, solver in zip(comparison.loaded, comparison.solvers, strict=True):
         found += [*_on_trials(comparison, solver), *_on_absences(comparison, as_loaded)]
         found += [*_on_merging(as_loaded), *_on_missing(comparison, as_loaded)]
-    found += [*_on_mixed_batches(comparison), *_on_doubts(comparison)]
+    found += _on_doubts(comparison)
     found += [*_on_suites(comparison), *_on_set_ups(comparison)]
     for spec, *_ in comparison.by_dataset:
         if len(comparison.classes_of(spec)) > 1:
@@ -59,7 +59,7 @@ def notes_on_each(comparison: Comparison) -> list[Note]:
     """For a use that needs no common problems."""
     alone = (replace(comparison, loaded=(solver,)) for solver in comparison.loaded if solver.runs)
     found = [note for part in alone for note in notes(part)]
-    found += [*_on_mixed_batches(comparison), *_on_doubts(comparison)]
+    found += _on_doubts(comparison)
     return sorted(dict.fromkeys(found), key=lambda note: note.weight)
 
 
@@ -90,23 +90,6 @@ def _on_missing(comparison: Comparison, solver: SolverTrials) -> Iterator[Note]:
         yield Note(Weight.LACKING, text)
 
 
-def _on_mixed_batches(comparison: Comparison) -> Iterator[Note]:
-    """A batch refuses to join those of another solver, but cannot see one that began with it."""
-    by_home = defaultdict(list)
-    for solver in comparison.loaded:
-        for home in dict.fromkeys(s.public_home for s in solver.sources if s.home != s.place):
-            by_home[home].append(solver.name)
-    for home, names in by_home.items():
-        if len(names) > 1:
-            text = (
-                f"The batches in {home} were not made by one solver with one set of settings, so "
-                f"they are shown apart: {joined(names)}. Perhaps the solver was edited while they "
-                "were queued. Delete the batches of the version that you do not want, and run them "
-                "again."
-            )
-            yield Note(Weight.MEANINGLESS, text)
-
-
 def _on_set_ups(comparison: Comparison) -> Iterator[Note]:
     """Where the solvers did not get the same instances, or the same seeds."""
     instances, seeds = defaultdict(list), defaultdict(list)
@@ -131,17 +114,7 @@ def _on_suites(comparison: Comparison) -> Iterator[Note]:
 
 
 def _on_doubts(comparison: Comparison) -> Iterator[Note]:
-    for sources in comparison.doubtful:
-        apart = [solver for solver in comparison.loaded if sources & set(solver.sources)]
-        if len({solver.sources[0].home for solver in apart}) < 2:
-            continue  # batches that have one home get a note of their own
-        label = apart[0].sources[0].manifest.name or apart[0].name
-        options = [word for solver in apart for word in ("--label", f"{solver.name}={label}")]
-        text = (
-            f"{joined([solver.name for solver in apart], 8)} are shown apart, because nothing "
-            f"declares them to be one solver. If they are, join them with {shlex.join(options)} "
-            "or with relabel()."
-        )
+    for text in comparison.doubts:
         yield Note(Weight.DOUBTFUL, text)
 
 

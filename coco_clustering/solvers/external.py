@@ -15,7 +15,8 @@ import numpy as np
 from coco_clustering.coco.problem import Problem
 from coco_clustering.errors import InputError, warn
 from coco_clustering.files import digest
-from coco_clustering.logs.experiment import SOLVER, SOURCE, Checksums
+from coco_clustering.logs.checksums import SOLVER, Checksums
+from coco_clustering.logs.experiment import SOURCE
 from coco_clustering.privacy import PROGRAMS_OUTPUT, public_path, public_text
 from coco_clustering.processes import GRACE, Family, Stopwatch, kill_descendants
 from coco_clustering.solvers.line_protocol import ProtocolError, answer, opening

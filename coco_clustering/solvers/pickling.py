@@ -14,7 +14,7 @@ import cloudpickle
 import numpy as np
 
 from coco_clustering.files import digest
-from coco_clustering.logs.experiment import UNKNOWN
+from coco_clustering.logs.checksums import UNKNOWN
 from coco_clustering.solvers.user_modules import imports_of, is_users
 
 _CLASS_ID_LENGTH = 32  # cloudpickle gives each class of the user's a random id

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from coco_clustering.coco.problem import Problem
-from coco_clustering.logs.experiment import Checksums
+from coco_clustering.logs.checksums import Checksums
 from coco_clustering.problems.criteria import Criterion
 from coco_clustering.solvers.parameters import Parameters, require_known
 from coco_clustering.solvers.user_modules import Files

@@ -184,22 +184,22 @@ def look_up(name: str, folder: Path | None) -> UserFile | None:
 @lru_cache(maxsize=256)
 def checksum_of(source: bytes) -> str:
     """Of a file's syntax tree. So comments, docstrings and line breaks do not count."""
+    documented = ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef
     try:
         tree = ast.parse(source)
-    except (SyntaxError, ValueError):
+        for node in ast.walk(tree):
+            if isinstance(node, documented) and ast.get_docstring(node) is not None:
+                del node.body[0]
+        return digest(ast.unparse(tree))
+    except (SyntaxError, ValueError, RecursionError):  # the last after a sum of 400 terms
         return digest(source)
-    documented = ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef
-    for node in ast.walk(tree):
-        if isinstance(node, documented) and ast.get_docstring(node) is not None:
-            del node.body[0]
-    return digest(ast.unparse(tree))
 
 
 @lru_cache(maxsize=256)
 def imports_of(source: bytes | str, package: str | None = None) -> frozenset[str]:
     """The names that it imports. For `from a import b` that is "a.b", which may be a module."""
     names = set()
-    with suppress(SyntaxError, ValueError):  # which is the solver's to report
+    with suppress(SyntaxError, ValueError, RecursionError):  # which is the solver's to report
         for node in ast.walk(ast.parse(source)):
             if isinstance(node, ast.Import):
                 names |= {alias.name for alias in node.names}

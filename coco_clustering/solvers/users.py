@@ -18,7 +18,8 @@ import numpy as np
 
 from coco_clustering.errors import InputError, unknown
 from coco_clustering.files import digest
-from coco_clustering.logs.experiment import SOLVER, SOURCE, Checksums
+from coco_clustering.logs.checksums import SOLVER, Checksums
+from coco_clustering.logs.experiment import SOURCE
 from coco_clustering.privacy import public_path
 from coco_clustering.solvers import pickling
 from coco_clustering.solvers.parameters import Parameters, require_kinds, require_known

@@ -40,7 +40,7 @@ def test_seeds_that_share_a_start_are_one_observation():
 
     settings = TINY | {"trials": 4, "max_evaluations": 400}
     for seed in (1, 2, 3):
-        cc.run(near_the_start, seed=seed, output=f"seeds/{seed}", **settings)
+        cc.run(near_the_start, version=1, seed=seed, output=f"seeds/{seed}", **settings)
     cc.run("random-search", output="seeds/1", **settings)
     results = cc.load_results("seeds")
     trials = results.trials()

@@ -39,7 +39,6 @@ def command(monkeypatch, capsys):
         ("run cma kmeans --name a", "one solver"),
         ("run cma --baselines cmaa", "Unknown baseline"),
         ("run cma --suite absent.toml", "no suite file"),
-        ("run cma --batch 1/2 --overwrite", "cannot go with --batch"),
         ("run cma --sead 1", "--seed"),
         ("report absent", "no folder or archive"),
         ("report cma", "give --baselines cma"),

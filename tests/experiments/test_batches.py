@@ -1,10 +1,10 @@
 """Job arrays, and file systems as clusters have them."""
 
 import re
-import shutil
 import threading
 from contextlib import ExitStack
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ import pytest
 from helpers import COMMAND, TINY, cli, posix_only, python, read_csv, records, started, wait_for
 
 import coco_clustering as cc
+from coco_clustering.logs.layout import Manifest
 
 SOLVER = """
 import os, time
@@ -66,15 +67,13 @@ def test_a_batch_on_the_command_line_writes_no_report():
     assert "as 3/20" in cli("run", "random-search", "--batch", "3", status=2).stderr
 
 
-@pytest.mark.parametrize(
-    ("other", "message"),
-    [({"seed": 2}, r"seed 1 \(now 2\)"), ({"max_evaluations": 7}, r"\(now 7\)")],
-)
-def test_the_batches_of_a_run_share_its_seed_and_budget(other, message):
+def test_an_array_whose_batches_have_other_budgets_is_left_out_until_it_is_overwritten():
     cc.run("random-search", batch=(1, 2), **TINY)
-    with pytest.raises(cc.ClusteringError, match=f"batch1of2 holds results with .*{message}"):
-        cc.run("random-search", batch=(2, 2), **TINY | other)
-    cc.run("random-search", batch=(2, 2), **TINY)
+    cc.run("random-search", batch=(2, 2), **TINY | {"max_evaluations": 7})
+    with pytest.raises(cc.ClusteringError, match=r"differ in their max evaluations \(40 and 7\)"):
+        cc.load_results("exdata")
+    for number in (1, 2):
+        cc.run("random-search", batch=(number, 2), overwrite=True, **TINY)
     assert cc.load_results("exdata").notes == []
 
 
@@ -98,6 +97,9 @@ def test_the_batches_of_a_solver_that_cannot_be_looked_into_merge():
         ({"batch": (0, 20)}, "at least 1"),
         ({"batch": (21, 20)}, "Count from 1 to 20"),
         ({"batch": "3/20"}, r"a pair such as \(3, 20\)"),
+        ({"instances": range(1, 10**11)}, "more than 100,000 numbers"),
+        ({"k": range(1, 10**11)}, "more than 100,000 numbers"),
+        ({"params": {"x": range(10**11)}}, "more than 1,000 combinations"),
         ({"instances": "1-3,2"}, "none twice"),
         ({"instances": "1-5", "trials": 2}, "not both"),
     ],
@@ -146,51 +148,99 @@ def lacking():
     return [note for note in cc.load_results("exdata").notes if "missing" in note]
 
 
-def test_a_batch_of_an_edited_solver_is_refused_unless_the_user_vouches(batch):
-    write_solver(50)
-    batch(1, 2, "mine.py:solve")
-    write_solver(60)
-    with pytest.raises(cc.ClusteringError, match=r"batch1of2 .* \(changed: mine.py") as refusal:
-        batch(2, 2, "mine.py:solve")
-    batch(2, 2, "mine.py:solve", version=re.search(r"version='(\w+)'", str(refusal.value))[1])
-    assert cc.load_results("exdata").solvers == ["solve"] and not lacking()
-
-
-def test_batches_that_began_at_once_are_shown_apart(batch):
-    for number, x in enumerate([50, 60, 50], start=1):
-        write_solver(x)
-        folder = batch(number, 3, "mine.py:solve", output=f"node{number}")
-        shutil.copytree(folder, Path("exdata/solve", folder.name))
-    results = cc.load_results("exdata")
-    assert results.solvers == ["solve (batch1of3 and 1 more)", "solve (batch2of3)"]
-    assert "were not made by one solver" in results.notes[0]
-    assert not any("To merge them" in note for note in results.notes)
-
-
-def test_a_new_batch_replays_one_trial_and_sees_a_changed_file(batch):
+def test_batches_that_differ_are_left_out_and_the_other_solvers_are_reported(batch, run):
     write_solver("in a file")
-    Path("x").write_text("50")
-    for number in (1, 2):
-        batch(number, 3, "mine.py:solve", trials=9)
-    assert len(Path("played").read_text()) == 3 + 1 + 3
-    Path("x").write_text("60")
-    with pytest.raises(cc.ClusteringError, match="batch1of3 holds results that this") as refusal:
-        batch(3, 3, "mine.py:solve", trials=9)
-    assert "--overwrite" not in str(refusal.value) and not Path("exdata/solve/batch3of3").exists()
-
-
-def test_a_batch_keeps_the_arrays_identity_after_a_harmless_edit(batch):
-    write_solver(50)
-    for number in (1, 2):
+    for number, x in enumerate(["50", "60", "50"], start=1):
+        Path("x").write_text(x)
         batch(number, 3, "mine.py:solve")
-    write_solver(50, unused=1)
-    with pytest.raises(cc.ClusteringError, match="first run that batch again"):
-        batch(3, 3, "mine.py:solve")
+    run("random-search")
+    results = cc.load_results("exdata")
+    assert results.solvers == ["random-search"]
+    (note,) = results.notes
+    assert "batch2of3 cannot be put with batch1of3 and batch3of3" in note
+    assert re.search("outcome of their trial on ruspini, k=2.*--no-replay.*--overwrite", note)
+    for number in (1, 2, 3):
+        batch(number, 3, "mine.py:solve", overwrite=True)
+    assert cc.load_results("exdata").solvers == ["random-search", "solve"]
+
+
+def test_the_common_trial_is_the_first_on_the_middle_problem_and_is_no_result(batch):
+    played = []
+
+    def solve(problem, budget, rng):
+        played.append((problem.k, problem.id_instance))
+        problem.evaluate_many([problem.initial_solution] * budget)
+
+    array = {"k": "2-4", "instances": "5-6", "trials": 2}
+    folder = batch(2, 6, solve, **array)
+    assert played == [(3, 5), (2, 6)] and len(records(folder)) == 1
+    for word in ({"version": 1}, {"replay": False}):
+        played.clear()
+        batch(2, 6, solve, output=next(iter(word)), **array, **word)
+        assert played == [(2, 6)]
+
+
+def test_a_common_trial_that_fails_shows_nothing(batch):
+    def solve(problem, budget, rng):
+        problem(problem.initial_solution)
+        assert problem.id_instance > 1
+
     for number in (2, 3):
-        batch(number, 3, "mine.py:solve")
-    write_solver(50, unused=2)
+        with pytest.warns(cc.ClusteringWarning, match="that all batches share failed"):
+            batch(number, 3, solve)
+    with pytest.raises(cc.ClusteringError, match="share no complete trial"):
+        cc.load_results("exdata")
+
+
+def test_an_edit_between_two_batches_needs_a_replay_or_the_users_word(batch):
+    write_solver(50)
+    folder = batch(1, 3, "mine.py:solve")
+    write_solver(50, unused=1)
+    batch(2, 3, "mine.py:solve", version=Manifest.read(folder).experiment.version_to_vouch)
+    assert cc.load_results("exdata").solvers == ["solve"]
     batch(3, 3, "mine.py:solve")
+    with pytest.raises(cc.ClusteringError, match=r"batch1of3 and batch3of3 differ in mine\.py"):
+        cc.load_results("exdata")
+    batch(1, 3, "mine.py:solve")
     assert cc.load_results("exdata").solvers == ["solve"] and not lacking()
+
+
+def test_a_callables_own_checksum_does_not_part_its_batches(batch):
+    for number in (1, 2):
+        kind = TypeVar("kind")  # which pickles with a random id
+
+        def solve(problem, budget, rng, kind=kind):
+            problem(problem.initial_solution)
+
+        batch(number, 2, solve)
+    one, other = (Manifest.read(path).experiment for path in Path("exdata/solve").iterdir())
+    assert one.checksums != other.checksums and cc.load_results("exdata").solvers == ["solve"]
+
+
+def test_no_replay_joins_the_batches_of_a_solver_that_seeds_itself_and_repeats_no_trial(batch):
+    write_solver(50)
+    edit = Path("mine.py").read_text().replace("[x]", "[x + random.SystemRandom().random()]")
+    Path("mine.py").write_text(f"import random\n{edit}")
+    for number in (1, 2):
+        batch(number, 2, "mine.py:solve")
+    with pytest.raises(cc.ClusteringError, match="is left out"):
+        cc.load_results("exdata")
+    Path("played").unlink()
+    for number in (1, 2):
+        batch(number, 2, "mine.py:solve", replay=False)
+    assert len(cc.load_results("exdata").trials()) == 3 and not Path("played").exists()
+
+
+@pytest.mark.filterwarnings("ignore::coco_clustering.ClusteringWarning")  # the notes of a report
+def test_plain_folders_are_one_solver_only_by_a_shared_trial_or_a_word(run):
+    write_solver(50)
+    for output, instances in [("a", "1-2"), ("b", "3-4"), ("c", "2-3")]:
+        run("mine.py:solve", output=output, instances=instances, trials=2)
+    apart = cc.load_results(["a", "b"])
+    assert "--label 'solve (a)=solve' --label 'solve (b)=solve'" in " ".join(apart.notes)
+    assert len(apart.relabel(dict.fromkeys(apart.solvers, "solve")).trials()) == 4
+    chained = cc.load_results(["a", "b", "c"])
+    assert chained.solvers == ["solve"] and len(chained.trials()) == 4
 
 
 def test_batches_are_compared_on_the_files_that_both_have_loaded(batch):
@@ -203,8 +253,9 @@ def test_batches_are_compared_on_the_files_that_both_have_loaded(batch):
         batch(number, 3, "mine.py:solve")
     assert cc.load_results("exdata").solvers == ["solve"]
     Path("rare.py").write_text("X = 60")
-    with pytest.raises(cc.ClusteringError, match=r"batch2of3 .*changed: rare\.py"):
-        batch(3, 3, "mine.py:solve")
+    batch(2, 2, "mine.py:solve")
+    with pytest.raises(cc.ClusteringError, match=r"differ in rare\.py"):
+        cc.load_results("exdata")
 
 
 def test_batches_with_different_k(batch):

@@ -51,6 +51,21 @@ def test_without_flock_a_second_run_is_refused(without_flock):
     assert ".owner" in files_while_a_second_run_is_refused()
 
 
+def test_without_flock_a_run_that_was_taken_over_writes_nothing_more(without_flock):
+    others = {}
+
+    def suspended(problem, budget, rng):
+        if problem.id_instance == 2:
+            Path("exdata/a/.owner").unlink()  # as the other run does after a silence
+            cc.run("random-search", name="a", overwrite=True, **TINY)
+            others.update(contents("exdata/a"))
+        problem(problem.initial_solution)
+
+    with pytest.raises(cc.ClusteringError, match="Another run has taken over"):
+        cc.run(suspended, name="a", restarts=False, **TINY)
+    assert contents("exdata/a") == others and len(records("exdata/a")) == 3
+
+
 def leave_a_lease(folder, host):
     """As a run on that host does when it is killed."""
     python(

@@ -41,7 +41,8 @@ def test_a_released_folder_of_a_solver_that_adapts_resumes(solvers):
 
 
 def unpack(version):
-    shutil.unpack_archive(SAMPLES / f"python-{version}.tar.xz", ".")
+    (archive,) = SAMPLES.parent.glob(f"*/python-{version}.tar.xz")
+    shutil.unpack_archive(archive, ".")
 
 
 def edit(name, old, new):
@@ -69,6 +70,7 @@ def resume(run, monkeypatch):
 FORMS = [("0.2", "function", "function"), ("0.2", "mine.py:walk", "file")]
 FORMS += [("0.3", "mine.py:walk", "file"), ("0.3", "mine:walk", "module")]
 FORMS += [("0.4", "function", "function"), ("0.4", "mine.py:walk", "file")]
+FORMS += [("0.5", "mine.py:walk", "file")]
 
 
 @pytest.mark.parametrize(("version", "solver", "name"), FORMS)
@@ -76,16 +78,15 @@ def test_a_folder_resumes_and_then_merges_with_a_new_one(resume, version, solver
     unpack(version)
     folder = resume(solver, name, trials=3)
     assert coco_files(folder) == coco_files(resume(solver, name, trials=3, output="fresh"))
-    new = resume(solver, name, seed=2, output="new")
-    assert cc.load_results([folder, new]).solvers == [name]
+    assert cc.load_results([folder, "fresh"]).solvers == [name]
 
 
-@pytest.mark.filterwarnings("ignore:The trials in .* were made with")  # other library versions
+@pytest.mark.filterwarnings("ignore:Since the trials in .* were made")  # other library versions
 @pytest.mark.parametrize(("version", "solver", "name"), FORMS)
 def test_an_edited_solver_is_refused_unless_the_user_vouches(resume, version, solver, name):
     unpack(version)
     edit("mine.py", "initial_solution +", "initial_solution -")
-    with pytest.raises(cc.ClusteringError, match="impossible to check") as refusal:
+    with pytest.raises(cc.ClusteringError, match=r"(may have|has) changed") as refusal:
         resume(solver, name)
     vouching = re.search(r"--version (\w+)", str(refusal.value))[1]
     assert len(records(resume(solver, name, version=vouching))) == 3
@@ -102,7 +103,7 @@ def test_a_changed_environment_is_refused(resume, monkeypatch):
 
 def test_a_solver_that_does_not_repeat_needs_the_users_word(resume):
     unpack("0.4")
-    with pytest.raises(cc.ClusteringError, match=r"impossible to check.*--version \w{8}"):
+    with pytest.raises(cc.ClusteringError, match=r"recorded no checksums.*--version \w{8}"):
         resume("mine:unseeded", "unseeded")
 
 
@@ -113,22 +114,35 @@ def test_a_version_and_a_built_in_solver_resume(resume):
         assert len(records(resume("mine.py:walk", "versioned", version=1))) == 3
 
 
-def test_two_released_folders_merge_by_their_recorded_text_also_after_a_resume(resume):
-    unpack("0.4")
+@pytest.mark.parametrize("version", ["0.4", "0.5"])
+def test_two_released_folders_merge_by_their_recorded_text_also_after_a_resume(resume, version):
+    unpack(version)
+    edit("mine.py", "UNUSED = 1", "")  # which was added after the sample of 0.5 had these folders
     assert cc.load_results(["exdata/file", "seed2"]).solvers == ["file"]
     resume("mine.py:walk", "file")
     assert cc.load_results(["exdata/file", "seed2"]).solvers == ["file"]
 
 
-@pytest.mark.parametrize(("version", "batches"), [("0.3", 3), ("0.4", 4)])
+def test_released_batches_of_a_solver_that_seeds_itself_stay_one_solver(resume):
+    unpack("0.5")
+    assert len(cc.load_results("exdata/unseeded").trials()) == 4
+
+
+@pytest.mark.parametrize(("version", "batches"), [("0.3", 3), ("0.4", 4), ("0.5", 4)])
 def test_batches_open_resume_and_are_joined_by_new_ones(resume, version, batches, monkeypatch):
+    """In the sample of 0.5, the second batch was resumed after a harmless edit."""
     unpack(version)
-    monkeypatch.setenv("SIGMA", "1")
-    other, trials = "nested" if version == "0.3" else "unseeded", 2 * batches
+    trials = 2 * batches
     assert "are missing or have not ended: 3" in cc.load_results("exdata/array").notes[0]
-    with pytest.raises(cc.ClusteringError, match=r"impossible to check.*--version"):
-        resume(f"mine.py:{other}", "array", trials=trials, batch=(3, batches))
-    for number in [*range(3, batches + 1), 1]:
+    monkeypatch.setenv("SIGMA", "2")
+    other = {"0.3": "nested", "0.4": "unseeded", "0.5": "walk"}[version]
+    resume(f"mine.py:{other}", "array", trials=trials, batch=(3, batches))
+    with pytest.raises(cc.ClusteringError, match=f"batch3of{batches} cannot be put with"):
+        cc.load_results("exdata/array")
+    monkeypatch.setenv("SIGMA", "1")
+    resume("mine.py:walk", "array", trials=trials, batch=(3, batches), overwrite=True)
+    assert cc.load_results("exdata/array").solvers == ["array"]
+    for number in [batches, 1]:
         resume("mine.py:walk", "array", trials=trials, batch=(number, batches))
     results = cc.load_results("exdata/array")
     assert results.notes == [] and results.trials()["instance"].tolist() == [*range(1, trials + 1)]

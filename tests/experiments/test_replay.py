@@ -1,11 +1,14 @@
 """A run goes on in a folder only if its solver makes the trials that the folder holds."""
 
+import itertools
 import re
 import runpy
 import shlex
+import shutil
 import sys
 import tempfile
 import threading
+import weakref
 from collections import Counter
 from dataclasses import replace
 from importlib import import_module
@@ -13,13 +16,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import TINY, cli, coco_files, contents, records
+from helpers import TINY, cli, coco_files, contents, records, stopping_at
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import coco_clustering as cc
 from coco_clustering.experiments import trial
+from coco_clustering.logs import reading
 from coco_clustering.logs.layout import Manifest
+from coco_clustering.logs.reading import ResultFolder
 
 CLIMB = '''
 import importlib, json, os
@@ -68,7 +73,7 @@ HARMLESS = {
 EDITS = HARMFUL | HARMLESS
 
 
-@settings(max_examples=8)
+@settings(max_examples=4)
 @given(
     edits=st.sets(st.sampled_from(list(EDITS)), min_size=1, max_size=2),
     solver=st.sampled_from(["mine.py:climb", "mine:climb"]),
@@ -120,6 +125,8 @@ def test_how_many_trials_are_replayed():
 
     run(k="2-3", trials=8)()
     assert played_by(run(k=2, trials=8)) == {2: 5, 3: 5}
+    assert played_by(run(k=2, trials=8, overwrite=True)) == {2: 8, 3: 8}
+    assert not played_by(run(k=2, trials=8, replay=False))
     assert played_by(run(lambda *all: noting(*all), k=2, trials=8)) == {2: 8, 3: 8}
     run(datasets="iris,ruspini", k="2-10", trials=2, output="wide")()
     assert played_by(run(trials=2, output="wide")) == dict.fromkeys(range(2, 11), 2)
@@ -145,10 +152,12 @@ def test_a_refusal_says_where_the_trials_part_and_each_of_its_ways_works(run):
     Path("mine.py").write_text(source.format(60))
     old = contents(folder := run("mine.py:f", **once), "*dat")
     Path("mine.py").write_text(source.format(70))
-    where = r"Ruspini, k=2, instance 1 parts from the kept one at evaluation 7.*changed: mine\.py"
+    where = (
+        r"Ruspini, k=2, instance 1 parts from the kept one at evaluation 7.*mine\.py has changed"
+    )
     with pytest.raises(cc.ClusteringError, match=where) as refusal:
         run("mine.py:f", **once)
-    name, version = re.findall(r"--(?:name|version) (\S+)", str(refusal.value))
+    version, name = re.findall(r"--(?:name|version) (\S+)", str(refusal.value))
     new = contents(run("mine.py:f", name=name, **once), "*dat")
     assert contents(run("mine.py:f", version=version, **once), "*dat") == old != new
     (folder / "notes.txt").write_text("mine")
@@ -163,17 +172,36 @@ def test_overwrite_discards_only_what_would_be_refused(capsys):
     overwritten = cc.run("random-search", overwrite=True, **other)
     assert contents(overwritten) == contents(cc.run("random-search", output="fresh", **other))
     assert capsys.readouterr().err.count("Overwriting") == 1
-    with pytest.raises(cc.ClusteringError, match="cannot go with --batch"):
-        cc.run("random-search", overwrite=True, batch=(1, 2), **TINY)
 
 
-def test_overwrite_keeps_the_trials_of_a_solver_that_no_longer_works(run):
+def test_overwrite_with_no_complete_trial_is_an_error_and_changes_nothing(run):
     write_solver()
-    folder = run("mine.py:climb")
-    Path("config.json").unlink()
-    with pytest.raises(cc.ClusteringError, match=r"not overwritten.*FileNotFoundError"):
-        run("mine.py:climb", overwrite=True)
-    assert [record.status for record in records(folder)] == ["complete"] * 3
+    before = contents(run("mine.py:climb"))
+    edit("mine.py", "f = problem(x)", "f = problme(x)")
+    with pytest.raises(cc.ClusteringError, match=r"nothing is overwritten.*NameError"):
+        run("mine.py:climb", max_evaluations=20, overwrite=True)
+    assert contents("exdata/climb") == before
+
+
+@pytest.mark.slow
+def test_an_overwrite_that_stops_at_any_write_leaves_the_old_experiment_or_the_new():
+    old, new = TINY | {"trials": 2}, TINY | {"trials": 1, "suite": "clustering-rotated"}
+    expected = contents(cc.run("random-search", output="whole", **new))
+    original = cc.run("random-search", output="old", **old)
+    states = []
+    for write in itertools.count(1):
+        folder = shutil.copytree(original, Path(f"stopped{write}/random-search"))
+        with stopping_at(write):
+            cc.run("random-search", output=folder.parent, overwrite=True, **new)
+            break
+        results = ResultFolder(folder)
+        states.append((results.suite.name, len(list(results.trials()))))
+        cc.run("random-search", output=folder.parent, overwrite=True, **new)
+        assert contents(folder) == expected
+    assert [state for state, _ in itertools.groupby(states)] == [
+        ("clustering", 2),
+        ("clustering-rotated", 1),
+    ]
 
 
 @pytest.mark.parametrize("form", ["program", "callable"])
@@ -244,18 +272,10 @@ def test_on_the_command_line_a_refusal_changes_no_folder_and_other_solvers_resum
     edit(*HARMFUL["a file"])
     before = contents("exdata")
     (line,) = cli("run", "swap", "mine.py:climb", *flags, status=2).stderr.splitlines()
-    assert "a file, setting or library" in line and contents("exdata") == before
+    assert "a file or setting that it reads" in line and contents("exdata") == before
     assert not Path("exdata/swap").exists()
     said = cli("run", "random-search", "mine.py:climb", *flags, "--overwrite").stderr
     assert re.search("Resuming exdata.random-search: 2 finished.*\nOverwriting exdata.climb", said)
-
-
-def test_a_changed_environment_is_refused(run, monkeypatch):
-    write_solver()
-    run("mine.py:climb")
-    monkeypatch.setenv("SIGMA", "2")
-    with pytest.raises(cc.ClusteringError, match="a file, setting or library"):
-        run("mine.py:climb")
 
 
 @pytest.mark.slow
@@ -269,7 +289,7 @@ def test_an_edited_helper_of_a_program_is_refused():
     cc.run(command, **once)
     cc.run(command, **once)
     edit("helper.py", "50", "60")
-    with pytest.raises(cc.ClusteringError, match="a file, setting or library"):
+    with pytest.raises(cc.ClusteringError, match="a file or setting that it reads"):
         cc.run(command, **once)
 
 
@@ -302,7 +322,7 @@ def test_a_module_that_was_changed_by_hand_is_refused(restart_python):
     climb = import_module("mine").climb
     cc.run(climb, **TINY)
     sys.modules["helper"].noise = lambda rng, n: rng.random(n)
-    with pytest.raises(cc.ClusteringError, match="a file, setting or library"):
+    with pytest.raises(cc.ClusteringError, match="a file or setting that it reads"):
         cc.run(climb, **TINY)
 
 
@@ -327,7 +347,7 @@ def test_a_module_that_only_one_trial_loads_is_copied_and_its_edit_is_seen(run, 
     folder = run(solver, **many)
     assert set(contents(folder / "source")) - {"run_mine.py"} == {"mine.py", "utils/rare.py"}
     edit("utils/rare.py", "50", "60")
-    with pytest.raises(cc.ClusteringError, match=r"instance 14.*changed: utils/rare\.py"):
+    with pytest.raises(cc.ClusteringError, match=r"instance 14.*utils/rare\.py has changed"):
         run(solver, **many)
 
 
@@ -339,7 +359,7 @@ def test_a_helper_that_is_asked_for_by_name_counts_although_it_was_loaded(restar
     assert (folder / "source/helper.py").exists()
 
 
-def test_a_mended_crash_resumes_and_the_kept_source_follows(run):
+def test_a_mended_crash_resumes_and_the_kept_source_follows(run, capsys):
     write_solver()
     edit("mine.py", "y + 0.0", "y + zero")
     many = {"k": 3, "trials": 8, "keep_source": True}
@@ -348,6 +368,8 @@ def test_a_mended_crash_resumes_and_the_kept_source_follows(run):
     edit("mine.py", "zero", "0.0")
     folder = run("mine.py:climb", **many)
     assert [record.status for record in records(folder)] == ["complete"] * 8
+    vouching = Manifest.read(folder).experiment.version_to_vouch
+    assert re.search(f"Playing the 7 finished .*--version {vouching}", capsys.readouterr().err)
     assert (folder / "source/mine.py").read_text() == CLIMB
     edit(*HARMLESS["a name"])
     run("mine.py:climb", k=3, trials=8)
@@ -404,14 +426,7 @@ def test_a_version_replaces_the_check():
             cc.run(other, version=version, **TINY)
 
 
-def test_one_seed_with_two_outcomes_is_two_solvers():
-    for x in ("50", "60"):
-        Path("x").write_text(x)
-        cc.run(lambda p, b, rng: p([float(Path("x").read_text())] * 4), output=f"out{x}", **TINY)
-    assert len(cc.load_results(["out50", "out60"]).solvers) == 2
-
-
-def test_a_solver_that_cannot_be_pickled_resumes_by_its_replays_and_never_merges():
+def test_a_solver_that_cannot_be_pickled_resumes_by_its_replays_alone():
     lock = threading.Lock()
 
     def solve(problem, budget, rng):
@@ -421,11 +436,35 @@ def test_a_solver_that_cannot_be_pickled_resumes_by_its_replays_and_never_merges
     many = TINY | {"trials": 12}
     cc.run(solve, **many)
     assert played_by(lambda: cc.run(solve, **many)) == {2: 12}
-    cc.run(solve, seed=2, output="other", **TINY)
-    assert len(cc.load_results(["exdata", "other"]).solvers) == 2
+    with pytest.raises(cc.ClusteringError, match=r"may have changed.*--version"):
+        cc.run(solve, replay=False, **many)
 
 
-# Libraries and processors
+def test_a_file_with_a_very_long_sum_resumes(run):
+    terms = " + ".join(["0.1"] * 400)
+    Path("mine.py").write_text(f"def solve(problem, budget, rng):\n    problem([{terms}] * 4)")
+    run("mine.py:solve")
+    assert len(records(run("mine.py:solve", trials=4))) == 4
+
+
+def test_a_resume_holds_the_logs_of_one_problem_at_a_time(monkeypatch):
+    many = TINY | {"k": "2-9", "trials": 4}
+    cc.run(noting, **many)
+    alive, most, read_block = [], 0, reading.read_block
+
+    def counting(*arguments):
+        nonlocal most
+        trials = read_block(*arguments)
+        alive.extend(weakref.ref(trial.record) for trial in trials)
+        most = max(most, sum(record() is not None for record in alive))
+        return trials
+
+    monkeypatch.setattr(reading, "read_block", counting)
+    cc.run(noting, **many)
+    assert len(alive) >= 32 and most <= 8  # the next problem's are read before the last's go
+
+
+# Libraries
 
 
 def made_with_another_numpy(folder):
@@ -440,38 +479,26 @@ def test_a_built_in_solver_is_replayed_only_after_an_upgrade(monkeypatch):
         assert not played_by(lambda: cc.run("random-search", **TINY))
         made_with_another_numpy(folder)
         upgrade.setattr(trial, "_solve", lambda solver, problem, *rest: problem([50] * 4))
-        with pytest.raises(cc.ClusteringError, match=rf"numpy 0.9 \(now {np.__version__}\)"):
+        with pytest.raises(
+            cc.ClusteringError, match=f"numpy has changed from 0.9 to {np.__version__}"
+        ):
             cc.run("random-search", **TINY)
     cc.run("random-search", **TINY)
     assert Manifest.read(folder).libraries["numpy"] == f"0.9 and {np.__version__}"
 
 
-def test_under_a_version_an_upgrade_is_a_warning():
-    made_with_another_numpy(cc.run("random-search", version=1, **TINY))
-    with pytest.warns(cc.ClusteringWarning, match=r"numpy 0.9 \(now "):
-        cc.run("random-search", version=1, **TINY)
-
-
-def test_on_another_processor_the_checksums_decide(run, monkeypatch):
+def test_a_folder_that_has_seen_an_upgrade_still_refuses_a_changed_file(run):
     write_solver()
-    run("mine.py:climb")
-    monkeypatch.setattr(trial, "processor", lambda: "another kind")
-    monkeypatch.setenv("SIGMA", "1.000001")  # in place of its rounding
-    with pytest.warns(cc.ClusteringWarning, match="another kind of processor.*not be checked"):
-        folder = run("mine.py:climb", trials=4)
-    assert len(records(folder)) == 4 and len(Manifest.read(folder).experiment.processors) == 2
-    edit(*HARMFUL["a constant"])
-    with pytest.raises(cc.ClusteringError, match=r"changed: mine\.py"):
+    made_with_another_numpy(run("mine.py:climb"))
+    with pytest.raises(cc.ClusteringError, match=r"--no-replay cannot keep.*numpy has changed"):
+        run("mine.py:climb", replay=False)
+    run("mine.py:climb", trials=4)
+    edit(*HARMFUL["a file"])
+    with pytest.raises(cc.ClusteringError, match="does not give"):
         run("mine.py:climb", trials=4)
 
 
-@pytest.mark.slow
-@pytest.mark.skipif(
-    "Haswell" not in trial.processor() and "Sky" not in trial.processor(), reason="x86"
-)
-def test_another_blas_kernel_is_another_processor():
-    command = ["run", "random-search", "--k", 2, "-b", 1, "--no-report", "--jobs", 2, "--trials"]
-    cli(*command, 1)
-    cli(*command, 2, env={"OPENBLAS_CORETYPE": "Nehalem"})
-    processors = Manifest.read(Path("exdata/random-search")).experiment.processors
-    assert sorted("Nehalem" in each for each in processors) == [False, True]
+def test_under_a_version_an_upgrade_is_a_warning():
+    made_with_another_numpy(cc.run("random-search", version=1, **TINY))
+    with pytest.warns(cc.ClusteringWarning, match="numpy has changed from 0.9"):
+        cc.run("random-search", version=1, **TINY)

@@ -1,7 +1,6 @@
 """A result folder says what was run, and the command that it gives repeats the run."""
 
 import html
-import json
 import os
 import re
 import shlex
@@ -99,8 +98,7 @@ def test_no_source_is_kept_unasked_and_none_is_run_by_a_report(files):
     Path("myde.py").write_text(f"open('loaded', 'w').close()\n{SOLVER}")
     python(f"import coco_clustering as cc; cc.run('myde.py:pde', **{TINY})")
     assert not list(Path("exdata").rglob("*.py"))
-    stored = json.loads(Path("exdata/pde/clustering.json").read_text())["experiment"]
-    assert stored["command"].startswith("coco-clustering run myde.py:pde ")
+    assert repeats("exdata")[0].command.startswith("coco-clustering run myde.py:pde ")
     python(f"import coco_clustering as cc; cc.run('myde.py:pde', keep_source=True, **{TINY})")
     Path("loaded").unlink()
     assert "source/myde.py:pde" in repeats("exdata")[0].command
@@ -209,7 +207,7 @@ def test_a_printed_command_or_call_gives_the_very_same_parameters(values, name):
         return experiment.recipe
 
     first = planned("any.py:solve", {key: [value] for key, value in values.items()}, name)
-    record = ExperimentRecord(1, None, 1, True, True, {1: {}}, shown(first.parameters))
+    record = ExperimentRecord(1, None, 1, True, True, shown(first.parameters))
     choices = {"name": first.name} if name else {}
     words = shlex.split(record.invocation("any.py:solve", False, choices))
     by_command = planned(words[2], name=words[4] if name else None)
