@@ -65,7 +65,8 @@ calibration: $(VENV)/installed
 	$(BIN)/python benchmarks/calibration_quality.py
 	$(BIN)/python benchmarks/calibration_repeater.py
 
-soak: $(VENV)/installed
+soak: $(VENV)/installed-dev
+	HISTORIES=500 $(BIN)/pytest -q -s tests/experiments/test_histories.py
 	$(BIN)/python benchmarks/soak.py
 
 portability:

@@ -3,10 +3,12 @@
 import contextlib
 import itertools
 import multiprocessing
+import os
 import re
 import subprocess
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +22,7 @@ from coco_clustering.logs.reading import ResultFolder
 from coco_clustering.problems.catalogue import load_suite
 from coco_clustering.solvers.built_in import BUILT_IN
 
+HILL_CLIMBER = Path(__file__).resolve().parent.parent / "examples/my_solver.py"
 TRIALS, MULTIPLIER = 5, 300
 # With pycma loaded beforehand, the run with two jobs is the only one that pays for any start-up.
 LOADED = "import running; running.cc.run; running.BUILT_IN['cma'].load()"
@@ -112,6 +115,22 @@ def resuming(trials=15):
     print(f"running again / the first run (target: 0.15): {again / first:.3f}", np.round(times, 1))
 
 
+def common_trial():
+    """The CPU time of an array of 20 batches, with and without the trial that they all share."""
+    command = [sys.executable, "-m", "coco_clustering", "run", f"{HILL_CLIMBER}:hill_climb"]
+    seconds = Counter()
+    for number in range(1, 21):
+        for option in ("--replay", "--no-replay"):
+            before = os.times()
+            flags = ["--batch", f"{number}/20", "--jobs", "1", option, f"--output={option[2:]}"]
+            subprocess.run([*command, *flags], check=True, capture_output=True)
+            after = os.times()
+            seconds[option] += after.children_user - before.children_user
+            seconds[option] += after.children_system - before.children_system
+    ratio = seconds["--replay"] / seconds["--no-replay"]
+    print(f"an array with the common trial / without (target: 1.1): {ratio:.3f}", dict(seconds))
+
+
 def run_as_parent(name, trials, multiplier):
     settings = {"trials": trials, "budget_multiplier": multiplier, "stop_at_target": False}
     cc.run("random-search", jobs=2, progress=False, output=name, **settings)
@@ -139,5 +158,7 @@ if __name__ == "__main__":
     overhead_and_speed_up()
     with scratch():
         resuming()
+    with scratch():
+        common_trial()
     with scratch():
         growth()

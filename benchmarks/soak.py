@@ -4,7 +4,8 @@ python benchmarks/soak.py [KILLS] [SEED]    (1,000 kills by default; POSIX only)
 
 Each command is a fork of this process, which has made the imports, so that the kills fall into
 its work and not into its start-up. A command that was killed is started again until it ends, and
-its files must then equal those of an unbroken one.
+its files must then equal those of an unbroken one. A run with --overwrite begins on a folder of
+another budget, which must hold all its old trials or only new ones after each kill.
 """
 
 import os
@@ -27,10 +28,17 @@ RUN = "run random-search kmeans --datasets ruspini --k 2-4 --trials 6 -b 300 --n
 COMMANDS = {
     "run": f"{RUN} 1 --output out",
     "run on workers": f"{RUN} 2 --output out",
+    "run with --overwrite": f"{RUN.replace('-b 300', '-b 200')} 1 --output out --overwrite",
     "report": "report results --k 2 --output out",
     "new-suite": "new-suite a.csv b.csv --name s --k 2 --output out",
 }
-SHARES = {"run": 0.5, "run on workers": 0.1, "report": 0.2, "new-suite": 0.2}
+SHARES = {
+    "run": 0.3,
+    "run on workers": 0.1,
+    "run with --overwrite": 0.2,
+    "report": 0.2,
+    "new-suite": 0.2,
+}
 
 
 def start(command):
@@ -93,7 +101,24 @@ def files():
     return {path: path.read_bytes() for path in paths if path.name != "timing.csv"}
 
 
+def begin(command):
+    """An overwrite needs something to overwrite. Returns the old trials."""
+    if "--overwrite" in command:
+        shutil.copytree("results", "out")
+    return finished()
+
+
+def without_old_trials(old):
+    """The finished trials, but for those of a folder that is still whole as it was."""
+    trials = finished()
+    for folder in {name for name, _, _ in old}:
+        before, now = ({t for t in each if t[0] == folder} for each in (old, trials))
+        assert now == before or (now and now.isdisjoint(before)), "an overwrite was half done"
+    return trials - old
+
+
 def soak(name, command, wanted, rng):
+    begin(command)
     began = time.monotonic()
     assert attempt(command, 600)
     unbroken, expected = time.monotonic() - began, files()
@@ -101,7 +126,7 @@ def soak(name, command, wanted, rng):
     writing, counts = max(times) - min(times), Counter()
     while counts["kills"] < wanted:
         shutil.rmtree("out")
-        kept, is_last = set(), False
+        old, kept, is_last = begin(command), set(), False
         while not is_last:
             # Half of the kills of a command that writes only at its end are aimed at that.
             aimed = not name.startswith("run") and rng.random() < 0.5
@@ -109,7 +134,7 @@ def soak(name, command, wanted, rng):
             is_spared = counts["kills"] == wanted or rng.random() < 0.1
             is_last = attempt(command, 600 if is_spared else delay, aimed)
             counts["kills"] += not is_last
-            assert kept <= (kept := finished()), "a finished trial was lost"
+            assert kept <= (kept := without_old_trials(old)), "a finished trial was lost"
         assert files() == expected, set(files().items()) ^ set(expected.items())
         counts["end states compared"] += 1
     shutil.rmtree("out")
