@@ -7,11 +7,12 @@ import sys
 import threading
 import time
 import weakref
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 GRACE = 1.0  # seconds that a thread or a child gets to end by itself
+_usual_ctrl_c: Any = signal.default_int_handler  # the handler with which this process began
 
 
 class Stopwatch:
@@ -47,8 +48,21 @@ def ignoring_ctrl_c(target: Callable[[Any], None], pipe: Any) -> None:
 
     Every child starts here. This module imports little, so the guardian starts quickly.
     """
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    global _usual_ctrl_c
+    _usual_ctrl_c = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if hasattr(signal, "pthread_sigmask"):  # the parent has blocked it for the start
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
     target(pipe)
+
+
+@contextmanager
+def with_usual_ctrl_c() -> Iterator[None]:
+    """In a child: for a solver that stops itself, or a program of its own, by that signal."""
+    signal.signal(signal.SIGINT, _usual_ctrl_c)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 def guard(parent_id: int, news: Any) -> None:

@@ -20,7 +20,7 @@ FRIEDMAN, SIGN, NOT_TESTED = "Friedman's test", "the sign test", "not tested"
 def friedman_frame(comparison: Comparison) -> pd.DataFrame:
     """Best first. Solvers that read the data are ranked among themselves, after the others.
 
-    A solver with failed trials, or with a smaller budget, has no rank.
+    A solver that is set aside, or that had a smaller budget, has no rank.
     """
     rows = []
     for black_box in (True, False):

@@ -15,6 +15,7 @@ from coco_clustering.loading import naming
 from coco_clustering.loading.budget import Budget
 from coco_clustering.loading.comparison import Comparison
 from coco_clustering.loading.solver_trials import SolverTrials, recorded_budget
+from coco_clustering.wording import per_dimension
 
 COLUMNS: dict[str, Any] = {
     "rank": "Int64",
@@ -97,16 +98,16 @@ class Contest:
 
 
 def contests(comparison: Comparison) -> dict[bool, Contest]:
-    """By whether the solvers are black-box. Failed ones are left out."""
+    """By whether the solvers are black-box. Those that are set aside are left out."""
     found = {}
     for black_box in (True, False):
-        kind = [s for s in comparison.joined if s.black_box == black_box and not s.failures]
+        kind = [s for s in comparison.joined if s.black_box == black_box and not s.is_set_aside]
         found[black_box] = Contest(comparison, kind)
     return found
 
 
 def ranking_frame(comparison: Comparison, by_kind: dict[bool, Contest]) -> pd.DataFrame:
-    """Black-box solvers, then the others, ranked apart. One with failed trials has no rank."""
+    """Black-box solvers, then the others, ranked apart. One that is set aside has no rank."""
     standings = by_kind[True].standings | by_kind[False].standings
     solvers, rows = {solver.name: solver for solver in comparison.solvers}, []
     at_the_budget = {solver.name: solver for solver in comparison.joined}
@@ -148,6 +149,22 @@ def budget_text(comparison: Comparison, solver: SolverTrials) -> str:
 
 def budget_texts(comparison: Comparison, solver: SolverTrials, is_short: bool = False) -> list[str]:
     """The evaluations that this solver's trials could use. The short form suits a caption."""
+    texts = _allowed_texts(comparison, solver, is_short)
+    # A repeater cannot stop a trial that passes its budget, and a pilot's budget is a solver's too.
+    passing = [
+        run.evaluations / run.spec.dimension
+        for run in solver.all_runs
+        if run.is_observed and run.evaluations > math.ceil(solver.budget.on(run.spec))
+    ]
+    if not passing:
+        return texts
+    used = per_dimension(math.ceil(max(passing)))
+    if is_short or solver.repeater_budget is None:
+        return [f"up to {used} used"]
+    return [f"{texts[0]}; used up to {used}"]
+
+
+def _allowed_texts(comparison: Comparison, solver: SolverTrials, is_short: bool) -> list[str]:
     if solver.is_lowered:
         lowered = solver.budget.simplified(comparison.problems)
         return [f"{lowered}, of {solver.repeater_budget} given"]

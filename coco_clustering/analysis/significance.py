@@ -113,12 +113,12 @@ def winners(
     """Where the solver of least ERT is significantly better than every other of its kind.
 
     `targets` has one target for each problem. The values are p, corrected over the problems.
-    A solver with failed trials is not tested. But where it shows the least ERT, nobody wins.
+    A solver that is set aside is not tested. But where it shows the least ERT, nobody wins.
     """
     found = {}
     for black_box in (True, False):
         kind = [solver for solver in solvers if solver.black_box == black_box]
-        if sum(not solver.failures for solver in kind) < 2:
+        if sum(not solver.is_set_aside for solver in kind) < 2:
             continue
         tests = [_best_against_all(kind, spec, target) for spec, target in targets.items()]
         adjusted = holm([p for _, p in tests])
@@ -135,10 +135,10 @@ def _best_against_all(
     runtimes = {solver: Runtimes.of(spec, solver.runs_on(spec), (target,)) for solver in kind}
     with_ert = [solver for solver in kind if not solver.failed(spec)]
     best = min(with_ert, key=lambda solver: runtimes[solver].ert[0])
-    if best.failures or not runtimes[best].successes[0]:
+    if best.is_set_aside or not runtimes[best].successes[0]:
         return best.name, 1
     largest_p = 0.0
-    for rival in (solver for solver in kind if solver is not best and not solver.failures):
+    for rival in (solver for solver in kind if solver is not best and not solver.is_set_aside):
         signed = np.concatenate([runtimes[solver].signed[0] for solver in (best, rival)])
         budget = min(-signed[signed < 0], default=math.inf)
         outcome = compare(*samples(best, rival, spec, target, budget))

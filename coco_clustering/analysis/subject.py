@@ -10,11 +10,11 @@ from coco_clustering.loading.solver_trials import SolverTrials
 class Subject:
     solver: SolverTrials
     best_of: int  # the candidates from which its area picked it; 1 if the user named it
-    rivals: list[SolverTrials]  # of its kind and without failed trials, the best area first
+    rivals: list[SolverTrials]  # of its kind and not set aside, the best area first
 
 
 def subject_of(study: Study, reference: str | None) -> Subject | None:
-    """None if every solver has failed trials."""
+    """None if every solver is set aside."""
     by_name = {solver.name: solver for solver in study.comparison.joined}
     by_area = [by_name[name] for each in study.contests.values() for name in each.standings]
     if not by_area:

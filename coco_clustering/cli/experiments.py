@@ -1,6 +1,7 @@
 """The commands that run trials: `run` and `paper`."""
 
 import shlex
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -113,6 +114,9 @@ def run(
 
     if name is not None and len(solvers) > 1:
         raise InputError("--name names one solver. Run the solvers one at a time.")
+    del sys.argv[
+        1:
+    ]  # a solver's file may parse the command line, and these options are not its own
     checked = Settings.checked(**settings)
     scope = Scope(
         suite, datasets, k, trials, output, instances, batch, keep_source, overwrite, replay

@@ -2,6 +2,7 @@
 
 import atexit
 import math
+import mmap
 import os
 import sys
 import threading
@@ -10,7 +11,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NoReturn, Protocol
 
 import numpy as np
 from cocoex.exceptions import InvalidProblemException
@@ -96,11 +97,14 @@ class OpenTrial:
         self.tally.evaluations = evaluations
         self._observations: list[_Observation] = []
         self._lock = threading.RLock()
+        # Its byte is 1 once an evaluation in another process was refused. Before a fork it is
+        # moved into shared memory, so that a child can set it.
+        self._was_sent_away: bytearray | mmap.mmap = bytearray(1)
 
     def __getstate__(self) -> tuple[dict[str, Any], int]:
         if self._observations:
-            raise OneProcessError(_ONE_PROCESS)
-        bound = ("objective", "tally", "_lock")
+            self._refuse_another_process()
+        bound = ("objective", "tally", "_lock", "_was_sent_away")
         return {key: v for key, v in vars(self).items() if key not in bound}, self.evaluations
 
     def __setstate__(self, state: tuple[dict[str, Any], int]) -> None:
@@ -234,7 +238,20 @@ class OpenTrial:
         if self.ended:
             raise FreedProblem
         if self._forked:
-            raise OneProcessError(_ONE_PROCESS)
+            self._refuse_another_process()
+
+    def _refuse_another_process(self) -> NoReturn:
+        self._was_sent_away[0] = 1
+        raise OneProcessError(_ONE_PROCESS)
+
+    @property
+    def refusal(self) -> OneProcessError | None:
+        """Our refusal to evaluate in another process, if there was one.
+
+        It fails the trial, even if a library has swallowed it. The solver did not run as its user
+        meant: the islands of an archipelago, for example, have never evolved.
+        """
+        return OneProcessError(_ONE_PROCESS) if self._was_sent_away[0] else None
 
     def recommend(self, x: Floats) -> None:
         f = float(self.objective.many(x[None])[0])
@@ -304,6 +321,8 @@ class OpenTrial:
         seconds = None if self._shares_clock else self.clock() - observation.clock
         import traceback  # here, to keep it out of a suite's start
 
+        if _status(error) == "complete":
+            error = self.refusal
         n, log, status = self.evaluations - observation.start, observation.log, _status(error)
         record = TrialRecord(
             identity=os.urandom(12).hex(),
@@ -346,6 +365,14 @@ def _end_open_trials() -> None:
             stack.callback(trial.abandon)
 
 
+def _share_with_the_child() -> None:
+    for trial in list(open_trials.observed):
+        if isinstance(trial._was_sent_away, bytearray):
+            shared = mmap.mmap(-1, 1)
+            shared[0] = trial._was_sent_away[0]
+            trial._was_sent_away = shared
+
+
 def _disown_open_trials() -> None:
     for trial in list(open_trials.observed):
         trial._forked, trial._lock, trial.tally.due = True, threading.RLock(), 0
@@ -353,4 +380,4 @@ def _disown_open_trials() -> None:
 
 
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_disown_open_trials)
+    os.register_at_fork(before=_share_with_the_child, after_in_child=_disown_open_trials)

@@ -8,7 +8,7 @@ from coco_clustering import defaults
 from coco_clustering.analysis.areas import trial_areas
 from coco_clustering.analysis.runtimes import Runtimes
 from coco_clustering.arguments import Names, Numbers
-from coco_clustering.errors import ClusteringError, InputError
+from coco_clustering.errors import ClusteringError, InputError, warn
 from coco_clustering.experiments.planning import Scope, plan
 from coco_clustering.experiments.settings import Settings, Task
 from coco_clustering.experiments.trial import own_turn, play
@@ -16,6 +16,8 @@ from coco_clustering.files import StrPath
 from coco_clustering.loading.budget import Budget
 from coco_clustering.loading.runs import signed_runtimes
 from coco_clustering.loading.targets import STANDARD
+from coco_clustering.logs import wrong_region
+from coco_clustering.logs.records import TrialRecord
 from coco_clustering.logs.rows import Improvements
 from coco_clustering.problems.definition import Floats
 from coco_clustering.solvers.protocol import Function
@@ -68,15 +70,22 @@ def score(
             "To give the solver a sequence, use a tuple."
         )
     budget = Budget.recorded(settings.budget_multiplier, settings.max_evaluations)
-    areas = []
+    areas, signs = [], []
     with own_turn(), experiment.recipe.solver.in_use():
         for spec, numbers in experiment.instances.items():
-            columns = [_runtimes(Task(experiment.recipe, spec, i), black_box) for i in numbers]
+            columns = []
+            for instance in numbers:
+                runtimes, record = _played(Task(experiment.recipe, spec, instance), black_box)
+                columns.append(runtimes)
+                signs.append((spec, wrong_region.huddles(spec, record)))
             areas.append(trial_areas(Runtimes(spec, np.transpose(columns)), budget).mean())
+    if not experiment.recipe.solver.built_in() and (astray := wrong_region.datasets_with(signs)):
+        warn(wrong_region.message("The solver", astray))
     return float(np.mean(areas))
 
 
-def _runtimes(task: Task, black_box: bool) -> Floats:
+def _played(task: Task, black_box: bool) -> tuple[Floats, TrialRecord]:
+    """A trial's runtimes to the targets, and its record."""
     spec, instance, log = task.spec, task.instance, Improvements()
     trial, error = play(task, log)
     if isinstance(error, SystemExit):  # which would end the caller, perhaps without a word
@@ -92,4 +101,5 @@ def _runtimes(task: Task, black_box: bool) -> Floats:
             f"The solver read the data or the optimum on {spec.title}, instance {instance}, so its "
             "area cannot be compared with a black-box solver's. To allow it, give black_box=False."
         )
-    return signed_runtimes(*log.progress(spec.gap), trial.record.evaluations, STANDARD)
+    runtimes = signed_runtimes(*log.progress(spec.gap), trial.record.evaluations, STANDARD)
+    return runtimes, trial.record

@@ -15,7 +15,7 @@ from threadpoolctl import ThreadpoolController
 from coco_clustering.coco.open_trial import OpenTrial, Unstoppable
 from coco_clustering.coco.problem import Problem
 from coco_clustering.errors import BudgetExhausted, ClusteringError
-from coco_clustering.experiments.settings import Task
+from coco_clustering.experiments.settings import Recipe, Task
 from coco_clustering.logs.records import Trial, TrialRecord
 from coco_clustering.logs.rows import Log
 from coco_clustering.logs.triggers import Triggers
@@ -78,6 +78,7 @@ def play(task: Task, log: Log | None = None) -> tuple[Trial, BaseException | Non
     problem = Problem(SuiteSpec(spec.dataset.coco_name, (spec,)), trial)
     error: BaseException | None = None
     try:
+        _require_errors_to_show(recipe)
         solver = partial(recipe.solver.load(), **recipe.parameters)
         _seed_globals(seeds.spawn(1)[0])
         with _libraries(len(sys.modules)).limit(limits=1):
@@ -91,6 +92,7 @@ def play(task: Task, log: Log | None = None) -> tuple[Trial, BaseException | Non
     except BaseException:
         trial.end(None)  # to a collector that nobody reads
         raise
+    error = error or trial.refusal
     if error is None and not trial.evaluations:
         error = ClusteringError("The solver returned without evaluating the problem.")
     if not trial.observers:
@@ -105,19 +107,36 @@ def lost_trial(task: Task, cause: str) -> Played:
     return Played(_under(task, replace(record, error=f"{cause}\n")), {})
 
 
+def _require_errors_to_show(recipe: Recipe) -> None:
+    """Outside the main thread, NiaPy hides a solver's exceptions. Our own `pso` looks for them."""
+    if threading.current_thread() is threading.main_thread() or recipe.solver.built_in():
+        return
+    if "niapy" in recipe.versions:
+        raise ClusteringError(
+            "A solver that uses NiaPy cannot run on a thread: there NiaPy hides its exceptions, so "
+            "a broken trial would count as complete. Use the main thread, or processes."
+        )
+
+
 def _solve(
     solver: Function, problem: Problem, trial: OpenTrial, rng: np.random.Generator, restarts: bool
 ) -> None:
     while True:
         budget = trial.remaining
         solver(problem, budget, rng)
-        if not restarts or trial.remaining in (budget, 0):
+        if not restarts or trial.remaining in (budget, 0) or trial.refusal:
             return
         trial.restart()
 
 
 def _with_our_reason(error: BaseException) -> BaseException:
     """A library may hide an error of ours, which says what to do, behind one of its own."""
+    if type(error).__name__ == "BdbQuit" and multiprocessing.parent_process() is not None:
+        return ClusteringError(
+            "The solver has reached a breakpoint, but a worker process has no keyboard. For the "
+            'debugger, play the trial in Python itself, as in: python -c "import coco_clustering '
+            "as cc; cc.score('my_solver.py:solve')\""
+        )
     cause: BaseException | None = error
     for _ in range(100):  # a chain may be a circle
         if cause is None or isinstance(cause, ClusteringError):

@@ -8,6 +8,7 @@ the trial begins, and sends the trial when it has ended. A worker ends when its 
 """
 
 import math
+import multiprocessing
 import os
 import signal
 import sys
@@ -29,6 +30,7 @@ from coco_clustering.processes import (
     guard,
     ignoring_ctrl_c,
     kill_descendants,
+    with_usual_ctrl_c,
 )
 
 _ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "BLIS")}
@@ -135,7 +137,7 @@ class _Worker:
     def take(self, task: Task, timeout: float | None, watch: Callable[[int], None]) -> None:
         if self.process is None or not self.process.is_alive():
             self.kill()
-            self.process, self.pipe = _start(_work)
+            self.process, self.pipe = _start(partial(_work, sys.path))
             watch(self.process.pid)
         self.task, self._timeout = task, timeout or math.inf
         self._running, self._unsent = None, True
@@ -255,14 +257,35 @@ def _ctrl_c_held_back() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _work(pipe: Any) -> None:
+def _work(path: list[str], pipe: Any) -> None:
+    _become_a_plain_process(path)
     with suppress(EOFError, OSError):  # the parent has no more work, or has gone
         while True:
             task = pipe.recv()
-            # Import the solver before the timeout starts to count. If the import fails,
-            # `run_trial` tries it again, and records the error as the trial's failure.
-            with suppress(Exception), task.recipe.solver.in_use():
-                task.recipe.solver.load()
-            pipe.send(None)
-            pipe.send(run_trial(task))
+            try:
+                with with_usual_ctrl_c():
+                    trial = _play(task, pipe)
+            except KeyboardInterrupt:  # if it came from the terminal, the parent has stopped too
+                trial = lost_trial(task, "The trial was stopped by a KeyboardInterrupt.")
+            for stream in (sys.stdout, sys.stderr):  # else a later kill loses what it has printed
+                with suppress(AttributeError, OSError, ValueError):
+                    stream.flush()
+            pipe.send(trial)
     end_in_spite_of_threads(0)
+
+
+def _play(task: Task, pipe: Any) -> Played:
+    # Import the solver before the timeout starts to count. If the import fails, `run_trial` tries
+    # it again, and records the error as the trial's failure.
+    with suppress(Exception), task.recipe.solver.in_use():
+        task.recipe.solver.load()
+    pipe.send(None)
+    return run_trial(task)
+
+
+def _become_a_plain_process(path: list[str]) -> None:
+    """Undo what loky and multiprocessing have set up for a child, and a solver would trip over."""
+    multiprocessing.set_start_method(None, force=True)  # it is "loky", which only loky knows
+    sys.path[:] = path  # in which "" was replaced by a folder that the parent may have left since
+    # The original standard input is closed, and an empty one has taken its place.
+    sys.__stdin__ = sys.stdin  # type: ignore[misc, assignment]

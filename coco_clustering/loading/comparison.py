@@ -120,14 +120,14 @@ class Comparison:
         """The common budget, at which the solvers are compared: the cut, or else their smallest.
 
         A solver that is ranked apart, or not at all, does not shorten it for the others. But if all
-        of the user's solvers have failed trials, the baselines do not set it alone.
+        of the user's solvers are set aside, the baselines do not set it alone.
         """
         if self.cut is not None:
             return self.cut.simplified(self.problems)
-        complete = [solver for solver in self.solvers if not solver.failures]
-        competing = [solver for solver in complete if solver.black_box] or complete or self.solvers
-        if all(solver.baseline for solver in complete):
-            competing = [*competing, *(solver for solver in self.solvers if solver.failures)]
+        ranked = [solver for solver in self.solvers if not solver.is_set_aside]
+        competing = [solver for solver in ranked if solver.black_box] or ranked or self.solvers
+        if all(solver.baseline for solver in ranked):
+            competing = [*competing, *(solver for solver in self.solvers if solver.is_set_aside)]
         smallest = Budget.smallest(solver.budget for solver in competing)
         if not smallest.is_limited:  # every observed trial reached the final target
             return Budget(self.longest, is_rough=True)
@@ -148,7 +148,11 @@ class Comparison:
         """
         solver = next(solver for solver in self.solvers if solver.name == name)
         recorded = [r.budget for r in solver.records if r.key == spec.key and r.budget is not None]
-        return min(max(recorded, default=solver.budget.on(spec)), (self.cut or Budget()).on(spec))
+        allowed = min(
+            max(recorded, default=solver.budget.on(spec)), (self.cut or Budget()).on(spec)
+        )
+        # A repeater cannot stop a trial that passes its budget.
+        return max([allowed, *(run.evaluations for run in solver.runs_on(spec))])
 
     def classes_of(self, spec: ProblemSpec) -> list[Classes]:
         """Each version of the dataset's known classes that a result folder holds."""
@@ -163,7 +167,7 @@ class Comparison:
 
     def can_be_tested(self, solver: SolverTrials) -> bool:
         """Whether it can be compared fairly with others at the common budget."""
-        return not solver.failures and not self.falls_short(solver)
+        return not solver.is_set_aside and not self.falls_short(solver)
 
     @property
     def by_dataset(self) -> list[list[ProblemSpec]]:

@@ -1,6 +1,7 @@
 """One solver's trials, from one result folder or several."""
 
 import json
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -11,8 +12,9 @@ from coco_clustering.loading import observed_budgets, repeater, sameness
 from coco_clustering.loading.budget import Budget
 from coco_clustering.loading.finding import Source
 from coco_clustering.loading.runs import Run
+from coco_clustering.logs import wrong_region
 from coco_clustering.logs.records import Trial, TrialRecord
-from coco_clustering.problems.specs import Key, ProblemSpec
+from coco_clustering.problems.specs import Dataset, Key, ProblemSpec
 
 DIFFER = " (the copies differ)"
 
@@ -29,6 +31,10 @@ class SolverTrials:
     budget: Budget  # the smallest that was recorded or inferred, whatever is selected later
     limit: Budget  # the same, without the budget that is inferred for a solver that stops by itself
     repeater_budget: Budget | None  # that its script gave to cocoex's ExperimentRepeater
+    # Stopping an experiment interrupts one trial. More than one means that its trials end so, as
+    # when a C program crashes. They then count as failed.
+    is_often_interrupted: bool = False
+    astray_on: tuple[Dataset, ...] = ()  # where it searched near the origin, and not in the box
     baseline: str | None = None  # its name among the shipped results
     is_relabelled: bool = False  # whether its name is the user's label, which may hold math
     is_lowered: bool = False  # whether `budget` is less, because the repeater made too few trials
@@ -38,8 +44,14 @@ class SolverTrials:
         kept: dict[tuple[Key, int, str, str], tuple[Source, Trial]] = {}
         copies: dict[tuple[str, str], list[str]] = defaultdict(list)
         described = []
+        records = (trial.record for source in sources for trial in source.trials)
+        is_often_interrupted = len({r.identity for r in records if r.status == "interrupted"}) > 1
         for source in sources:
-            tried = {t.record.key for t in source.trials if t.record.status != "interrupted"}
+            tried = {
+                trial.record.key
+                for trial in source.trials
+                if trial.record.status != "interrupted" or is_often_interrupted
+            }
             described += [(str(source.place), p) for p in source.suite.problems if p.key in tried]
             # A trial's identity is unique only among the trials of one solver and its settings.
             first_alike = next(
@@ -71,9 +83,20 @@ class SolverTrials:
                 unfinished.append(r)
         distinct = {key: _without_repeats(found) for key, found in runs.items()}
         repeats = {key: len(runs[key]) - len(distinct[key]) for key in runs}
-        budgets = _budgets(sources)
+        budget, limit, repeater_budget = _budgets(sources)
         return cls(
-            name, tuple(sources), specs, distinct, unfinished, dict(copies), repeats, *budgets
+            name,
+            tuple(sources),
+            specs,
+            distinct,
+            unfinished,
+            dict(copies),
+            repeats,
+            budget=budget,
+            limit=limit,
+            repeater_budget=repeater_budget,
+            is_often_interrupted=is_often_interrupted,
+            astray_on=_astray_on(sources, distinct),
         )
 
     def reduced(self, problems: Sequence[ProblemSpec], cut: Budget | None) -> "SolverTrials":
@@ -83,6 +106,7 @@ class SolverTrials:
         """
         specs = {spec.key: spec for spec in problems}
         runs = {key: self.runs[key] for key in specs if key in self.runs}
+        astray_on = _astray_on(self.sources, runs)  # before a cut, which does not move a best x
         if cut is not None:
             for key in runs:
                 budget = int(cut.on(specs[key]))
@@ -93,7 +117,9 @@ class SolverTrials:
                 runs[key] = [run.cut(budget) for run in runs[key]]
         unfinished = [record for record in self.unfinished if record.key in specs]
         own = self.budget if cut is None else self.limit
-        reduced = replace(self, specs=specs, runs=runs, unfinished=unfinished, budget=own)
+        reduced = replace(
+            self, specs=specs, runs=runs, unfinished=unfinished, budget=own, astray_on=astray_on
+        )
         if self.repeater_budget is None:
             return reduced
         allowed = Budget.smallest([own, cut or own])
@@ -104,11 +130,12 @@ class SolverTrials:
         """With a repeater's trials joined into runs of this budget, or of its own if less."""
         if self.repeater_budget is None:
             return self
-        budget = Budget.smallest([budget, self.budget])
-        runs = {
-            key: repeater.joined(trials, budget.on(self.specs[key]))
-            for key, trials in self.runs.items()
-        }
+        runs = {}
+        for key, trials in self.runs.items():
+            own, wanted = self.budget.on(self.specs[key]), budget.on(self.specs[key])
+            runs[key] = repeater.joined(trials, min(own, wanted))
+            if own < wanted < math.inf:  # a repeater cannot stop a trial that passes its budget
+                runs[key] = [run.cut(max(1, int(own))) for run in runs[key]]
         return replace(self, runs=runs)
 
     def runs_on(self, spec: ProblemSpec) -> list[Run]:
@@ -133,7 +160,16 @@ class SolverTrials:
 
     @property
     def failures(self) -> list[TrialRecord]:
-        return [record for record in self.unfinished if record.status == "failed"]
+        return [r for r in self.unfinished if r.status == "failed" or self.is_often_interrupted]
+
+    @property
+    def is_set_aside(self) -> bool:
+        """Whether it is neither ranked nor tested."""
+        return bool(self.failures or self.astray_on)
+
+    def marked(self, name: str) -> str:
+        """`name` is what it is called in some place."""
+        return marked(name, self.black_box, bool(self.failures), bool(self.astray_on))
 
     def failed(self, spec: ProblemSpec) -> int:
         return sum(record.key == spec.key for record in self.failures)
@@ -159,7 +195,7 @@ class SolverTrials:
 
     @property
     def label(self) -> str:
-        return marked(self.name, self.black_box, len(self.failures))
+        return self.marked(self.name)
 
     @property
     def has_math(self) -> bool:
@@ -191,6 +227,15 @@ def _budgets(sources: Sequence[Source]) -> tuple[Budget, Budget, Budget | None]:
     )
 
 
+def _astray_on(sources: Sequence[Source], runs: dict[Key, list[Run]]) -> tuple[Dataset, ...]:
+    record = sources[0].manifest.experiment
+    if record is not None and record.names_a_built_in:  # which takes its region from the problem
+        return ()
+    every = (run for on_a_problem in runs.values() for run in on_a_problem)
+    signs = [(run.spec, wrong_region.huddles(run.spec, run.trial.record)) for run in every]
+    return tuple(wrong_region.datasets_with(signs))
+
+
 def are_of_both_kinds(solvers: Iterable[SolverTrials]) -> bool:
     """Whether some are black-box, and some read the data."""
     return len({solver.black_box for solver in solvers}) > 1
@@ -218,13 +263,15 @@ def _without_repeats(runs: list[Run]) -> list[Run]:
     return list(first.values())
 
 
-def marked(name: str, black_box: bool, failed: int = 0) -> str:
+def marked(name: str, black_box: bool, has_failed: bool = False, is_astray: bool = False) -> str:
     """A solver's name, with the marks that go wherever it is shown."""
     marks = []
     if not black_box:
         marks.append("not black-box")
-    if failed:
+    if has_failed:
         marks.append("incomplete")
+    if is_astray:
+        marks.append("wrong region")
     return f"{name} [{', '.join(marks)}]" if marks else name
 
 

@@ -119,16 +119,16 @@ class Improvements:
     """In place of a `TrialLog` whose rows nobody would read. It keeps only each new best f."""
 
     due = sys.maxsize
-    best_x = None
 
     def __init__(self) -> None:
         self.best_f = math.inf
+        self.best_x: Floats | None = None
         self._counts: list[int] = []
         self._values: list[float] = []
 
     def evaluate(self, n: int, x: Floats, f: float) -> None:
         if f < self.best_f:
-            self.best_f = f
+            self.best_f, self.best_x = f, x.copy()
             self._counts.append(n)
             self._values.append(f)
 

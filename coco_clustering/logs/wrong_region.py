@@ -1,34 +1,55 @@
 """Recognising a solver that searched a box of its own, such as bbob's, and not the problem's."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 import numpy as np
 
 from coco_clustering.errors import warn
-from coco_clustering.logs.records import Trial
+from coco_clustering.logs.records import Trial, TrialRecord
 from coco_clustering.logs.rows import NAN_STAND_IN
 from coco_clustering.problems.criteria import SQUARES
 from coco_clustering.problems.specs import Dataset, ProblemSpec
 
-# So many rows of the .tdat file span 20 evaluations. A trial with fewer has hardly searched.
-_EARLY_ROWS = 15
+# A trial with fewer evaluations has hardly searched. The .tdat file has so many rows for them.
+_EARLY_EVALUATIONS, _EARLY_ROWS = 20, 15
 # A solver that came within twice f* has found the data, wherever they lie and wherever it began.
 _SMALL_GAP = 1
 
 
-def searched_elsewhere(spec: ProblemSpec, trial: Trial) -> bool:
-    """Its best centres huddle at the origin, short of the data, or it began far outside the box."""
-    rows = trial.rows["tdat"].split("\n", _EARLY_ROWS + 1)[1:-1]
-    best_x, best_f = trial.record.best_x, trial.record.best_f
-    if len(rows) < _EARLY_ROWS or best_x is None or best_f is None or spec.gap(best_f) < _SMALL_GAP:
+def huddles(spec: ProblemSpec, record: TrialRecord) -> bool:
+    """Whether a trial's best centres huddle at the origin, short of the data."""
+    if record.best_x is None or not _is_telling(spec, record):
         return False
-    near_origin, worst_in_box = _limits(spec.dataset)
+    near_origin, _ = _limits(spec.dataset)
     # The zero vector itself is no evidence: COCO's examples evaluate it before they start.
-    if 0 < max(map(abs, best_x)) < near_origin:
+    return 0 < max(map(abs, record.best_x)) < near_origin
+
+
+def searched_elsewhere(spec: ProblemSpec, trial: Trial) -> bool:
+    """It huddles, or it began far outside the box. The second may be a large step, on purpose."""
+    if huddles(spec, trial.record):
         return True
+    rows = trial.rows["tdat"].split("\n", _EARLY_ROWS + 1)[1:-1]
+    if len(rows) < _EARLY_ROWS or not _is_telling(spec, trial.record):
+        return False
+    _, worst_in_box = _limits(spec.dataset)
     far = sum(worst_in_box < float(row.split(" ", 4)[3]) < NAN_STAND_IN for row in rows)
     return 2 * far > len(rows)
+
+
+def datasets_with(signs: Sequence[tuple[ProblemSpec, bool]]) -> list[Dataset]:
+    """Those on which more than a third of the trials show a sign. `signs` has a pair for each."""
+    trials = Counter(spec.dataset for spec, _ in signs)
+    showing = Counter(spec.dataset for spec, shows in signs if shows)
+    return [dataset for dataset in showing if 3 * showing[dataset] > trials[dataset]]
+
+
+def _is_telling(spec: ProblemSpec, record: TrialRecord) -> bool:
+    if record.evaluations < _EARLY_EVALUATIONS or record.best_f is None:
+        return False
+    return spec.gap(record.best_f) >= _SMALL_GAP
 
 
 def message(who: str, datasets: Iterable[Dataset]) -> str:

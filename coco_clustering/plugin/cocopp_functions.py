@@ -16,7 +16,6 @@ from coco_clustering.loading.solver_trials import (
     require_same_problems,
 )
 from coco_clustering.logs import layout, own_files
-from coco_clustering.logs.reading import read_apart
 from coco_clustering.plugin import cocopp_arguments, cocopp_data, cocopp_pipeline, cocopp_settings
 from coco_clustering.plugin.cocopp_arguments import Arguments, placed, words
 from coco_clustering.reporting.notes import notes_on_each
@@ -41,12 +40,11 @@ def _unless_trials_failed(genuine: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(genuine)
     def read_info(data_sets: Any, info: str, *others: Any, **keywords: Any) -> Any:
         folder = Path(info).parent
-        if (folder / layout.MANIFEST).is_file() and any(
-            trial.record.status == "failed" for trial in read_apart(folder, own_files.FAILED)
-        ):
+        # An interrupted trial counts as failed if the solver has another, in any of its folders.
+        if (folder / layout.MANIFEST).is_file() and own_files.find(folder, own_files.FAILED):
             raise InputError(
-                f"{folder} has failed trials, which this function would overlook. Call "
-                "cocopp.load or cocopp.main, and not one that was imported before register()."
+                f"{folder} has failed or interrupted trials, which this function would overlook. "
+                "Call cocopp.load or cocopp.main, and not one that was imported before register()."
             )
         return genuine(data_sets, info, *others, **keywords)
 

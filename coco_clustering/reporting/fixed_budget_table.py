@@ -8,7 +8,7 @@ from coco_clustering.analysis.fixed_budget import STATISTICS, least_possible
 from coco_clustering.analysis.study import Study
 from coco_clustering.loading.solver_trials import SolverTrials, are_of_both_kinds
 from coco_clustering.problems.specs import ProblemSpec
-from coco_clustering.reporting.runtime_tables import on_reading_gaps
+from coco_clustering.reporting.runtime_tables import marks_of_those_set_aside, on_reading_gaps
 from coco_clustering.reporting.tables import Cell, Names, Table, rows
 from coco_clustering.wording import number
 
@@ -144,8 +144,8 @@ class FixedBudget:
                 sentences.append(
                     "Solvers that read the data compete for that only with each other."
                 )
-            if any(solver.failures for solver in solvers):
-                sentences.append("A solver marked [incomplete] does not compete.")
+            if marks := marks_of_those_set_aside(solvers):
+                sentences.append(f"A solver marked {marks} does not compete.")
         if self._study.is_read_between_rows:
             sentences.append("A value marked ≈ may be a little smaller than shown.")
             if self._contests():

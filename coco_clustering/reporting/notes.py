@@ -120,13 +120,15 @@ def _on_doubts(comparison: Comparison) -> Iterator[Note]:
 
 def _on_trials(comparison: Comparison, solver: SolverTrials) -> Iterator[Note]:
     name, problems = solver.name, comparison.problems
-    astray = []
-    for specs in comparison.by_dataset if not solver.is_built_in else ():
-        runs = [run for spec in specs for run in solver.runs_on(spec)]
-        if 3 * sum(wrong_region.searched_elsewhere(r.spec, r.trial) for r in runs) > len(runs):
-            astray.append(specs[0].dataset)
-    if astray:
-        yield Note(Weight.MEANINGLESS, wrong_region.message(name, astray))
+    if solver.astray_on:
+        text = wrong_region.message(name, solver.astray_on)
+        yield Note(Weight.MEANINGLESS, f"{text} It is not ranked or tested.")
+    elif not solver.is_built_in:
+        signs = [
+            (r.spec, wrong_region.searched_elsewhere(r.spec, r.trial)) for r in solver.all_runs
+        ]
+        if began_far_away := wrong_region.datasets_with(signs):
+            yield Note(Weight.MEANINGLESS, wrong_region.message(name, began_far_away))
     if not all(Triggers(**s.manifest.triggers).see_every_target for s in solver.sources):
         text = (
             f"{name} was logged with target triggers that skip some of BBOB's targets, so its "
@@ -138,6 +140,11 @@ def _on_trials(comparison: Comparison, solver: SolverTrials) -> Iterator[Note]:
             f"{name} is incomplete: {len(failures)} trial(s) failed. It is not ranked or tested, "
             f"and has no ERT or mean on those problems. {_reasons(solver)}"
         )
+        if any(record.status == "interrupted" for record in failures):
+            text += (
+                " Stopping an experiment interrupts only one trial, so several count as failed, "
+                "like crashes. Mend the solver and run it again, or leave those problems out."
+            )
         yield Note(Weight.LACKING, text)
     if beaten := [s for s in problems if any(s.beaten_by(r.best_f) for r in solver.runs_on(s))]:
         yield Note(

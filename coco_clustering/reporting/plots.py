@@ -102,8 +102,8 @@ class Plots:
         data = self._study.mean_ranks
         if len(data) < 2:
             raise InputError(
-                "This plot takes two or more solvers of one kind, black-box or not, that have no "
-                "failed trials and had the whole common budget."
+                "This plot takes two or more solvers of one kind, black-box or not, that are "
+                "ranked and had the whole common budget."
             )
         test, p = data["test"].iloc[0], data["p"].iloc[0]
         outcome = test if test == friedman.NOT_TESTED else f"{test}: {p_value(p)}"

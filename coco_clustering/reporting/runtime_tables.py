@@ -49,7 +49,7 @@ def ranking_table(study: Study, names: Names) -> Table:
     if has_intervals:
         header.append("95% interval")
     header.append(f"Solved at {comparison.budget}")
-    shown = [[*header, "Solved at its budget", "Budget"]]
+    shown = [[*header, "Solved in the end", "Budget"]]
     for row in data.to_dict("records"):
         has_rivals = (data["rank"].notna() & (data["black_box"] == row["black_box"])).sum() > 1
         interval = Cell(_interval(row["low"], row["high"]), row["low"])
@@ -220,8 +220,17 @@ def ert_legend(solvers: Sequence[SolverTrials], names: Names, reference: str) ->
     if are_of_both_kinds(solvers):
         text += " Solvers that read the data compete for that only with each other."
     if any(solver.failures for solver in solvers):
-        text += (
-            " A solver gets no ERT on a problem where its trials failed. A solver marked "
-            "[incomplete] takes part in no test, and gets no star."
-        )
+        text += " A solver gets no ERT on a problem where its trials failed."
+    if marks := marks_of_those_set_aside(solvers):
+        text += f" A solver marked {marks} takes part in no test, and gets no star."
     return text
+
+
+def marks_of_those_set_aside(solvers: Sequence[SolverTrials]) -> str:
+    """Such as "[incomplete]". Empty if no solver is set aside."""
+    marks = []
+    if any(solver.failures for solver in solvers):
+        marks.append("[incomplete]")
+    if any(solver.astray_on for solver in solvers):
+        marks.append("[wrong region]")
+    return " or ".join(marks)

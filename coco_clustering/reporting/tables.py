@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from coco_clustering.loading import baselines
-from coco_clustering.loading.solver_trials import SolverTrials, marked
+from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.problems.specs import ProblemSpec
 from coco_clustering.reporting.labels import unicode_math
 from coco_clustering.wording import number
@@ -52,7 +52,7 @@ class Name(str):
         names = {}
         for position, solver in enumerate(solvers):
             text = (renamed or {}).get(solver.name, solver.name)
-            name = names[solver.name] = cls(marked(text, solver.black_box, len(solver.failures)))
+            name = names[solver.name] = cls(solver.marked(text))
             name.position, name.is_math = position, solver.has_math
         return names
 

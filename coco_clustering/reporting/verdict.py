@@ -62,8 +62,7 @@ def verdict(study: Study, names: Names, reference: str | None = None) -> list[Fi
     """`reference` is the solver that the user named, if any."""
     subject = subject_of(study, reference)
     if subject is None:
-        text = "No solver is ranked or tested, because each has failed trials."
-        return [Finding("Failed trials", text)]
+        return _on_those_set_aside(study, names)
     writer = _Writer(study, subject, names)
     findings = [Finding("", writer.opening())]
     if subject.rivals:
@@ -71,10 +70,21 @@ def verdict(study: Study, names: Names, reference: str | None = None) -> list[Fi
         findings.append(Finding("Final quality", writer.answer(_QUALITY)))
     else:
         findings.append(Finding("Speed", writer.alone()))
-    if failed := [names[solver.name] for solver in study.comparison.solvers if solver.failures]:
+    return _on_those_set_aside(study, names) + findings
+
+
+def _on_those_set_aside(study: Study, names: Names) -> list[Finding]:
+    solvers, findings = study.comparison.solvers, []
+    if failed := [names[solver.name] for solver in solvers if solver.failures]:
         verbs = "has failed trials, so it is" if len(failed) == 1 else "have failed trials, and are"
-        text = f"{joined(failed)} {verbs} not ranked or tested."
-        findings.insert(0, Finding("Failed trials", text))
+        findings.append(Finding("Failed trials", f"{joined(failed)} {verbs} not ranked or tested."))
+    if astray := [names[solver.name] for solver in solvers if solver.astray_on]:
+        verb = "is" if len(astray) == 1 else "are"
+        text = (
+            f"{joined(astray)} ended near the origin, short of the data, as after a search of "
+            f"bbob's [-5, 5], and {verb} not ranked or tested."
+        )
+        findings.append(Finding("Wrong region", text))
     return findings
 
 

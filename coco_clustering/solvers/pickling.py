@@ -2,10 +2,12 @@
 
 import inspect
 import io
+import pickle
 import random
 import sys
 import textwrap
 from contextlib import suppress
+from functools import lru_cache
 from tokenize import TokenError
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
@@ -15,10 +17,14 @@ import numpy as np
 
 from coco_clustering.files import digest
 from coco_clustering.logs.checksums import UNKNOWN
-from coco_clustering.solvers.user_modules import imports_of, is_users
+from coco_clustering.solvers import surroundings
+from coco_clustering.solvers.surroundings import Entry
+from coco_clustering.solvers.user_modules import Files, imports_of, is_users
 
 _CLASS_ID_LENGTH = 32  # cloudpickle gives each class of the user's a random id
 _NO_BEHAVIOUR = ("__doc__", "__firstlineno__")  # among a class's attributes
+_CACHED = type(lru_cache(print))  # of a function under @cache or @lru_cache
+_OF_PROCESSES = {"multiprocessing", "concurrent"}
 
 
 class Summary(NamedTuple):
@@ -26,11 +32,28 @@ class Summary(NamedTuple):
     modules: set[str]  # that it refers to
 
 
-def pickled(function: object, home: str) -> bytes:
-    """With the code of `home`, its module, if that is the user's. A worker may lack the file."""
+def pickled(function: object, home: str, modules: set[str], files: Files) -> bytes:
+    """With the code of `home`, its module, if that is the user's. A worker may lack the file.
+
+    `modules` are those that it refers to, and `files` those of the user's that it loads.
+    """
     buffer = io.BytesIO()
-    _dump(_Pickler(buffer), function, home)
+    pickler = _Pickler(buffer)
+    _dump(pickler, function, home)
+    entries = surroundings.of_modules(home, modules, files)
+    # Processes that it starts itself are sent its functions by name, so they need those names.
+    if {name.partition(".")[0] for name in modules} & _OF_PROCESSES:
+        entries += [Entry(home, name, part) for name, part in pickler.named_in_home.items()]
+    _dump(pickler, (entries, getattr(sys.modules["__main__"], "__file__", None)), home)
     return buffer.getvalue()
+
+
+def loaded(content: bytes) -> Any:
+    """In a worker: the callable that was `pickled`, in its surroundings."""
+    unpickler = pickle.Unpickler(io.BytesIO(content))
+    function = unpickler.load()
+    surroundings.restore(*unpickler.load())
+    return function
 
 
 def summary(function: object, home: str) -> Summary:
@@ -45,6 +68,7 @@ def summary(function: object, home: str) -> Summary:
 
 
 def _dump(pickler: "_Pickler", function: object, home: str) -> None:
+    pickler.home = home
     register = is_users(home) and home not in cloudpickle.list_registry_pickle_by_value()
     if register:
         cloudpickle.register_pickle_by_value(sys.modules[home])
@@ -59,13 +83,36 @@ def _global_generator(number: int) -> object:
     return (np.random.rand.__self__, random.random.__self__)[number]  # type: ignore[attr-defined]
 
 
+def _cached(function: FunctionType, parameters: dict[str, Any]) -> object:
+    return lru_cache(**parameters)(function)
+
+
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-    def reducer_override(self, part: object) -> Any:
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file)
+        self.home = ""  # the callable's module
+        self.named_in_home: dict[str, object] = {}  # the functions and classes that were written
+
+    def reducer_override(self, part: Any) -> Any:
         # After `from random import gauss`, a copy of the generator would not get the trial's seed.
         for number in (0, 1):
             if part is _global_generator(number):
                 return _global_generator, (number,)
+        if isinstance(part, FunctionType | type):
+            if part.__module__ == self.home and part.__qualname__.isidentifier():
+                self.named_in_home[part.__qualname__] = part
+        elif callable(part) and getattr(part, "__module__", None) in self._sent_as_code():
+            # cloudpickle would write only the name of these, which a worker may not find.
+            if isinstance(part, _CACHED):
+                return _cached, (part.__wrapped__, part.cache_parameters())
+            if part.__module__ == "__main__" and isinstance(name := part.__reduce_ex__(4), str):
+                raise pickle.PicklingError(
+                    f"they would not find {name}, as they do not run the script"
+                )
         return super().reducer_override(part)
+
+    def _sent_as_code(self) -> set[str]:
+        return {"__main__", *cloudpickle.list_registry_pickle_by_value()}
 
 
 class _SteadyPickler(_Pickler):

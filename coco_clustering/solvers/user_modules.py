@@ -2,6 +2,8 @@
 
 import ast
 import importlib._bootstrap
+import multiprocessing
+import os
 import sys
 import sysconfig
 import threading
@@ -18,7 +20,7 @@ from typing import Any, NamedTuple
 
 from coco_clustering.files import digest
 
-SOLVER_FILE = "_solver_file"  # the name of the module that a solver's file becomes
+SOLVER_FILE = "_solver_file"  # the module that a solver's file becomes, whatever its own name
 _NEVER_THE_USERS = {*sys.stdlib_module_names, "coco_clustering", "__main__", "__mp_main__"}
 _of_libraries: set[str] = set()  # names of modules that need no second look, which saves time
 _swapping = threading.RLock()  # sys.modules belongs to the process, so its threads take turns
@@ -37,13 +39,17 @@ class UserModules:
 
     A solver that is named by text has a `folder`, and modules of its own. They are in `sys.modules`
     only while it is in use. So it imports its files as they are now, whatever this process or
-    another solver has imported. A callable has no folder, and shares the process's modules.
+    another solver has imported. It also has a start method for multiprocessing and a working folder
+    of its own, since its files may set those when they are imported. A callable has no folder, and
+    shares all that with the process.
     """
 
     def __init__(self, folder: Path | None, token: str | None = None) -> None:
         self.folder, self._token = folder, token or token_hex(8)
         self.files: Files = {}
         self.loaded: dict[str, ModuleType] = {}
+        self._start_method: str | None = None
+        self._working_folder: str | None = None  # if the solver has changed it
 
     def __reduce__(self) -> tuple[object, ...]:
         """A worker gets a copy of the solver with each trial. The copies share their modules."""
@@ -59,7 +65,7 @@ class UserModules:
             finally:
                 new = {name: sys.modules[name] for name in set(sys.modules) - before}
                 self.loaded |= {name: module for name, module in new.items() if is_users(name)}
-                self.files.update(_files_of(new.keys() - {SOLVER_FILE}))
+                self.files.update(_files_of(new))
                 # The running script, or another solver, may have loaded these already.
                 self.loaded |= {name: sys.modules[name] for name in by_name if is_users(name)}
                 self.files.update(with_their_imports(by_name))
@@ -69,7 +75,7 @@ class UserModules:
         if self.folder is None:
             yield
             return
-        with _swapping:
+        with _swapping, self._with_own_settings():
             others = _take_out()
             sys.modules.update(self.loaded)
             sys.path.insert(0, str(self.folder))
@@ -80,6 +86,19 @@ class UserModules:
                     sys.path.remove(str(self.folder))
                 self.loaded |= _take_out()
                 sys.modules.update(others)
+
+    @contextmanager
+    def _with_own_settings(self) -> Iterator[None]:
+        method, folder = multiprocessing.get_start_method(allow_none=True), os.getcwd()
+        multiprocessing.set_start_method(self._start_method, force=True)
+        os.chdir(self._working_folder or folder)
+        try:
+            yield
+        finally:
+            self._start_method = multiprocessing.get_start_method(allow_none=True)
+            self._working_folder = None if os.getcwd() == folder else os.getcwd()
+            multiprocessing.set_start_method(method, force=True)
+            os.chdir(folder)
 
 
 @contextmanager
@@ -149,6 +168,8 @@ def is_users(name: str) -> bool:
 def _files_of(names: Iterable[str]) -> Files:
     files = {}
     for name in filter(is_users, names):
+        if sys.modules[name] is sys.modules.get(SOLVER_FILE):
+            continue  # which runs as it was when the run began, and not as it is on disk
         path = Path(_file_of(name)).absolute()
         depth = len(name.split(".")) + (path.name == "__init__.py")
         if path.is_file():

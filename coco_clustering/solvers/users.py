@@ -3,13 +3,13 @@
 import inspect
 import linecache
 import numbers
-import pickle
 import sys
 import textwrap
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property, partial, reduce
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -99,7 +99,7 @@ class CallableSolver(PythonSolver):
 
     def load(self) -> Function:
         """In a worker, a fresh copy for each trial."""
-        function = pickle.loads(self._pickled) if self._function is None else self._function
+        function = pickling.loaded(self._pickled) if self._function is None else self._function
         return function  # type: ignore[no-any-return]
 
     @contextmanager
@@ -161,13 +161,14 @@ class CallableSolver(PythonSolver):
 
     def __getstate__(self) -> dict[str, Any]:
         if not self._pickled:
+            modules, files = self.libraries(), self._files()
             try:
                 with self.in_use():
-                    self._pickled = pickling.pickled(self._function, self._home)
+                    self._pickled = pickling.pickled(self._function, self._home, modules, files)
             except Exception as error:
                 raise InputError(
                     f"The solver {self.name!r} cannot be sent to other processes: {error}. "
-                    "Create that object inside the solver, or use one job."
+                    "Create that object inside the solver, or in a module, or use one job."
                 ) from None
         return {**vars(self), "_function": None}
 
@@ -214,15 +215,27 @@ class FileSolver(PythonSolver):
 
     def load(self) -> Function:
         if SOLVER_FILE not in sys.modules:
-            module = sys.modules[SOLVER_FILE] = ModuleType(SOLVER_FILE)
+            name = self._module_name()
+            module = sys.modules[SOLVER_FILE] = sys.modules[name] = ModuleType(name)
             module.__file__ = str(self._path)
             linecache.checkcache(module.__file__)
             try:
                 exec(compile(self._source, self._path, "exec"), vars(module))
             except (Exception, SystemExit) as error:
-                del sys.modules[SOLVER_FILE]
+                for each in {SOLVER_FILE, name}:
+                    del sys.modules[each]
                 raise InputError(f"Cannot load {self._path}: {error!r}.") from None
         return _member(sys.modules[SOLVER_FILE], self.name)
+
+    def _module_name(self) -> str:
+        """Its own, so that processes which the solver starts can import its functions.
+
+        But a file such as cma.py must not take the place of a library that is loaded or built in.
+        """
+        stem = self._path.stem
+        is_taken = stem in sys.modules or stem in sys.stdlib_module_names
+        spec = None if is_taken or "." in stem else find_spec(stem)
+        return stem if spec and spec.origin == str(self._path) else SOLVER_FILE
 
     def checksums(self) -> Checksums:
         named = digest(f"{self._path.stem}:{self.name}")  # as for `module:function`
