@@ -7,14 +7,16 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from coco_clustering.authoring.cells import is_number
+from coco_clustering.authoring.cells import is_number, unit_of
 from coco_clustering.authoring.choices import Choices
 from coco_clustering.authoring.columns import (
     AS_CLASSES,
     bad_value,
     declared_columns,
+    written,
 )
 from coco_clustering.authoring.limits import LARGEST_VALUE, check_size
+from coco_clustering.authoring.questions import Answer, Question
 from coco_clustering.authoring.readings import Reading
 from coco_clustering.authoring.summary_rows import FEW
 from coco_clustering.authoring.summary_words import labels_among
@@ -39,6 +41,7 @@ def read_array(
                 notes.append(f"column {name!r} holds labels and is left out.{advice}")
             else:
                 used.append(c)
+        _ask_about_units(given, labels, used, names, class_column)
     check_size(len(given), len(used))
     selected = _columns(given, used)
     try:
@@ -65,6 +68,18 @@ def read_array(
         class_cells = _columns(given, [class_column])
     numbers = range(1, len(points) + 1)
     return Reading(points, names, used, class_column, class_cells, marks, last_rows, numbers)
+
+
+def _ask_about_units(
+    table: Any, labels: Sequence[str], used: list[int], names: list[str], class_column: int | None
+) -> None:
+    for c, name in enumerate(names):
+        if name in labels and c != class_column:
+            texts = (str(value).strip() for value in table.iloc[:1000, c].dropna())
+            if unit := unit_of(texts):
+                doubt = f"the numbers in column {name!r} are text, with {unit!r}. Convert them"
+                answer = Answer("To leave that column out", {"columns": written(used, names)})
+                raise Question(doubt, [answer])
 
 
 def _holds_the_classes(table: Any, position: int, classes: Any) -> bool:

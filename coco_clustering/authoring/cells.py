@@ -14,6 +14,7 @@ Row = tuple[int, list[str]]  # its line in the file, and its cells
 COMMENT = re.compile(r" *(#+|%+|//)( |$)")  # "#1" may be a label, and "#N/A" is a missing value
 _GAP = re.compile(r"(?i)[-+]?nan|n/?a|null|none|#[a-z/0]+[!?]?|[-–?.]|")
 _INFINITE = re.compile(r"(?i)[-+]?(inf(inity)?|∞)")
+_UNIT = re.compile(r"[$€£¥₹]|(%|‰|°[CF]?|(?<=\d) [^\W\d]{1,4})$")
 _GROUPS = "'’ \u00a0\u202f"
 
 
@@ -43,6 +44,22 @@ def is_missing(cell: str) -> bool:
 
 def is_number(cell: str) -> bool:
     return bool(_NUMBER["."](cell) or _NUMBER[","](cell))
+
+
+def unit_of(column: Iterable[str]) -> str | None:
+    """The one sign or unit with which all its numbers are written, as in 2.5%, $1,234 or 12 kg."""
+    units = set()
+    for cell in column:
+        if not is_missing(cell):
+            found = _UNIT.search(cell)
+            if found is None or not is_number(without_unit(cell, found[0].strip())):
+                return None
+            units.add(found[0].strip())
+    return units.pop() if len(units) == 1 else None
+
+
+def without_unit(cell: str, unit: str) -> str:
+    return cell if is_missing(cell) else cell.replace(unit, "", 1).strip()
 
 
 def to_float(cell: str, decimal: str) -> float:
@@ -114,6 +131,8 @@ def find_delimiter(lines: list[str], decimal: str | None) -> str:
             continue
         cells = sum(len(row) for _, row in sample)
         usual = [cell for _, row in sample if len(row) == width for cell in row]
+        if delimiter == "\t" and _only_blanks_divide_evenly(lines):
+            return " "
         if delimiter not in ", " and 2 * len(usual) > cells:
             return delimiter
         shares[delimiter] = sum(map(is_number, usual)) / cells
@@ -121,6 +140,22 @@ def find_delimiter(lines: list[str], decimal: str | None) -> str:
     if shares and not decimal and shares.get(",") == best and shares.get(" ") == best:
         raise about_decimal_sign("its commas may divide columns or be decimal signs")
     return max(shares, key=lambda delimiter: shares[delimiter], default="\t")
+
+
+def _only_blanks_divide_evenly(lines: list[str]) -> bool:
+    """Whether a tab is doubled here and there, or has spaces in its place, as in UCI's Seeds.
+
+    Where tabs give every row one count, two of them stand around a missing value.
+    """
+    by_tabs: set[int] = set()
+    by_blanks: set[int] = set()
+    for line in lines:
+        words = line.split()
+        is_title = not by_tabs and "\t" not in line and not all(map(is_number, words))
+        if words and not is_title and not COMMENT.match(line):
+            by_tabs.add(line.count("\t"))
+            by_blanks.add(len(words))
+    return len(by_tabs) > 1 and len(by_blanks) == 1
 
 
 def find_decimal(cells: Iterable[str], delimiter: str) -> str | None:

@@ -5,7 +5,13 @@ import math
 import numpy as np
 
 from coco_clustering.authoring.column_facts import NEARLY_ALL, facts, variance_shares
-from coco_clustering.authoring.columns import CLASS_NAME, ID_NAME, described, titles, written
+from coco_clustering.authoring.columns import (
+    described,
+    names_an_identifier,
+    names_classes,
+    titles,
+    written,
+)
 from coco_clustering.authoring.questions import Answer, Question
 from coco_clustering.authoring.readings import Reading
 from coco_clustering.problems.definition import Floats
@@ -33,9 +39,9 @@ def check(reading: Reading, points: Floats, has_classes: bool) -> None:
         are_distinct = len(counts) == len(sample)
         if len(counts) == 1:
             continue  # it adds nothing to f*
-        if CLASS_NAME.fullmatch(names[i]):
+        if names_classes(names[i]):
             classes[column] = "is named like classes"
-        elif ID_NAME.fullmatch(names[i]):
+        elif names_an_identifier(names[i]):
             identifiers[column] = "is named like an identifier"
         elif not is_axis[i] and are_distinct and _numbers_the_rows(reading.points[:, i]):
             identifiers[column] = "numbers the rows"
@@ -89,7 +95,7 @@ def _question(
 
     answers = []
     # Classes are likeliest in a column that is named so, and then in the last one.
-    likeliest_first = sorted(classes, key=lambda c: (not CLASS_NAME.fullmatch(names[c]), -c))
+    likeliest_first = sorted(classes, key=lambda c: (not names_classes(names[c]), -c))
     for c in likeliest_first[:_MOST_OFFERED]:
         meaning = f"To take {described(c, names)} as the known classes"
         if not identifiers:

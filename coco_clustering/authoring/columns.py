@@ -7,14 +7,33 @@ from collections.abc import Iterator
 import numpy as np
 
 from coco_clustering.arguments import numbers
-from coco_clustering.authoring.cells import Row, is_gap, is_missing, is_number
+from coco_clustering.authoring.cells import Row, is_gap, is_missing, is_number, unit_of
 from coco_clustering.authoring.choices import Choices, Columns
+from coco_clustering.authoring.questions import Answer, Question
 from coco_clustering.errors import InputError, unknown
-from coco_clustering.wording import ranges
+from coco_clustering.wording import joined, ranges
 
-ID_NAME = re.compile(r".*[a-z]I[Dd]|Unnamed: 0|(?i:(.*[_ .])?(id|index|name|date)|no\.?|nr\.?|#)")
-CLASS_NAME = re.compile(r"(?i)(.*[_ .])?(class|label|target|cluster|group|category)(e?s)?")
+_CLASS_WORD = re.compile(r"(class|label|target|cluster|group|category)(e?s)?")
 AS_CLASSES = "If it holds the known classes, name it with --classes."
+
+
+def _words(name: str) -> list[str]:
+    """In lower case, whatever signs stand around them. Both "ID#" and "userId" have "id"."""
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
+def names_an_identifier(name: str) -> bool:
+    words = _words(name)
+    if not words:
+        return name.strip() == "#"
+    if words in (["no"], ["nr"], ["unnamed", "0"]):
+        return True
+    return "id" in words or words[-1] in ("index", "name", "date")
+
+
+def names_classes(name: str) -> bool:
+    words = _words(name)
+    return bool(words and _CLASS_WORD.fullmatch(words[-1]))
 
 
 def described(column: int, names: list[str]) -> str:
@@ -108,6 +127,8 @@ def numeric_columns(
         which = described(c, names)
         if not any(column):
             notes.append(f"{which} is empty in the first {len(rows):,} rows and is left out.")
+        elif unit_of(column):
+            yield c  # which gets a question
         elif not any(map(is_number, column)) and not all(map(is_missing, column)):
             note = f"{which} holds text, such as {max(column)[:40]!r}, and is left out."
             given = [cell for cell in column if cell]
@@ -117,6 +138,25 @@ def numeric_columns(
             notes.append(f"{which} numbers the rows and is left out.")
         else:
             yield c
+
+
+def about_units(units: dict[int, str], used: list[int], names: list[str]) -> Question:
+    """2.5% may mean 2.5 or 0.025, and a price may be meant as a coordinate or as a remark."""
+    which = joined([described(c, names) for c in units])
+    signs = joined(list(dict.fromkeys(map(repr, units.values()))))
+    answers = [Answer("To use the numbers as they are written", {"columns": written(used, names)})]
+    if others := [c for c in used if c not in units]:
+        answers.append(Answer(f"To leave out {which}", {"columns": written(others, names)}))
+    return Question(f"the numbers in {which} are written with {signs}", answers)
+
+
+def about_late_numbers(column: int, row: int, used: list[int], names: list[str]) -> Question:
+    which, with_it = described(column, names), written(sorted([*used, column]), names)
+    answers = [
+        Answer(f"To leave out {which}", {"columns": written(used, names)}),
+        Answer("To leave out the rows that lack it", {"columns": with_it, "drop_incomplete": True}),
+    ]
+    return Question(f"{which} is empty at first, but has a number in row {row}", answers)
 
 
 def _is_unnamed_index(column: int, names: list[str]) -> bool:

@@ -69,7 +69,7 @@ def new_suite(
             the range of its own column.
         decimal: "." or ",", for a file that leaves it open.
         header: Whether the first row names the columns, for a file that leaves it open.
-        sheet: The sheet to read from a workbook. By default, the largest that is not hidden.
+        sheet: The sheet to read from a workbook. It is needed if several hold a table.
         drop_incomplete: Whether a row with a missing value is left out. By default it is an error.
         scale: "minmax" takes each column to [0, 1], and "standard" to mean 0 and deviation 1.
         rotated: Whether instances are rotated and shifted in [-5, 5], as in clustering-rotated.

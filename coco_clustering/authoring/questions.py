@@ -58,10 +58,11 @@ class Question(InputError):
 def _options(settings: Settings) -> str:
     words = []
     for key, value in settings.items():
+        option = key.replace("_", "-")
         if isinstance(value, str):
-            words += [f"--{key}", value]
+            words += [f"--{option}", value]
         else:
-            words.append(f"--{key}" if value else f"--no-{key}")
+            words.append(f"--{option}" if value else f"--no-{option}")
     return shlex.join(words)
 
 

@@ -14,6 +14,7 @@ from coco_clustering.problems.definition import Floats
 from coco_clustering.wording import joined
 
 FEW = 10  # rows at the end of a table
+_ROWS_AT_ONCE = 1024
 _Mask = NDArray[np.bool_]
 
 
@@ -34,7 +35,7 @@ def check(reading: Reading, kept: _Mask) -> None:
         remedies.append(f"rename {labels}")
     if computed:
         row = _named(reading, computed)
-        signs.append(f"the values in {row} are the sum or the mean of the rows above")
+        signs.append(f"the values in {row} are the sum, the mean or the spread of the rows above")
         remedies.append(f"move {row} above the other points")
     if signs:
         is_only_the_last = {*computed, *chain(*labelled.values())} == {len(kept) - 1}
@@ -88,8 +89,11 @@ def _labelled(reading: Reading, kept: _Mask, last_rows: list[int]) -> dict[str, 
         column, label = key
         is_mean = bool(words.MEAN.fullmatch(label))
         is_phrase = not words.STATISTIC.fullmatch(label)
+        is_total = bool(words.SUM.fullmatch(label))
+        if is_total and len(found) > 1 and words.SEASON.fullmatch(label):
+            is_total = 2 * sum(_close_their_groups(points, marked, found)) >= len(found)
         if found and (
-            words.SUM.fullmatch(label)
+            is_total
             or (key in single and is_mean and column <= 0)
             or (key in single and is_phrase and single[key] in ends)
             or (key in closing and (len(closing) > 1 or single[key] == last_rows[-1]))
@@ -113,16 +117,19 @@ def _computed(points: Floats, last_rows: list[int]) -> list[int]:
     """The first of the last rows that sums up all rows above it, if there is one."""
     start = last_rows[0]
     sums, counts = _sums_and_counts(points[:start])
+    origin = np.nan_to_num(points[0])
+    squares = _squares(points[:start], origin)
     for position, index in enumerate(last_rows):
         more_sums, more_counts = _sums_and_counts(points[start:index])
         row, above = points[index], points[:index]
         # A few short numbers add up by chance, as the corners of the unit square do.
         is_telling = index >= 5 or any(len(_decimal(x).as_tuple().digits) >= 3 for x in row)
-        if (
-            is_telling
-            and _is_a_short_end(index, len(last_rows) - position)
-            and _sums_up(row, above, sums + more_sums, counts + more_counts)
-        ):
+        if not is_telling or not _is_a_short_end(index, len(last_rows) - position):
+            continue
+        total, count = sums + more_sums, counts + more_counts
+        about_the_origin = squares + _squares(points[start:index], origin)
+        about_the_mean = about_the_origin - (total - count * origin) ** 2 / np.maximum(count, 1)
+        if _sums_up(row, above, total, count) or _is_the_spread(row, above, about_the_mean, count):
             return [index]
     return []
 
@@ -134,6 +141,34 @@ def _sums_and_counts(rows: Floats) -> tuple[Floats, NDArray[np.intp]]:
         values = rows[~np.isnan(rows[:, c]), c]
         sums[c], counts[c] = values.sum(), len(values)
     return sums, counts
+
+
+def _squares(rows: Floats, origin: Floats) -> Floats:
+    """Each column's sum of squared distances from a point among the rows, where little cancels."""
+    total = np.zeros(rows.shape[1])
+    for first in range(0, len(rows), _ROWS_AT_ONCE):
+        distances = rows[first : first + _ROWS_AT_ONCE] - origin
+        distances[np.isnan(distances)] = 0
+        total += np.einsum("ij,ij->j", distances, distances)
+    return total
+
+
+def _is_the_spread(row: Floats, above: Floats, squares: Floats, counts: NDArray[np.intp]) -> bool:
+    """Whether the row has each column's standard deviation, or its variance, as a mean would agree.
+
+    Spreadsheets offer both with the divisors N − 1 and N.
+    """
+    variances = [np.maximum(squares, 0) / np.maximum(n, 1) for n in (counts - 1, counts)]
+    last_digit = np.array([_last_digit(value) for value in row])
+    for spread in (*variances, *map(np.sqrt, variances)):
+        if (np.abs(row - spread) <= last_digit / 2 + 1e-6 * spread).all():
+            return not _is_repeated(row, above)
+    return False
+
+
+def _is_repeated(row: Floats, above: Floats) -> bool:
+    """A row that another row repeats is an ordinary point."""
+    return bool((above == row).all(axis=1).any())
 
 
 def _sums_up(row: Floats, above: Floats, sums: Floats, counts: NDArray[np.intp]) -> bool:
@@ -148,8 +183,7 @@ def _sums_up(row: Floats, above: Floats, sums: Floats, counts: NDArray[np.intp])
     noise = 1e-6 * np.max(recent, axis=0, initial=0, where=~np.isnan(recent))  # of the adding
     is_sum = np.abs(row - sums) <= 5e-3 * np.abs(sums) + noise
     is_mean = np.abs(row - means) <= last_digit / 2 + noise
-    # A row that another row repeats is an ordinary point.
-    return bool((is_sum | is_mean).all()) and not (above == row).all(axis=1).any()
+    return bool((is_sum | is_mean).all()) and not _is_repeated(row, above)
 
 
 def _decimal(value: float) -> Decimal:

@@ -16,6 +16,7 @@ def _alone(words: str) -> re.Pattern[str]:
 
 
 SUM = _alone(_SUM)
+SEASON = _alone("sum")  # which is also short for summer
 MEAN = _alone(f"{_MEAN}|all")  # pandas calls the margin of a pivot table "All"
 STATISTIC = _alone(f"{_SUM}|{_MEAN}|all|{_OTHER}")
 IN_A_PHRASE = re.compile(rf"(?i)\b({_SUM}|{_MEAN})\b")  # such as "North Total"

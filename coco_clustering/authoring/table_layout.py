@@ -1,6 +1,7 @@
 """What the first lines of a text table say: its size, its header, and where its points start."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from coco_clustering.authoring import cells
 from coco_clustering.authoring.cells import COMMENT, Row, is_missing, is_number
-from coco_clustering.authoring.columns import CLASS_NAME, ID_NAME
+from coco_clustering.authoring.columns import names_an_identifier, names_classes
 from coco_clustering.authoring.questions import Question, about_decimal_sign, about_first_row
 from coco_clustering.problems.definition import Floats
 
@@ -21,6 +22,10 @@ class Layout:
     data: list[Row]  # the first points
     sizes: list[int]  # the whole numbers in short rows above them
     has_header: bool
+
+    def cells_in(self, column: int) -> Iterator[str]:
+        """Of the first points."""
+        return (row[column] if column < len(row) else "" for _, row in self.data)
 
 
 @dataclass(frozen=True)
@@ -185,7 +190,7 @@ def _has_values(row: list[str]) -> bool:
 def _may_be_header(rows: list[Row], numeric: list[int]) -> bool:
     """Whether the first row counts up, lists years, or starts as a header over labels does."""
     top, below = rows[0][1], [cell for _, row in rows[1:50] for cell in row]
-    names_labels = ID_NAME.fullmatch(top[0]) or CLASS_NAME.fullmatch(top[0])
+    names_labels = names_an_identifier(top[0]) or names_classes(top[0])
     if (not top[0] and 0 in numeric) or (names_labels and top[0] not in below):
         return True
     if top == ["0"] or top[:3] == ["1", "2", "3"]:

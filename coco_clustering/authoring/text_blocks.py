@@ -13,7 +13,7 @@ import numpy as np
 from coco_clustering.authoring import cells
 from coco_clustering.authoring.cells import Row
 from coco_clustering.authoring.choices import Choices
-from coco_clustering.authoring.columns import bad_value
+from coco_clustering.authoring.columns import about_late_numbers, bad_value
 from coco_clustering.authoring.limits import LARGEST_VALUE
 from coco_clustering.authoring.summary_rows import FEW
 from coco_clustering.authoring.summary_words import labels_among, may_hold_a_label
@@ -47,11 +47,12 @@ class BlockReader:
         delimiter: str,
         used: list[int],
         class_column: int | None,
+        units: dict[int, str],
         choices: Choices,
     ) -> None:
         self._names, self._start = layout.names, layout.data[0][0]
         self._used, self._class_column, self._delimiter = used, class_column, delimiter
-        self._drop_incomplete = choices.drop_incomplete
+        self._units, self._drop_incomplete = units, choices.drop_incomplete
         self._record = _record_type(len(self._names), used)
         self._lines = 0  # above the next block
         self.decimal = choices.decimal  # or else None, until a number shows the sign
@@ -59,6 +60,12 @@ class BlockReader:
         self.class_cells: list[str] = []
         others = (c for c in range(len(self._names)) if c not in used)
         self.labels: dict[int, dict[int, str]] = {column: {} for column in others}
+        # The columns that we have left out because they begin empty. They may not stay so.
+        self._empty: list[int] = []
+        if choices.columns is None:
+            self._empty = [
+                c for c in self.labels if c != class_column and not any(layout.cells_in(c))
+            ]
         # The last few rows of each of the last few blocks, for `last_rows`.
         self._ends: deque[Iterable[Row]] = deque(maxlen=FEW)
         self.empty_rows: list[int] = []  # their numbers
@@ -103,6 +110,12 @@ class BlockReader:
         self.comments += sorted(comments)
         self.empty_rows += [line for line, row in rows if not any(row) and line not in comments]
         data = list(self._points((line, row) for line, row in rows if any(row)))
+        for line, row in data:
+            for c in self._empty:
+                if cells.is_number(row[c]):
+                    raise about_late_numbers(c, line, self._used, self._names)
+            for c, unit in self._units.items():
+                row[c] = cells.without_unit(row[c], unit)
         for column, labels in self.labels.items():
             labels |= labels_among((row[column] for _, row in data), len(self.row_numbers))
         self._add_classes(data)
@@ -135,10 +148,19 @@ class BlockReader:
             table = np.loadtxt(
                 lines, self._record, comments=None, delimiter=divider, quotechar='"', ndmin=1
             )
+            if self._empty and _has_values(lines, divider, self._empty):
+                return None
             values = table.view(float).reshape(len(table), -1)
             if len(values) == len(lines) and np.abs(values).max() <= LARGEST_VALUE:
                 return values
         return None
+
+
+def _has_values(lines: list[str], divider: str | None, columns: list[int]) -> bool:
+    first_characters = np.loadtxt(
+        lines, "U1", comments=None, delimiter=divider, quotechar='"', usecols=columns
+    )
+    return bool((first_characters != "").any())
 
 
 def _has_comment(text: str) -> bool:

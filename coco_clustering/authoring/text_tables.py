@@ -7,7 +7,7 @@ import numpy as np
 
 from coco_clustering.authoring import cells
 from coco_clustering.authoring.choices import Choices
-from coco_clustering.authoring.columns import declared_columns, numeric_columns
+from coco_clustering.authoring.columns import about_units, declared_columns, numeric_columns
 from coco_clustering.authoring.limits import check_size
 from coco_clustering.authoring.readings import Reading
 from coco_clustering.authoring.table_layout import find_layout, starts_with_size
@@ -34,8 +34,11 @@ def read_text(
         has_classes = choices.classes is not None
         used = list(numeric_columns(layout.data, layout.names, class_column, has_classes, notes))
     check_size(expected_rows, len(used))
+    units = {c: unit for c in used if (unit := cells.unit_of(layout.cells_in(c)))}
+    if units and choices.columns is None:
+        raise about_units(units, used, layout.names)
 
-    reader = BlockReader(layout, delimiter, used, class_column, choices)
+    reader = BlockReader(layout, delimiter, used, class_column, units, choices)
     while block:
         reader.read(block)
         block = next_block(stream)

@@ -4,20 +4,22 @@ import io
 import math
 from contextlib import closing
 from decimal import Decimal
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TextIO
 
 import openpyxl  # type: ignore[import-untyped]
 import pandas as pd
 
+from coco_clustering.authoring.cells import is_number
+from coco_clustering.authoring.questions import Answer, Question
 from coco_clustering.errors import unknown
 
 DELIMITER = "\t"
 
 
 def sheet_as_text(file: Path, wanted: str | None, notes: list[str]) -> TextIO:
-    """The `wanted` sheet, or else the largest visible one."""
+    """The `wanted` sheet, or else the only visible one that holds a table."""
     with file.open("rb") as stream, pd.ExcelFile(stream) as workbook:
         every = [str(name) for name in workbook.sheet_names]
         if wanted is not None and wanted not in every:
@@ -28,17 +30,28 @@ def sheet_as_text(file: Path, wanted: str | None, notes: list[str]) -> TextIO:
             name: pd.read_excel(workbook, name, header=None, dtype=object, na_filter=False)
             for name in names
         }
-        name = max(sheets, key=lambda name: sheets[name].size)
+        tables = [name for name in sheets if _holds_a_table(sheets[name])]
+        if len(tables) > 1:
+            answers = [Answer(f"To read {name!r}", {"sheet": name}) for name in tables]
+            raise Question(f"{len(tables)} of its sheets hold a table", answers)
+        name = tables[0] if tables else max(sheets, key=lambda name: sheets[name].size)
         if isinstance(workbook.book, openpyxl.Workbook):  # xlrd shows no formulas
             _require_results(file, workbook.book[name])
     filled = [name for name in sheets if sheets[name].size]
     advice = "Choose another with --sheet."
     if len(filled) > 1:
-        notes.append(f"of the sheets {filled}, only the largest, {name!r}, is read. {advice}")
+        notes.append(f"of the sheets {filled}, only {name!r} holds a table, and is read. {advice}")
     if hidden and not wanted:
         notes.append(f"the sheet {name!r} is read, and not the hidden {hidden}. {advice}")
     text = sheets[name].map(_spelled).to_csv(sep=DELIMITER, header=False, index=False)
     return io.StringIO(text, newline=None)
+
+
+def _holds_a_table(sheet: pd.DataFrame) -> bool:
+    """Whether two of its rows have a number. A sheet of remarks may well have one."""
+    rows = sheet.itertuples(index=False)
+    with_numbers = (row for row in rows if any(is_number(str(cell).strip()) for cell in row))
+    return len(list(islice(with_numbers, 2))) == 2
 
 
 def _hidden_sheets(book: Any) -> list[str]:

@@ -97,7 +97,7 @@ def verify(suite: str) -> int:
     help="The whole table's range for every coordinate, or each column's own.",
 )
 @click.option("--drop-incomplete", is_flag=True, help="Leave out the rows with a missing value.")
-@click.option("--sheet", metavar="NAME", help="Of a workbook.  [default: the largest visible]")
+@click.option("--sheet", metavar="NAME", help="Of a workbook in which several hold a table.")
 @click.option("--decimal", type=click.Choice([".", ","]), help="For a file that leaves it open.")
 @click.option("--header/--no-header", default=None, help="For a file that leaves it open.")
 @click.option(

@@ -98,7 +98,7 @@ def test_a_workbook():
     rows = [["Survey"], [], ["kind", "x", "y"], *(["rose", *point] for point in POINTS)]
     table = read(workbook(about=[["Flowers", 2024]], data=rows))
     assert table.points.tolist() == POINTS
-    assert "rows 4 to 6" in table.summary and "'data', is read" in table.notes[0]
+    assert "rows 4 to 6" in table.summary and "only 'data' holds a table" in table.notes[0]
     with pytest.raises(ClusteringError, match=r"row 2, column 1"):
         read(workbook(data=[[1.5, 2], ["#N/A", "#N/A"], [3, 4]]))
 

@@ -98,7 +98,7 @@ def test_columns_choose(columns):
         ("(1.5, 2, 3)\n(4, 5.5, 6)\n", "brackets"),
         ("[[1.5 2]\n [4 5.5]]\n", "brackets"),
         ("5\n1.5 2\n3.5 4\n5.5 6\n", "3 points do not fit the size above row 2"),
-        ("1.5 2\n3.5\t4\n5.5\t6\n7.5\t8\n", "row 1"),
+        ("1.5 2 3\n3.5\t4\n5.5\t6\n7.5\t8\n", "row 1"),
         ("#N/A,2\n3,4\n5,6\n", "row 1, column 1: '#N/A'"),
         ("x,y,n\n1,2,a\n3,4,b\n4,6,Sum\n", "'Sum' in row 4"),
         ("1,2\n3\0,4\n", "neither text nor"),

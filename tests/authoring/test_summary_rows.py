@@ -58,7 +58,7 @@ both_formats = pytest.mark.parametrize("save", [as_text, as_sheet])
         ([*TABLE, ["All", 5.1, 3.2]], "'All' in row 8"),  # pandas' is the mean of the raw data
         ([*TABLE, ["Max", 4, 4]], "'Max' in row 8"),
         ([HEAD, ["Total population", 31, 19], *NORTH, *SOUTH], "in row 2"),
-        ([*TABLE, ["Somme", 30, 18]], "values in row 8 are the sum or the mean"),
+        ([*TABLE, ["Somme", 30, 18]], "values in row 8 are the sum, the mean or the spread"),
         ([*TABLE, ["g", 12, 10], ["", 6, 4], ["écart", 3.8, 3.4]], "values in row 9"),
         ([*TABLE[:-1], ["moyenne", 5.3, 3.4]], "values in row 7"),
         ([*TABLE, ["g", 12, ""], ["Somme", 42, 18]], "values in row 9"),
