@@ -13,7 +13,6 @@ import sys
 import warnings
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from itertools import product
 
 import numpy as np
 
@@ -74,21 +73,16 @@ class Pool:
 
 
 def calibrate(pool, design, repeats, rng):
-    """The shares of repeats that differ in speed and in final quality, and whose interval covers.
-
-    The interval is that of the first sample. Where the ranking gives none, it has not covered.
-    """
-    truth, outcomes = pool.true_area(), []
+    """The shares of repeats that differ in speed, and in final quality."""
+    outcomes = []
     first, second = design.trials
     for _ in range(repeats):
         drawn = rng.choice(pool.size, first + second, replace=False)
         instances = drawn[:first], drawn[:first] if design.same_instances else drawn[first:]
         seeds = [range(2), range(2)] if design.seeds == 2 else [[0], [1]]
         samples = map(pool.sample, "ab", instances, seeds)
-        results = pool.results(*samples)
-        own, tests = results.ranking().set_index("solver").loc["a"], results.head_to_head().iloc[0]
-        covers = own["low"] <= truth <= own["high"]
-        outcomes.append([tests["p_speed"] < 0.05, tests["p_quality"] < 0.05, covers])
+        tests = pool.results(*samples).head_to_head().iloc[0]
+        outcomes.append([tests["p_speed"] < 0.05, tests["p_quality"] < 0.05])
     return np.mean(outcomes, axis=0)
 
 
@@ -115,13 +109,12 @@ def areas_by_problem(solver, output, size, **problems):
 
 
 def coverage(areas, trials, repeats, rng):
-    """Of the intervals that are shown for these problems, the share that cover the true area."""
+    """The share of the intervals that cover the true area. One that is not shown does not."""
     intervals = []
     for _ in range(repeats):
         sample = [rng.choice(row, trials) for row in areas]
         intervals.append(Area.of_observations(sample, [False] * len(areas)).interval())
-    shown = [(low, high) for low, high in intervals if not np.isnan(low)]
-    return np.mean([low <= areas.mean() <= high for low, high in shown]) if shown else 1
+    return np.mean([low <= areas.mean() <= high for low, high in intervals])
 
 
 # Uneven comparisons: two samples of one solver that were not made in the same way. Their two pools
@@ -267,18 +260,16 @@ def print_even(output):
         rates = [against_a_constant(pool(title), constant, n, REPEATS, rng) for n in (3, 5, 15)]
         cells = list(map(percentages, [*shares, rates]))
         print(f"| {title} | {' | '.join(cells)} |", flush=True)
-    print(f"Aims: it differs in at most {MOST_FALSE:.0%}, and the interval covers in at least 92%.")
+    print(f"Aim: it differs in at most {MOST_FALSE:.0%}.")
 
 
 def print_coverage(output):
-    rng, solvers = np.random.default_rng(5), ("kmeans", "kmeans++", "scipy:L-BFGS-B")
-    pools = [areas_by_problem(solver, f"{output}/27", POOL // 3) for solver in solvers]
-    print("The interval's least coverage, over solvers, 3 and 15 trials, and sets of problems:")
-    for problems in (2, 5, 9, 18, 27):
-        firsts = sorted(set(np.linspace(0, 27 - problems, 5).astype(int)))
-        cases = product(pools, (3, 15), firsts)
-        shares = [coverage(pool[i : i + problems], n, REPEATS, rng) for pool, n, i in cases]
-        print(f"  on {problems} problems: {min(shares):.1%}", flush=True)
+    rng = np.random.default_rng(5)
+    print("The interval's coverage on the 27 problems, with 3 and 15 trials (aim: 92%):")
+    for solver in ("kmeans", "kmeans++", "scipy:L-BFGS-B"):
+        pool = areas_by_problem(solver, f"{output}/27", POOL // 3)
+        shares = [coverage(pool, trials, REPEATS, rng) for trials in (3, 15)]
+        print(f"  {solver}: {percentages(shares)}", flush=True)
 
 
 def print_uneven(output):

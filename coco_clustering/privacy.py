@@ -19,9 +19,16 @@ _ROOT = r"(?:/|[A-Za-z]:[\\/]+|\\\\+)"
 _NAME = r"""[^\s/\\'"`‘’“”<>,;:()\[\]]+"""
 # In quotes, a path may hold spaces, and runs to the closing quote.
 _IN_QUOTES = rf"""(?<=['"`‘“]){_ROOT}{_NAME}[^'"`’”\n]*(?=['"`’”])"""
-# Otherwise it begins a word, a file's URL, a database's URL such as sqlite:////home, or the value
-# of an option such as -I. It has two names or more, which tells it from a fraction.
-_START = r"(?:(?<![\w./\\*)\]~])|(?<=file://)|(?<=:///)|(?<=^-[A-Za-z])|(?<=[\s'\"]-[A-Za-z]))"
+# Otherwise it has two names or more, which tells it from a fraction. It begins in one of these
+# ways, and does not take in the full stop of a sentence.
+_STARTS = (
+    r"(?<![\w./\\*)\]~])",  # as a word of its own
+    r"(?<=file://)",  # file:///home/jo/x
+    r"(?<=:///)",  # sqlite:////home/jo/x.db
+    r"(?<=^-[A-Za-z])",  # -I/home/jo/include, but not MOEA-D/DE/rand
+    r"""(?<=[\s'"]-[A-Za-z])""",  # the same, later in the text
+)
+_START = f"(?:{'|'.join(_STARTS)})"
 _PATH = re.compile(rf"{_IN_QUOTES}|{_START}{_ROOT}{_NAME}(?:[\\/]+{_NAME})+[\\/]?(?<![.!?])")
 # What may follow where a folder's name has a space: the rest of that name, and more names.
 _REST = re.compile(rf"( [^/\\\n]*)(?:[\\/]+{_NAME})+")
@@ -54,13 +61,16 @@ def public_text(text: str, tell_apart: bool = False) -> str:
 def public_name(name: str) -> str:
     """A solver's name. It may well hold slashes, as "DE /rand/1/bin" does.
 
-    So a part of it is a path only if it is in quotes, or if its first folder is on this machine.
+    So a part of it is a path only if it is in quotes, in a home, or if its first two names are there
+    on this machine.
     """
 
     def shortened(path: str) -> str:
         is_quoted = f"'{path}'" in name or f'"{path}"' in name
-        is_here = not path.startswith("/") or Path(*Path(path).parts[:2]).is_dir()
-        return _told_apart(path) if is_quoted or is_here else path
+        start = Path(*Path(path).parts[:3])  # such as /scratch/jo
+        is_here = not path.startswith("/") or start.exists()
+        is_in_a_home = path.startswith(("/home/", "/Users/"))
+        return _told_apart(path) if is_quoted or is_here or is_in_a_home else path
 
     return _with_paths_replaced(name, shortened)
 

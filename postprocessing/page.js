@@ -45,9 +45,8 @@ for (const [solver, chip] of chips) {
   };
 }
 bar.hidden = document.querySelector(".hint").hidden = false;
-// A link to a section must stop below the bar, however many lines that has.
+// The style sheet needs the height of the bar, however many lines that has.
 new ResizeObserver(() => {
-  document.documentElement.style.scrollPaddingTop = `${bar.offsetHeight + 8}px`;
   document.documentElement.style.setProperty("--bar", `${bar.offsetHeight}px`);
 }).observe(bar);
 // A table that is wider than the page scrolls inside its box, and says so while columns are hidden.
@@ -55,13 +54,18 @@ for (const box of document.querySelectorAll(".table")) {
   const table = box.querySelector("table");
   const more = Object.assign(document.createElement("p"), { className: "more", textContent: "More columns →" });
   box.before(more);
+  for (const row of table.tBodies[0].rows) {
+    const staying = [...row.cells].slice(0, 2).filter((cell) => getComputedStyle(cell).position === "sticky");
+    staying.at(-1)?.classList.add("edge");
+  }
   function mark() {
     const fits = table.offsetWidth <= box.clientWidth;
     const isCut = !fits && box.scrollLeft + box.clientWidth < table.offsetWidth - 1;
     box.classList.toggle("fits", fits);
     box.classList.toggle("cut", isCut);
+    box.classList.toggle("scrolled", box.scrollLeft > 0);
     more.hidden = fits;
-    more.style.visibility = isCut ? "" : "hidden";
+    more.textContent = `${box.scrollLeft > 0 ? "← " : ""}More columns${isCut ? " →" : ""}`;
   }
   const watch = new ResizeObserver(mark);
   watch.observe(box);

@@ -23,8 +23,7 @@ from coco_clustering.problems.definition import Floats
 
 # On fewer problems, the trials often hold none of a solver's rare successes or failures. They then
 # show too little spread, and in simulations Student's interval covered far less often than 95%.
-MANY_PROBLEMS = 27
-_UNSEEN_TRIALS = 2  # so there, an interval has room for this many trials with any area
+_MANY_PROBLEMS = 27
 _NO_VARIANCE = 1e-24  # what rounding leaves of a variance of 0
 
 
@@ -82,19 +81,13 @@ class Area:
         return bool(self.is_fixed.all())
 
     def interval(self) -> tuple[float, float]:
-        """Student's 95% interval, or a wider one on few problems.
-
-        It is NaN on one problem, and if the trials do not show how much the area varies.
-        """
+        """Student's 95% interval. NaN on few problems, or if the trials show no spread."""
+        if len(self.variances) < _MANY_PROBLEMS:
+            return math.nan, math.nan
         if self.is_deterministic:
             return self.value, self.value
         error, freedom = _error_of_sum(self.variances, self.freedoms)
-        problems = len(self.variances)
-        if problems == 1 or math.isnan(error):
-            return math.nan, math.nan
         margin = float(scipy.stats.t.isf(LEVEL / 2, freedom)) * error
-        if problems < MANY_PROBLEMS:
-            margin = max(margin, _UNSEEN_TRIALS / float((self.freedoms + 1).sum()))
         low, high = np.clip([self.value - margin, self.value + margin], 0, 1).tolist()
         return low, high
 

@@ -37,7 +37,8 @@ def summary_frame(comparison: Comparison) -> pd.DataFrame:
         gaps = [run.gap for run in solver.all_runs]
         reached = [run.spec.key for run in solver.all_runs if run.gap <= FINAL_TARGET]
         counts = len(gaps), len(solver.failures), len(reached), len(set(reached)), len(own)
-        median = _median(gaps, len(solver.failures))
+        medians = [_median([run.gap for run in solver.runs_on(p)], solver.failed(p)) for p in own]
+        median = _median(medians, failed=0)
         homes = dict.fromkeys(str(source.home) for source in solver.sources)
         rows.append((solver.label, ", ".join(homes), *counts, median))
     columns = "solver results trials failed reached_f_star solved problems median_gap"

@@ -1,10 +1,7 @@
 """The values of f that the trials had reached at one common budget."""
 
 import math
-from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from fractions import Fraction
-from itertools import accumulate
 
 import numpy as np
 import pandas as pd
@@ -37,18 +34,12 @@ def fixed_budget_frame(comparison: Comparison) -> pd.DataFrame:
 
 
 def median_gap(comparison: Comparison, solver: SolverTrials) -> float:
-    """Of all its trials at the common budget. Each problem weighs the same, however many it has."""
-    gaps, weights = [], []
+    """At the common budget: the median over the problems of the median over the trials."""
+    medians = []
     for spec in comparison.problems:
         runs = solver.runs_on(spec)
-        gaps += [run.cut(comparison.budget_on(spec)).gap for run in runs]
-        weights += [Fraction(1, len(runs))] * len(runs)
-    in_order = sorted(zip(gaps, weights, strict=True))
-    so_far = list(accumulate(weight for _, weight in in_order))
-    half = so_far[-1] / 2
-    # These are one gap, or the two in the middle if half of the weight lies exactly between them.
-    lower, upper = in_order[bisect_left(so_far, half)], in_order[bisect_right(so_far, half)]
-    return (lower[0] + upper[0]) / 2
+        medians.append(np.median([run.cut(comparison.budget_on(spec)).gap for run in runs]))
+    return float(np.median(medians))
 
 
 def least_possible(comparison: Comparison, solver: SolverTrials, spec: ProblemSpec) -> list[float]:

@@ -154,7 +154,7 @@ def budget_texts(comparison: Comparison, solver: SolverTrials, is_short: bool = 
     passing = [
         run.evaluations / run.spec.dimension
         for run in solver.all_runs
-        if run.is_observed and run.evaluations > math.ceil(solver.budget.on(run.spec))
+        if run.is_observed and run.evaluations >= solver.budget.on(run.spec) + 1
     ]
     if not passing:
         return texts

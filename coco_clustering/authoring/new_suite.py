@@ -10,8 +10,8 @@ import numpy as np
 
 from coco_clustering import defaults
 from coco_clustering.arguments import Numbers, numbers
-from coco_clustering.authoring import column_facts
-from coco_clustering.authoring.choices import Columns
+from coco_clustering.authoring import column_facts, provenance
+from coco_clustering.authoring.choices import Columns, Settings
 from coco_clustering.authoring.point_tables import PointTable
 from coco_clustering.authoring.sources import named_sources, read_source, with_settings
 from coco_clustering.errors import InputError, unknown, warn
@@ -106,17 +106,22 @@ def new_suite(
     }
     by_dataset = {"k": k, "columns": columns, "classes": classes}
     sources = with_settings(named_sources(data, name), shared, by_dataset)
-    ks = [_checked_ks(source.settings.pop("k")) for source in sources]
+    for source in sources:
+        source.settings["k"] = _checked_ks(source.settings["k"])
+    ks = [source.settings["k"] for source in sources]
     path = Path(output, f"{file_name(name)}.toml")
     _require_room(path, len(sources))
 
     datasets: list[Dataset] = []
+    chosen = []  # the columns of each
     for source, counts in zip(sources, ks, strict=True):
         as_read = read_source(source, is_alone=len(sources) == 1)
         table = _scaled(as_read, scale)
         _require_spread(source.name, table.points, counts[-1])
         criterion, function = _OBJECTIVES[objective], len(datasets) + 1
-        datasets.append(_dataset(source.name, function, table, criterion, box, bool(rotated)))
+        dataset = _dataset(source.name, function, table, criterion, box, bool(rotated))
+        datasets.append(replace(dataset, source=provenance.source_text(source, as_read, scale)))
+        chosen.append(as_read.choice)
         _tell(as_read, datasets[-1], log)
 
     known = _solutions([adopt] if isinstance(adopt, str | os.PathLike) else adopt, datasets)
@@ -139,7 +144,12 @@ def new_suite(
     replace_file(_unfinished(path), "")
     for file, certificates in proofs.items():
         replace_file(path.with_name(file), certificates_text(certificates))
-    write_suite(SuiteSpec(name, tuple(problems)), _unfinished(path), f"{path.stem}-", is_copy=False)
+    options: Settings = {"objective": objective, "box": box, "scale": scale}
+    options |= {"rotated": bool(rotated), "time_limit": f"{time_limit:g}"}
+    suite = SuiteSpec(
+        name, tuple(problems), command=provenance.command(name, sources, chosen, options)
+    )
+    write_suite(suite, _unfinished(path), f"{path.stem}-", is_copy=False)
     _unfinished(path).replace(path)
     return path
 

@@ -21,7 +21,7 @@ from coco_clustering.authoring.array_tables import read_array, text_columns
 from coco_clustering.authoring.cells import plain_number
 from coco_clustering.authoring.choices import Choices, Columns
 from coco_clustering.authoring.class_labels import ClassCells
-from coco_clustering.authoring.columns import described, titles
+from coco_clustering.authoring.columns import described, titles, written
 from coco_clustering.authoring.declared_tables import read_declared
 from coco_clustering.authoring.limits import check_size
 from coco_clustering.authoring.questions import Question, about_first_row
@@ -44,6 +44,8 @@ class PointTable:
     summary: str  # what was used
     details: list[str]  # its last row, and the sizes of its classes
     notes: list[str]  # what was not, or deserves a look
+    choice: str  # the --columns that gives these columns
+    dropped_rows: list[int]  # for a missing value, by their numbers in the file
 
 
 def read_table(file: Path, **given: Any) -> PointTable:
@@ -161,7 +163,11 @@ def _table(source: object, choices: Choices, notes: list[str], reading: Reading)
         details.append(class_labels.sizes_line(classes, cells.origin))
         notes += class_labels.doubtful_sizes(classes, cells.origin)
     named_notes = [f"{source}: {note}" for note in notes]
-    return PointTable(points, columns, classes, summary, details, named_notes)
+    choice = written(reading.used, reading.names)
+    if reading.used != sorted(reading.used):  # their order is that of a solution's coordinates
+        choice = ",".join(written([c], reading.names) for c in reading.used)
+    dropped = [reading.row_numbers[index] for index in np.flatnonzero(~kept).tolist()]
+    return PointTable(points, columns, classes, summary, details, named_notes, choice, dropped)
 
 
 def _check_first_class(reading: Reading, classes: Classes) -> None:

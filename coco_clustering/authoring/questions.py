@@ -29,7 +29,7 @@ class Question(InputError):
         return self._text(self._keywords, repr)
 
     def for_command_line(self) -> str:
-        return self._text(_options, shlex.quote)
+        return self._text(lambda settings: shlex.join(as_options(settings)), shlex.quote)
 
     def _text(self, spelled: Callable[[Settings], str], quoted: Callable[[str], str]) -> str:
         lines = [f"Cannot use {self.table} yet: {self.doubt}.", *self.facts]
@@ -55,7 +55,8 @@ class Question(InputError):
         return ", ".join(keywords)
 
 
-def _options(settings: Settings) -> str:
+def as_options(settings: Settings) -> list[str]:
+    """The words of a command line."""
     words = []
     for key, value in settings.items():
         option = key.replace("_", "-")
@@ -63,7 +64,7 @@ def _options(settings: Settings) -> str:
             words += [f"--{option}", value]
         else:
             words.append(f"--{option}" if value else f"--no-{option}")
-    return shlex.join(words)
+    return words
 
 
 def about_first_row(doubt: str) -> Question:

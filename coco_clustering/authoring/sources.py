@@ -85,10 +85,11 @@ def _stem(file: Path) -> str:
 
 
 def read_source(source: Source, is_alone: bool) -> PointTable:
+    settings = {key: value for key, value in source.settings.items() if key != "k"}
     try:
         if isinstance(source.data, Path):
-            return read_table(source.data, **source.settings)
-        return from_array(source.data, source.name, **source.settings)
+            return read_table(source.data, **settings)
+        return from_array(source.data, source.name, **settings)
     except Question as question:
         if not is_alone:
             question.file, question.dataset = source.typed, source.name

@@ -30,8 +30,9 @@ from coco_clustering.problems.specs import FINAL_TARGET, ProblemSpec
 _NO_BUDGET = 2**62
 _MOST_REFUSALS = 1000
 _ONE_PROCESS = (
-    "An observed problem cannot be evaluated in another process: its count and its log are in "
-    "this one. Evaluate a population here, with list(problem.evaluate_many(X)), which is what "
+    "An observed problem cannot be evaluated in another process, nor be pickled: its count and "
+    "its log are in this one. "
+    "Evaluate a population here, with list(problem.evaluate_many(X)), which is what "
     "pycma's parallel_objective takes; or use threads; or give each process its own Suite and "
     "Observer."
 )

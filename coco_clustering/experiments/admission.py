@@ -65,7 +65,10 @@ class Admission:
         changed = changes.in_code(self._experiment, self._now, self.kept.record, self.files)
         changed += changes.in_libraries(self.kept.manifest)
         difference = replay.difference(task, played, self.kept)
-        self._refuse(refusals.not_replayed(self._experiment, self.kept.record, difference, changed))
+        before, has_failed = self.kept.record, played.record.status != "complete"
+        self._refuse(
+            refusals.not_replayed(self._experiment, before, difference, changed, has_failed)
+        )
 
     def _refuse(self, refusal: InputError) -> None:
         if not self._experiment.overwrite:

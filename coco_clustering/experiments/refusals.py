@@ -75,19 +75,25 @@ def changed_under_no_replay(
 
 
 def not_replayed(
-    experiment: Experiment, before: ExperimentRecord, difference: str, changed: list[str]
+    experiment: Experiment,
+    before: ExperimentRecord,
+    difference: str,
+    changed: list[str],
+    has_failed: bool,
 ) -> InputError:
     what = f"results that this solver does not give. {difference}"
     if changed:
         return _refusal(
             experiment, f"{what} Since they were made, {joined(changed)}.", _vouching(before)
         )
+    going_on = "go on with --no-replay (replay=False), if no file or setting has changed"
+    if has_failed:
+        return _refusal(experiment, what, "mend the cause of that failure, and run again", going_on)
     causes = (
         "Its code is as recorded, so the cause is a file or setting that it reads, another "
         "processor, or random numbers that do not come from `rng`. To seed a library from `rng`, "
         "give it seed=int(rng.integers(1, 2**31))."
     )
-    going_on = "go on with --no-replay (replay=False), if no file or setting has changed"
     return _refusal(experiment, f"{what} {causes}", going_on)
 
 

@@ -128,6 +128,7 @@ class Experiment:
             **asdict(recipe.settings),
             parameters=public(shown(recipe.parameters)),
             defaults={k: v for k, v in solver.defaults().items() if k not in recipe.parameters},
+            unlisted_defaults=[k for k in solver.unlisted_defaults() if k not in recipe.parameters],
             solver_text=solver.text,
             is_callable=solver.is_callable,
             made_as=solver.made_as(),

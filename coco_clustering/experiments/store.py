@@ -206,11 +206,12 @@ class Store:
             self._region.see(self.experiment.recipe.name, spec, trial)
 
     def add_common(self, trial: Played) -> None:
-        """It is no result, so only its outcome is recorded. One that failed shows nothing."""
-        common = None
+        """It is no result, so only its outcome is recorded."""
+        outcome = None
         if trial.record.status == "complete":
             self._note_files(trial.files)
-            common = CommonTrial(*trial.record.key, trial.record.instance, trial.outcome)
+            outcome = trial.outcome
+        common = CommonTrial(*trial.record.key, trial.record.instance, outcome)
         manifest = self._manifest
         assert manifest is not None and manifest.experiment is not None
         record = replace(manifest.experiment, common_trial=common)

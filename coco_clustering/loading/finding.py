@@ -76,7 +76,7 @@ class Source:
         for trial in self.trials:
             if trial.record.status == "complete":
                 found[*trial.record.key, trial.record.instance, self.record.seed].add(trial.outcome)
-        if common := self.record.common_trial:
+        if (common := self.record.common_trial) and common.outcome:
             found[common.dataset, common.k, common.instance, self.record.seed].add(common.outcome)
         return dict(found)
 
@@ -84,6 +84,15 @@ class Source:
     def home(self) -> Path:
         """Its place; or for a batch, the folder that holds all the batches."""
         return self.place.parent if self._is_among_batches else self.place
+
+    @property
+    def job_array(self) -> Path | None:
+        """Equal for the batches of one job array, such as "exdata/mine/of20". None for no batch."""
+        if not self._is_among_batches:
+            return None
+        assert self.record.batch is not None
+        size = self.record.plans[-1].batches if self.record.plans else self.record.batch.batches
+        return self.home / f"of{size}"
 
     @property
     def public_home(self) -> Path:

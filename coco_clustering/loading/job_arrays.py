@@ -27,8 +27,8 @@ def mixed_arrays(sources: Sequence[Source]) -> tuple[set[Source], list[str]]:
     """The batches of each job array that is not one solver, and a line on each such array."""
     arrays = defaultdict(list)
     for source in sources:
-        if source.home != source.place:
-            arrays[source.home].append(source)
+        if source.job_array is not None:
+            arrays[source.job_array].append(source)
     left_out: set[Source] = set()
     lines = []
     for batches in arrays.values():
@@ -48,11 +48,29 @@ def _why_left_out(groups: list[Group]) -> str:
     differing = [pair for pair in pairs if pair[2].is_one_solver is False]
     one, other, finding = (differing or pairs)[0]
     odd = joined(sorted(batch.place.name for group in others for batch in group), most=8)
+    home = one.public_home.as_posix()
     return (
-        f"{one.public_home.as_posix()} is left out, because nothing shows that its batches are one "
-        f"solver: {odd} cannot be put with {joined([b.place.name for b in most], most=3)}. "
-        f"{one.place.name} and {other.place.name} {finding.why_not}. "
-        "If the solver seeds itself or ran on different processors, and no file or setting has "
-        "changed, run the tasks again with --no-replay, which repeats no trial. Otherwise run them "
-        "again with --overwrite, which keeps only the batches that the solver still gives."
+        f"{home} is left out, because nothing shows that its batches are one solver: {odd} cannot "
+        f"be put with {joined([batch.place.name for batch in most], most=3)}. {one.place.name} and "
+        f"{other.place.name} {finding.why_not}. {_ways_on([one, other], home)}"
+    )
+
+
+def _ways_on(batches: Group, home: str) -> str:
+    if any(b.record.common_trial and not b.record.common_trial.outcome for b in batches):
+        return (
+            "The trial that all batches play has failed, as their tasks have printed. Mend the "
+            "solver, and run the tasks again."
+        )
+    if all(batch.record.no_replay for batch in batches):
+        ways = "With --overwrite and one --version for every task, they start again as one solver."
+    else:
+        ways = (
+            "If the solver seeds itself or ran on different processors, and no file or setting has "
+            "changed, run the tasks again with --no-replay, which repeats no trial. Otherwise run "
+            "them again with --overwrite, which keeps only the batches that the solver still gives."
+        )
+    return (
+        f"{ways} To join them on your own word, report on the batches themselves, as "
+        f"{home}/batch*, and give them one --label."
     )

@@ -53,7 +53,7 @@ def _by(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
 def _of_runs(alike: Group) -> list[Group]:
     """Folders of `run` that have one name and one set of settings, in a group for each solver."""
     # The batches of a job array have been checked, and go together from the start.
-    groups = put_together(_by(alike, lambda source: source.home))
+    groups = put_together(_by(alike, lambda source: source.job_array or source.place))
     groups = [sorted(group, key=alike.index) for group in groups]
     return sorted(groups, key=lambda group: alike.index(group[0]))
 

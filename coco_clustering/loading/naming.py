@@ -6,9 +6,10 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from itertools import chain, count
+from itertools import chain, combinations, count
 
 from coco_clustering.loading.solver_trials import SolverTrials, recorded_budget
+from coco_clustering.logs.checksums import SOLVER, differing
 from coco_clustering.logs.parameter_text import with_parameters
 
 Description = Callable[[SolverTrials], list[str]]
@@ -29,6 +30,8 @@ def distinct(
             for solver in solvers:
                 own = {key: v for key, v in parameters(solver).items() if (key, v) not in shared}
                 names[solver] = with_parameters(base, own)
+        for solver, files in _edited_files(solvers).items():
+            names[solver] += f" ({', '.join(files)})"
     # A name without a letter says little, as with the folders 001 and 002 of a script's sweep.
     wordless = [solver for solver, name in names.items() if not re.search(r"[^\W\d]", name)]
     _tell_apart(names, wordless, (_settings, _variables))
@@ -40,6 +43,23 @@ def distinct(
         names[solver] = next(each for each in chain([name], numbered) if each not in taken)
         taken.add(names[solver])
     return names
+
+
+def _edited_files(variants: Sequence[SolverTrials]) -> dict[SolverTrials, list[str]]:
+    """Of one solver's variants: the files that were edited between their runs, as "ops.py@3fa2".
+
+    Their parameters are then not all that they differ in.
+    """
+    if len({str(parameters(solver)) for solver in variants}) < 2:
+        return {}
+    checksums = {solver: solver.sources[0].record.checksums or {} for solver in variants}
+    pairs = combinations(checksums.values(), 2)
+    edited = sorted({name for pair in pairs for name in differing(*pair)} - {SOLVER})
+    found = {
+        solver: [f"{name}@{own[name][:4]}" for name in edited if name in own]
+        for solver, own in checksums.items()
+    }
+    return {solver: files for solver, files in found.items() if files}
 
 
 def natural(name: str) -> list[tuple[float, str]]:

@@ -11,6 +11,7 @@ from coco_clustering.errors import InputError
 from coco_clustering.loading import observed_budgets, repeater, sameness
 from coco_clustering.loading.budget import Budget
 from coco_clustering.loading.finding import Source
+from coco_clustering.loading.released_folders import record_the_same_code
 from coco_clustering.loading.runs import Run
 from coco_clustering.logs import wrong_region
 from coco_clustering.logs.records import Trial, TrialRecord
@@ -284,10 +285,10 @@ def configuration(source: Source) -> str:
 
 def _are_one_solver(one: Source, other: Source) -> bool:
     """Whether a trial that both folders hold is one trial. A label may join any folders."""
-    if sameness.record_the_same_code(one, other):
-        return True
-    are_of_run = one.manifest.experiment is not None and other.manifest.experiment is not None
-    return are_of_run and bool(sameness.compare(one, other).is_one_solver)
+    first, second = one.manifest.experiment, other.manifest.experiment
+    if first is None or second is None:
+        return first is second
+    return record_the_same_code(first, second) or bool(sameness.compare(one, other).is_one_solver)
 
 
 def require_same_problems(described: Iterable[tuple[str, ProblemSpec]]) -> None:

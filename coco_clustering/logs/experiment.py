@@ -26,7 +26,7 @@ class CommonTrial(NamedTuple):
     dataset: str
     k: int
     instance: int
-    outcome: str  # see `Trial.outcome`
+    outcome: str | None  # see `Trial.outcome`. None if it failed, which shows nothing.
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,7 @@ class ExperimentRecord:
 
     # Versions up to 0.2 did not record what follows. None of it tells two solvers apart.
     defaults: dict[str, str] | None = None  # of the parameters that were not given
+    unlisted_defaults: list[str] = field(default_factory=list)  # those that are text or objects
     solver_text: str | None = None  # as on the command line; or a callable's module and name
     is_callable: bool = False  # whether it was handed to `run` as an object
     made_as: str | None = None  # of such an object, if it is no plain function: what it is
@@ -78,6 +79,7 @@ class ExperimentRecord:
             self,
             parameters=later.parameters,
             defaults=later.defaults,
+            unlisted_defaults=later.unlisted_defaults,
             solver_text=later.solver_text,
             is_callable=later.is_callable,
             made_as=later.made_as,

@@ -1,4 +1,4 @@
-"""What result folders of the formats 1 and 2 recorded of their solver, and how they merge.
+"""What result folders of the formats 1 and 2 recorded of their solver.
 
 Those formats have no common trial and no `--no-replay`. Their folders were one solver if what they
 recorded was equal, and that still holds for them.

@@ -29,11 +29,11 @@ def huddles(spec: ProblemSpec, record: TrialRecord) -> bool:
 
 def searched_elsewhere(spec: ProblemSpec, trial: Trial) -> bool:
     """It huddles, or it began far outside the box. The second may be a large step, on purpose."""
-    if huddles(spec, trial.record):
-        return True
     rows = trial.rows["tdat"].split("\n", _EARLY_ROWS + 1)[1:-1]
     if len(rows) < _EARLY_ROWS or not _is_telling(spec, trial.record):
         return False
+    if huddles(spec, trial.record):
+        return True
     _, worst_in_box = _limits(spec.dataset)
     far = sum(worst_in_box < float(row.split(" ", 4)[3]) < NAN_STAND_IN for row in rows)
     return 2 * far > len(rows)
@@ -47,7 +47,7 @@ def datasets_with(signs: Sequence[tuple[ProblemSpec, bool]]) -> list[Dataset]:
 
 
 def _is_telling(spec: ProblemSpec, record: TrialRecord) -> bool:
-    if record.evaluations < _EARLY_EVALUATIONS or record.best_f is None:
+    if record.evaluations < _EARLY_EVALUATIONS or record.best_f is None or record.best_x is None:
         return False
     return spec.gap(record.best_f) >= _SMALL_GAP
 

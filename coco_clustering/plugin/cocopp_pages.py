@@ -15,9 +15,11 @@ from coco_clustering.files import replace_file
 from coco_clustering.plugin import cocopp_macros
 from coco_clustering.plugin.cocopp_folder import Folder
 from coco_clustering.plugin.cocopp_wording import Wording
+from coco_clustering.reporting.citations import Citations
 from coco_clustering.reporting.tables import Table
 from coco_clustering.reporting.templates import templates
 
+_ALWAYS_CITED = r"\cite{gallagher,coco,package}"  # by cocopp-article.tex itself
 _FIRST, _SINGLE = "", "pprldmany-single-functions/pprldmany"
 
 
@@ -108,7 +110,10 @@ def write(folder: Folder, wording: Wording, call: Call, place: str) -> str:
     replace_file(folder.path / cocopp_macros.FILE, macros)
     article = templates().get_template("cocopp-article.tex")
     sections = [section for section in _sections(folder, ["pdf"]) if section.kind.in_article]
-    facts = {"suite": wording.suite, "objective": wording.comparison.objectives[0]}
+    citations = Citations()
+    set_up = citations.resolved("\n\n".join(wording.latex_set_up(folder, citations.marked)))
+    references = citations.bibliography(_ALWAYS_CITED + set_up)
+    facts = {"suite": wording.suite, "set_up": set_up, "references": references}
     replace_file(folder.path / "article.tex", article.render(facts, sections=sections))
     return macros
 
@@ -150,6 +155,7 @@ def _write_pages(folder: Folder, wording: Wording, call: Call, place: str) -> No
             own_address=f"../{place}/{folder.first_page}",
             sections=sections,
             captions=captions,
+            set_up=wording.set_up(folder),
         )
         replace_file(folder.path / name, text)
 

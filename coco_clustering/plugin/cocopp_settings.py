@@ -20,11 +20,11 @@ SETTINGS = (
     # What is made, and where.
     *("isFig", "isTab", "isRLDistr", "isRldOnSingleFcts", "isLogLoss", "isScatter", "isConv"),
     *("isNoiseFree", "background", "outputdir", "interactive_mode", "verbose", "warning_level"),
-    # The targets, and the number of simulated restarts.
+    # The targets, and how many restarts are simulated.
     *("isExpensive", "runlength_based_targets", "target_runlength"),
     *("target_runlengths_in_scaling_figs", "target_runlengths_in_single_rldistr"),
     *("target_runlengths_pprldmany", "target_runlengths_ppscatter"),
-    *("in_a_hurry", "simulated_runlength_bootstrap_sample_size"),
+    "in_a_hurry",
     # How the figures look.
     *("figure_file_formats", "figsize", "xlimit_pprldmany", "xlimit_expensive"),
     *("maxevals_fix_display", "line_styles", "line_style_mapping", "marker_size_multiplier"),
@@ -40,8 +40,12 @@ SETTINGS = (
 
 def require_honoured(options: Iterable[str]) -> None:
     refused = [option for option in options if option not in OPTIONS]
+    # Each call of cocopp, also on bbob, overwrites this with what it works out from `in_a_hurry`.
+    overwritten = 10 + 990 / (1 + 10 * max(0, genericsettings.in_a_hurry))
     for name, usual in vars(genericsettings.default_settings).items():
         is_checked = not name.startswith("_") and name not in SETTINGS
+        if name == "simulated_runlength_bootstrap_sample_size":
+            is_checked = getattr(genericsettings, name) not in (usual, overwritten)
         if is_checked and repr(getattr(genericsettings, name)) != repr(usual):
             refused.append(f"genericsettings.{name}")
     if refused:

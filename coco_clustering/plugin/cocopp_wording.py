@@ -13,7 +13,10 @@ from coco_clustering.loading.comparison import Comparison
 from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.plugin.cocopp_folder import Folder
 from coco_clustering.problems.specs import ProblemSpec
+from coco_clustering.reporting import descriptions
 from coco_clustering.reporting.labels import latex_text
+from coco_clustering.reporting.runtime_tables import marks_of_those_set_aside
+from coco_clustering.reporting.set_up import parameters_in_words
 from coco_clustering.reporting.tables import Name
 from coco_clustering.reporting.templates import latex as name_as_latex
 from coco_clustering.reporting.templates import templates
@@ -58,6 +61,7 @@ class Wording:
             "has_other_dimensions": len({spec.dimension for spec in problems}) > 2,
             "has_boxes": genericsettings.scaling_figures_with_boxes,
             "marks": folder.marks,
+            "set_aside": marks_of_those_set_aside(folder.solvers),
             "has_failures": any(solver.failures for solver in folder.solvers),
         }
         for key, text in (self._texts["parts"] | self._texts["captions"]).items():
@@ -74,6 +78,28 @@ class Wording:
             key: self._named(latex_text(text).replace(_ARGUMENT, "#1"), name_as_latex)
             for key, text in self._captions(folder, _ARGUMENT).items()
         }
+
+    def _set_up(self, folder: Folder) -> list[str]:
+        """The paragraphs on the problems, the solvers and the reference, with stand-ins."""
+        comparison = self.comparison
+        paragraphs = [descriptions.on_the_objective(comparison)]
+        paragraphs += descriptions.on_the_problems(comparison)
+        for solver in folder.solvers:
+            about = descriptions.on_a_solver(comparison, solver), parameters_in_words(solver)
+            if any(about):
+                paragraphs.append(f"{self.stand_ins[solver]}: {' '.join(filter(None, about))}")
+        if self.reference:
+            paragraphs.append(descriptions.on_the_virtual_best(comparison))
+        return paragraphs
+
+    def set_up(self, folder: Folder) -> list[str]:
+        """As plain text for a page."""
+        return list(map(self._for_page, self._set_up(folder)))
+
+    def latex_set_up(self, folder: Folder, marked: Callable[[str], str]) -> list[str]:
+        """`marked` deals with the citations."""
+        texts = map(marked, self._set_up(folder))
+        return [self._named(latex_text(text), name_as_latex) for text in texts]
 
     def latex_name(self, solver: SolverTrials) -> str:
         return self._named(self.stand_ins[solver], name_as_latex)

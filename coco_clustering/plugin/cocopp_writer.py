@@ -1,7 +1,6 @@
 """What is done while cocopp fills a folder: each figure is mended, and what it lacks is added."""
 
 from collections.abc import Callable, Sequence
-from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -25,8 +24,12 @@ class Writer:
         dimensions = sorted({spec.dimension for spec in wording.comparison.problems})
         # In a runtime profile, + and x mark the lengths of trials.
         markers = [each for each in genericsettings.dim_related_markers if each not in ("+", "x")]
-        pairs = zip(cycle(markers or "o"), cycle(TABLEAU_COLORS.values()))
-        self.looks = dict(zip(dimensions, pairs, strict=False))  # a marker and a colour for each
+        markers, colours = markers or ["o"], list(TABLEAU_COLORS.values())
+        self.looks = {}  # a marker and a colour for each dimension
+        for position, dimension in enumerate(dimensions):
+            # Each round through the colours begins at another marker, so that no pair comes twice.
+            turn, colour = divmod(position, len(colours))
+            self.looks[dimension] = markers[(colour + turn) % len(markers)], colours[colour]
 
     def folder_of_one(self, theirs: Callable[..., Any], path: str, output: str, argv: Any) -> Any:
         return self._fill(lambda: theirs(path, output, argv), [path], Path(output), False)

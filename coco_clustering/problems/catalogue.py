@@ -50,21 +50,35 @@ def with_shipped_classes(suite: SuiteSpec) -> SuiteSpec:
     return suite.with_classes({name: classes for name, classes in found.items() if classes})
 
 
+def source_of(dataset: Dataset) -> str:
+    """Older result folders record none. They get that of the shipped table with these points."""
+    return dataset.source or next(
+        (str(entry["source"]) for _, entry in _shipped_twins(dataset)), ""
+    )
+
+
 def _shipped_classes(dataset: Dataset) -> Classes | None:
-    for path, entry in _shipped_entries():
-        # The hash is of the values alone, so it does not tell how many of them make a row.
-        if (entry["sha256"], len(entry["columns"])) == (dataset.sha256, len(dataset.columns)):
+    for path, entry in _shipped_twins(dataset):
+        if "classes" in entry:
             return declared_classes(path, entry, len(dataset.points))
     return None
 
 
+def _shipped_twins(dataset: Dataset) -> list[tuple[Path, dict[str, Any]]]:
+    """The shipped `[[datasets]]` tables that have the very same points."""
+    # The hash is of the values alone, so it does not tell how many of them make a row.
+    points = dataset.sha256, len(dataset.columns)
+    return [
+        (path, e) for path, e in _shipped_entries() if (e["sha256"], len(e["columns"])) == points
+    ]
+
+
 @cache
 def _shipped_entries() -> list[tuple[Path, dict[str, Any]]]:
-    """The shipped `[[datasets]]` tables that have classes, each with its suite file."""
+    """The shipped `[[datasets]]` tables, each with its suite file."""
     entries = []
     for path in sorted(shipped("suites").glob("*.toml")):
-        datasets = tomllib.loads(path.read_text(encoding="utf-8"))["datasets"]
-        entries += [(path, entry) for entry in datasets if "classes" in entry]
+        entries += [(path, e) for e in tomllib.loads(path.read_text(encoding="utf-8"))["datasets"]]
     return entries
 
 

@@ -44,6 +44,7 @@ class Dataset:
     coco_name: str = defaults.SUITE  # the suite's name in ids and logs
     # No part of a problem's identity, and never shown to a solver.
     classes: Classes | None = field(default=None, repr=False)
+    source: str = ""  # sentences on where the points come from, and how they were prepared
 
     @cached_property
     def objective(self) -> Objective:
@@ -188,6 +189,7 @@ class SuiteSpec:
     path: Path | None = None
     summary: str = ""
     baselines: Baselines | None = None
+    command: str = ""  # the `new-suite` that makes it again
 
     @property
     def datasets(self) -> list[Dataset]:

@@ -59,8 +59,9 @@ def read_suite(path: Path) -> SuiteSpec:
             problems += [_problem(entry.dataset, k, optima[str(k)]) for k in entry.ks]
     with reading(path):
         name, summary = str(document["name"]), str(document.get("summary", ""))
+        command = str(document.get("command", ""))
         baselines = _baselines(document["baselines"], path) if "baselines" in document else None
-    return SuiteSpec(name, tuple(problems), path.resolve(), summary, baselines)
+    return SuiteSpec(name, tuple(problems), path.resolve(), summary, baselines, command)
 
 
 def read_entries(path: Path) -> tuple[dict[str, Any], list[Entry]]:
@@ -163,6 +164,7 @@ def _dataset(entry: dict[str, Any], function: int, points: Floats, kind: dict[st
         raise ValueError("rotated instances mix the columns, so their box must be [low, high]")
     name = str(entry["name"])
     title = str(entry.get("title", name))
+    kind = kind | {"source": str(entry.get("source", ""))}
     return Dataset(name, title, function, columns, points, entry["sha256"], box, **kind)
 
 
@@ -233,6 +235,8 @@ def write_suite(suite: SuiteSpec, path: Path, prefix: str = "", *, is_copy: bool
         }
         if dataset.function != position:
             entry["function"] = dataset.function
+        if dataset.source:
+            entry["source"] = dataset.source
         if not is_copy:
             entry["certificates"] = f"{stem}.certificates.json"
         if dataset.classes is not None:
@@ -244,6 +248,8 @@ def write_suite(suite: SuiteSpec, path: Path, prefix: str = "", *, is_copy: bool
     document = {"format": FORMATS[-1], "name": suite.name, **_kind_entries(suite.datasets[0])}
     if suite.summary and not is_copy:
         document["summary"] = suite.summary
+    if suite.command:
+        document["command"] = suite.command
     replace_file(path, tomli_w.dumps({**document, "datasets": entries}))
 
 

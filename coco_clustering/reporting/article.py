@@ -4,22 +4,23 @@
 the folder `article`, so each report renews every sentence together with the tables.
 """
 
-import tomllib
-from collections import defaultdict
 from dataclasses import replace
 from functools import cached_property
 
+from coco_clustering import defaults
 from coco_clustering.analysis.friedman import NOT_TESTED
 from coco_clustering.analysis.study import Study
 from coco_clustering.figures.curves import MOST_BANDS
 from coco_clustering.figures.panels import Panel, grids
 from coco_clustering.files import shipped
-from coco_clustering.loading import baselines, targets
+from coco_clustering.loading import baselines, naming, targets
 from coco_clustering.loading.solver_trials import SolverTrials
-from coco_clustering.problems.box import Box
 from coco_clustering.problems.specs import ProblemSpec
-from coco_clustering.reporting import runtime_tables, set_up
+from coco_clustering.reporting import descriptions, runtime_tables, set_up
 from coco_clustering.reporting.agreement_table import agreement_tables, how_to_even_the_budgets
+from coco_clustering.reporting.all_pairs_table import all_pairs_tables
+from coco_clustering.reporting.citations import Citations
+from coco_clustering.reporting.commands import how_to_repeat, whole_experiment
 from coco_clustering.reporting.head_to_head_table import head_to_head_tables
 from coco_clustering.reporting.latex_tables import as_latex
 from coco_clustering.reporting.notes import Weight, notes
@@ -45,13 +46,17 @@ _MOST_BOXES_IN_A_ROW = 90
 
 def build(contents: Contents, easel: Easel) -> Files:
     """`article.tex`, and the folder `article` with what it includes."""
-    article = _Article(contents)
+    article, citations = _Article(contents), Citations()
     files: Files = {}
     for name, table in article.tables.items():
+        if name == "set-up":
+            table = replace(
+                table, shown=[[*row[:-1], citations.marked(row[-1])] for row in table.shown]
+            )
         if name in _IN_A_COLUMN:
             files[f"{name}.tex"] = as_latex(table, _COLUMN)
         else:
-            files[f"{name}-long.tex"] = as_latex(table, _PAGE, is_long=True)
+            files[f"{name}-long.tex"] = citations.resolved(as_latex(table, _PAGE, is_long=True))
     for name, plot in article.single_plots.items():
         files[f"{name}.pdf"] = easel.pdf(plot, _COLUMN)
     grid_files: dict[str, list[str]] = {}
@@ -61,16 +66,24 @@ def build(contents: Contents, easel: Easel) -> Files:
         for number, figure in enumerate(grids(panels, width, most_columns) if panels else (), 1):
             grid_files[name].append(f"{name}-{number}")
             files[f"{name}-{number}.pdf"] = as_pdf(figure)
-    for name, text in article.parts(grid_files).items():
+    parts = article.parts(grid_files, citations)
+    in_order = [
+        parts["experiment"],
+        str(files["set-up-long.tex"]),
+        parts["results"],
+        parts["details"],
+    ]
+    parts["references"] += citations.bibliography("".join(in_order))
+    for name, text in parts.items():
         files[f"{name}.tex"] = _HEADER + text
     users_own = (shipped("postprocessing") / "article.tex").read_text("utf-8")
     return {f"article/{name}": files[name] for name in files} | {"article.tex": users_own}
 
 
 def target_to_show(study: Study) -> float | None:
-    """The tables' hardest target at which at least half of the ERTs are finite."""
+    """The tables' hardest target at which three ERTs in four are finite."""
     hardest_first = targets.for_tables(study.comparison.targets)[::-1]
-    return next((target for target in hardest_first if study.share_reached(target) >= 0.5), None)
+    return next((target for target in hardest_first if study.share_reached(target) >= 0.75), None)
 
 
 class _Article:
@@ -95,6 +108,8 @@ class _Article:
             contents.fixed_budget.by_solver(names),
             *agreement_tables(study, names),
         ]
+        if naming.swept_parameters(self._comparison.solvers):
+            found += all_pairs_tables(study, names)
         if self._target is not None:
             erts = runtime_tables.ert_overview_table(
                 study, contents.ert_ratios, names, self._target
@@ -136,68 +151,56 @@ class _Article:
         natural = [spec for spec in specs if spec in self._study.with_a_centre_for_each_class]
         return natural[0] if natural else specs[(len(specs) - 1) // 2]
 
-    def parts(self, grid_files: dict[str, list[str]]) -> dict[str, str]:
+    def parts(self, grid_files: dict[str, list[str]], citations: Citations) -> dict[str, str]:
         """The text of each file that article.tex includes."""
         study, comparison, bare = self._study, self._comparison, self._bare
-        solvers, shipped_results = comparison.solvers, comparison.suite.baselines
-        members = shipped_results.virtual_best if shipped_results else ()
+        solvers, sentences = comparison.solvers, Sentences(self._names)
+        # What the set-up says about an unproven f* is not said again.
+        unproven = descriptions.on_unproven_optima(comparison)
+        warnings = [note for note in notes(comparison) if note.weight != Weight.BY_THE_WAY]
         facts = {
             "c": comparison,
-            "sentence": Sentences(self._names),
+            "describe": descriptions,
+            "sentence": lambda text: citations.resolved(sentences(citations.marked(text))),
             "version": VERSION,
             "versions": set_up.versions(comparison),
-            "boxes": _boxes(comparison.by_dataset),
             "baselines": [bare[solver.name] for solver in solvers if _is_baseline(solver)],
             "are_all_shipped": all(map(baselines.is_shipped, filter(_is_baseline, solvers))),
             "reading_the_data": not all(solver.black_box for solver in solvers),
             "repeated": [bare[solver.name] for solver in solvers if solver.repeater_budget],
-            "verdict": verdict(study, bare, self._contents.reference),
-            "cautions": [n.text for n in notes(comparison) if n.weight < Weight.INFORMATIVE],
+            "verdict": verdict(study, bare, self._contents.reference, whose="our"),
+            "cautions": [note.text for note in warnings if note.text != unproven],
             "advice": how_to_even_the_budgets(study),
             "tables": self.tables,
             "has_mean_ranks": "critical-difference" in self.single_plots,
-            "ranks_are_tested": bool((study.mean_ranks["test"] != NOT_TESTED).any()),
+            "test_of_ranks": next(iter(study.mean_ranks["test"]), NOT_TESTED),
+            "has_one_horizon": len(set(map(comparison.budget.horizon, comparison.problems))) == 1,
             "grids": grid_files,
             "is_read_between_rows": study.is_read_between_rows,
             "most_bands": MOST_BANDS,
-            "virtual_best": list(members) if self._plots.shows_virtual_best else [],
-            "cited": self._cited(),
+            "has_virtual_best": self._plots.shows_virtual_best,
+            "target": self._target,
+            "has_standard_targets": comparison.targets == targets.STANDARD,
+            "commands": whole_experiment(comparison, self._options()),
+            "scripted": [bare[s.name] for s in solvers if not how_to_repeat(s)],
         }
         macros = templates().get_template("article-parts.tex").make_module(facts)
         return {part: getattr(macros, part)() for part in _PARTS}
 
-    def _cited(self) -> dict[str, str]:
-        """The references, by their keys in LaTeX."""
-        known = tomllib.loads((shipped("postprocessing") / "references.toml").read_text("utf-8"))
-        keys = ["gallagher", "coco"]
-        if "head-to-head" in self.tables:
-            keys += ["van-elteren", "brunner"]
-        if "critical-difference" in self.single_plots:
-            keys.append("demsar")
-        cited = {key: known["methods"][key] for key in keys}
-        comparison = self._comparison
-        described = " ".join(set_up.what_it_is(comparison, each) for each in comparison.solvers)
-        for words, entry in known["solvers"].items():
-            if f"({words})" in described:  # such as "Lloyd, 1982", whose key is lloyd1982
-                cited[words.split()[0].rstrip(",").lower() + words[-4:]] = entry
-        return cited
+    def _options(self) -> list[str]:
+        """Those of the report's command that change the article."""
+        contents, words = self._contents, []
+        if contents.reference:
+            words += ["--reference", contents.reference]
+        if contents.digits != defaults.DIGITS:
+            words += ["--digits", str(contents.digits)]
+        if self._study.runtimes.virtual_best and not self._plots.shows_virtual_best:
+            words.append("--no-virtual-best")
+        return [*words, "--pdf"]
 
 
 def _is_baseline(solver: SolverTrials) -> bool:
     return solver.baseline is not None
-
-
-def _boxes(by_dataset: list[list[ProblemSpec]]) -> dict[str, list[str]]:
-    """The datasets' titles, by the words for their box."""
-    found = defaultdict(list)
-    for dataset in (specs[0].dataset for specs in by_dataset):
-        words = dataset.bounds.words
-        if dataset.bounds == Box.by_column(dataset.points):
-            words = "the range of each column"
-        elif dataset.bounds.is_cube:
-            words += " in every coordinate"
-        found[words].append(dataset.title)
-    return found
 
 
 def _panels(plots: list[tuple[str, Plot]]) -> list[Panel]:

@@ -1,13 +1,19 @@
 """Commands with which a reader can repeat a run. We never run them."""
 
+import math
+import re
+import shlex
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from coco_clustering.files import shipped_suites
+from coco_clustering.files import file_name, shipped_suites
+from coco_clustering.loading import baselines
 from coco_clustering.loading.across_suites import own_name
+from coco_clustering.loading.comparison import Comparison
 from coco_clustering.loading.finding import Source
 from coco_clustering.loading.solver_trials import SolverTrials, configuration
+from coco_clustering.loading.targets import STANDARD
 from coco_clustering.logs.experiment import ExperimentRecord
 from coco_clustering.logs.layout import SUITE_COPY
 from coco_clustering.logs.parameter_text import with_parameters
@@ -16,6 +22,8 @@ from coco_clustering.problems.catalogue import load_suite
 from coco_clustering.problems.specs import Key
 from coco_clustering.wording import ranges
 
+_OUTPUT = "repeated"
+
 
 @dataclass(frozen=True)
 class Repeat:
@@ -23,8 +31,11 @@ class Repeat:
     remark: str  # on where to run it, and what it needs
 
 
-def how_to_repeat(solver: SolverTrials) -> list[Repeat]:
-    """Nothing for an observer's folder, or for a user's solver in a folder of version 0.2."""
+def how_to_repeat(solver: SolverTrials, has_the_folder: bool = True) -> list[Repeat]:
+    """Nothing for an observer's folder, or for a user's solver in a folder of version 0.2.
+
+    The reader of an article does not have the result folder, with its copies of suite and source.
+    """
     runs = defaultdict(list)  # the batches of one run are repeated together
     for source in solver.sources:
         record = source.manifest.experiment
@@ -35,15 +46,60 @@ def how_to_repeat(solver: SolverTrials) -> list[Repeat]:
     repeats = []
     for number, sources in enumerate(runs.values(), 1):
         # Runs with one name and other seeds or settings cannot share a folder.
-        repeats += _repeats(sources, f"repeated{number}" if len(runs) > 1 else "repeated")
+        output = f"{_OUTPUT}{number}" if len(runs) > 1 else _OUTPUT
+        repeats += _repeats(sources, output, has_the_folder)
     return repeats
 
 
-def _repeats(sources: Sequence[Source], output: str) -> list[Repeat]:
+def whole_experiment(comparison: Comparison, options: Sequence[str]) -> list[str]:
+    """For the reader of an article: the commands that make the suites, the trials and the report.
+
+    `options` are those of the report that the comparison does not know. There is no command for
+    the report if a solver has none.
+    """
+    ran = [s for s in comparison.loaded if s.baseline is None or not baselines.is_shipped(s)]
+    suites = [source.suite.command for solver in ran for source in solver.sources]
+    runs = {s: [each.command for each in how_to_repeat(s, has_the_folder=False)] for s in ran}
+    commands = [*filter(None, suites), *(command for each in runs.values() for command in each)]
+    if all(runs.values()):
+        outputs = re.findall(rf"output[ =]'?({_OUTPUT}\d*)", " ".join(commands))
+        words = [*dict.fromkeys(outputs), *_choices_of_a_report(comparison, bool(ran)), *options]
+        commands.append(shlex.join(["coco-clustering", "report", *words]))
+    return list(dict.fromkeys(commands))
+
+
+def _choices_of_a_report(comparison: Comparison, has_folders: bool) -> list[str]:
+    words = []
+    if shipped := [solver.baseline for solver in comparison.loaded if solver.baseline]:
+        words += ["--baselines", ",".join(shipped)]
+    if not has_folders:
+        words += ["--suite", ",".join(comparison.suite_names)]
+    if comparison.origins:
+        words.append("--across-suites")
+    for solver in (solver for solver in comparison.loaded if solver.is_relabelled):
+        recorded = [solver.baseline or source.manifest.name for source in solver.sources]
+        for name in dict.fromkeys(recorded):
+            words += ["--label", f"{name}={solver.name}"]
+    if comparison.keys is not None:
+        words += ["--datasets", ",".join(dict.fromkeys(name for name, _ in comparison.keys))]
+        words += ["--k", ranges(k for _, k in comparison.keys)]
+    if comparison.targets != STANDARD:
+        words += ["--targets", ",".join(map(repr, comparison.targets))]
+    if cut := comparison.cut:
+        if math.isfinite(cut.multiplier):
+            words += ["--budget-multiplier", repr(cut.multiplier).removesuffix(".0")]
+        if math.isfinite(cut.total):
+            words += ["--max-evaluations", str(int(cut.total))]
+    return words
+
+
+def _repeats(sources: Sequence[Source], output: str, has_the_folder: bool) -> list[Repeat]:
     first, record = sources[0], sources[0].manifest.experiment
     assert record is not None and record.solver_text is not None
     text, is_callable, suite = record.called, record.is_callable, _shipped_name(first)
-    if record.kept_solver is not None:
+    if not has_the_folder:
+        choices = {"suite": suite or f"{file_name(first.suite.name)}.toml", "output": output}
+    elif record.kept_solver is not None:
         text, is_callable = record.kept_solver, False
         choices = {"suite": suite or SUITE_COPY, "output": f"../{output}"}
     else:

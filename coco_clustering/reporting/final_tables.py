@@ -35,7 +35,9 @@ def final_f_table(study: Study, names: Names, digits: int) -> Table:
         f"The mean and, in brackets, the sample standard deviation. {_REACHED} Each solver is "
         "read at its own budget. To compare solvers, use the table at one common budget."
     )
-    return Table("final-f", title, shown, data.assign(budget=data["solver"].map(budgets)), legend)
+    data = data.assign(budget=data["solver"].map(budgets))
+    header_rows = len(shown) - len(comparison.problems)
+    return Table("final-f", title, shown, data, legend, header_rows=header_rows)
 
 
 def timing_tables(study: Study, names: Names) -> list[Table]:

@@ -51,7 +51,8 @@ class FixedBudget:
         totals = [f"{names[s].plain} {self._totals(s)}" for s in self._outcomes if self._totals(s)]
         if not totals:
             return table
-        return replace(table, legend=f"{table.legend} In all, as +/=/−: {'; '.join(totals)}.")
+        counts = "Each solver's counts of +/=/− are"
+        return replace(table, legend=f"{table.legend} {counts}: {'; '.join(totals)}.")
 
     def _table(self, names: Names, shown: list[list[str]], rows_together: int) -> Table:
         data, problems = self._study.fixed_budget, self._comparison.problems

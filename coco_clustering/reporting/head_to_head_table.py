@@ -12,7 +12,8 @@ from coco_clustering.wording import number
 
 _ON_EACH_PROBLEM = (
     "The test on one problem is the rank-sum test on the gaps, or the sign test against a "
-    "deterministic solver, at p < 0.05 after Holm's correction over the problems. A dash means not "
+    "deterministic solver, at p < 0.05 after Holm's correction over the problems. It has only that "
+    "problem's trials, so it can miss what the test over all problems finds. A dash means not "
     "tested."
 )
 
@@ -32,24 +33,26 @@ def head_to_head_tables(study: Study, names: Names, reference: str | None) -> li
             [
                 names[row.rival],
                 Cell(difference, row.area_difference, row.p_speed < LEVEL),
-                _p(row.p_speed),
+                p_cell(row.p_speed),
                 Cell(rate, row.win_rate, row.p_quality < LEVEL),
-                _p(row.p_quality),
+                p_cell(row.p_quality),
                 _counts(row),
             ]
         )
     title = f"{names[own].plain} against each rival, within {study.comparison.budget} evaluations"
     legend = (
-        "The area difference is its area minus the rival's. The win rate is the chance that one of "
-        "its trials ends with a smaller gap than one of the rival's on the same problem, with ties "
-        "counted as half. Each p has Holm's correction over all pairs of solvers, and a "
-        "significant value is bold. The last column counts problems."
+        "The area difference is its area minus the rival's, and is tested by Welch's t-test. The "
+        "win rate is the chance that one of its trials ends with a smaller gap than one of the "
+        "rival's on the same problem, with ties counted as half, and is tested by the stratified "
+        "rank-sum test. Each p has Holm's correction over all pairs of solvers, and a significant "
+        "value is bold. The last column counts the problems on which it ends significantly better "
+        "than the rival, does not differ significantly, and ends significantly worse."
     )
     fine_print = f"{_ON_EACH_PROBLEM} {on_reading_gaps(study)}".strip()
     return [Table("head-to-head", title, shown, data, legend, fine_print=fine_print)]
 
 
-def _p(p: float) -> str:
+def p_cell(p: float) -> str:
     return Cell("<0.001" if p < 0.001 else number(p, 2), p)
 
 

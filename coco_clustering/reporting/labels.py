@@ -57,7 +57,7 @@ _STAND_INS = {
 _PLACEHOLDERS = "Join mho Box Diamond leadsto sqsubset sqsupset lhd unlhd rhd unrhd"
 _SCRIPTS = {"^": str.maketrans(digits, "⁰¹²³⁴⁵⁶⁷⁸⁹"), "_": str.maketrans(digits, "₀₁₂₃₄₅₆₇₈₉")}
 _IN_MATH = {"★": r"\star", "·": r"\cdot", "−": "-", "µ": r"\mu", "ο": "o", "°": r"{}^\circ"}
-_IN_MATH |= {"<": "<", ">": ">", "|": "|"}
+_IN_MATH |= {"<": "<", ">": ">", "|": "|", "▲": r"\bigtriangleup", "▼": r"\bigtriangledown"}
 _IN_TEXT = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
     "\\": r"\textbackslash{}",
@@ -69,6 +69,7 @@ _IN_TEXT = {
     "—": "---",
     "’": "'",
 }
+_LONGEST_WORD = 90  # in a command; a longer one does not fit a line
 _ACCENTS = "\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327"  # that every LaTeX font has
 
 
@@ -248,6 +249,17 @@ def latex_text(text: str) -> str:
     if "--" in text:  # which TeX would join to a dash
         return "".join("-{}" if code == "-" else code for code in codes)
     return "".join(codes)
+
+
+def latex_command(text: str) -> str:
+    """For a typewriter font, so that a reader can copy it. A line may end at a space."""
+    exact = {character: rf"\char{ord(character)}{{}}" for character in '\\_{}~^<>|"'}
+    exact |= {"'": r"\char13{}", "-": "-{}"}
+    words = []
+    for word in text.split(" "):
+        codes = [exact.get(character) or latex_text(character) for character in word]
+        words.append((r"\allowbreak{}" if len(word) > _LONGEST_WORD else "").join(codes))
+    return " ".join(words)
 
 
 @cache

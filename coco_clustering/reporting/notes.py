@@ -16,6 +16,7 @@ from coco_clustering.logs.triggers import Triggers
 from coco_clustering.privacy import public_text
 from coco_clustering.problems.selection import listed
 from coco_clustering.problems.specs import FINAL_TARGET, ProblemSpec
+from coco_clustering.reporting import descriptions
 from coco_clustering.wording import joined, ranges
 
 _MOST_REASONS = 3
@@ -49,9 +50,8 @@ def notes(comparison: Comparison) -> list[Note]:
                 "table of agreement. Run each solver's command again, which renews its classes."
             )
             found.append(Note(Weight.DOUBTFUL, text))
-    if unproven := [spec for spec in comparison.problems if not spec.least_sum.proven]:
-        each = "; ".join(f"{spec.title} ({spec.status})" for spec in unproven)
-        found.append(Note(Weight.INFORMATIVE, f"f* is only best known, not proven, for {each}."))
+    if not all(spec.least_sum.proven for spec in comparison.problems):
+        found.append(Note(Weight.INFORMATIVE, descriptions.on_unproven_optima(comparison)))
     return sorted(dict.fromkeys(found), key=lambda note: note.weight)
 
 

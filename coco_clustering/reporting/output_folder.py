@@ -102,6 +102,8 @@ def _objection(output: Path, names: Iterable[str]) -> str:
         if (output / name).exists() and not _is_ours(output / name, ledger.get(name, [])):
             return f"{output / name} {in_the_way}"
     for article in _edited_articles(output):
+        if article.name not in ledger and b"{article/" not in article.read_bytes():
+            return f"{article} {in_the_way}"
         if f"{_RESULTS}.tex" not in ledger and _RESULTS.encode() not in article.read_bytes():
             return (
                 f"{article} was edited, and holds its own sentences about the results, as "

@@ -304,6 +304,9 @@ def verdict_of(results: Results, reference: str | None = None) -> list[str]:
 
 def summary_of(results: Results, reference: str | None = None) -> list[str]:
     """For a page that has no notes: those without which the verdict would mislead, and then it."""
+    from coco_clustering.reporting.sentences import with_math_as_text
+
     found = notes(results._study.comparison)
-    alarms = [note.text for note in found if note.weight == Weight.MEANINGLESS]
+    solvers = results._study.comparison.solvers
+    alarms = [with_math_as_text(n.text, solvers) for n in found if n.weight == Weight.MEANINGLESS]
     return alarms + verdict_of(results, reference)

@@ -7,7 +7,6 @@ from typing import Any
 import pandas as pd
 
 from coco_clustering.analysis import friedman, ranking
-from coco_clustering.analysis.areas import MANY_PROBLEMS
 from coco_clustering.analysis.study import Study
 from coco_clustering.loading.solver_trials import SolverTrials, are_of_both_kinds
 from coco_clustering.loading.targets import for_tables
@@ -70,11 +69,11 @@ def ranking_table(study: Study, names: Names) -> Table:
         "Welch's t-test, with Holm's correction, gives p ≥ 0.05 between each two of them."
     )
     if has_intervals:
-        legend += " The interval is Student's"
-        if len(comparison.problems) < MANY_PROBLEMS:
-            legend += ", but at least ±2/N for N trials, which may have missed a rare outcome"
-        legend += "."
-    legend += f" A problem is solved if a trial reached a gap of {number(comparison.targets[-1])}."
+        legend += " The interval is Student's."
+    if not data["black_box"].all():
+        legend += " Solvers that read the data are ranked apart, among themselves."
+    target = number(comparison.targets[-1])
+    legend += f" A problem is solved if at least one trial reached a gap of {target}."
     return Table(
         "ranking",
         f"Ranking by area within {comparison.budget} evaluations",

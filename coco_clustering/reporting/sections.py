@@ -8,8 +8,9 @@ import pandas as pd
 
 from coco_clustering.analysis import paper
 from coco_clustering.analysis.study import Study
-from coco_clustering.reporting import final_tables, runtime_tables, set_up
+from coco_clustering.reporting import descriptions, final_tables, runtime_tables, set_up
 from coco_clustering.reporting.agreement_table import agreement_tables, how_to_even_the_budgets
+from coco_clustering.reporting.all_pairs_table import all_pairs_tables
 from coco_clustering.reporting.figure_list import Figure, figures_by_section
 from coco_clustering.reporting.fixed_budget_table import FixedBudget
 from coco_clustering.reporting.head_to_head_table import head_to_head_tables
@@ -93,11 +94,14 @@ class Contents:
         agreement, advice = agreement_tables(study, names), how_to_even_the_budgets(study)
         unknown = f"No solver's best solutions are all known here. {advice}"
         finals = final_tables.final_f_table(study, names, self.digits)
-        special = set_up.on_solvers_made_for_clustering(self._comparison, names)
+        plain = {solver: name.plain for solver, name in names.items()}
+        special = " ".join(descriptions.on_solvers_made_for_clustering(self._comparison, plain))
+        problems = set_up.problems_table(study, self.digits)
         on_ecdfs = ["ecdf", "best", "ecdf_fine_print"]
         return [
             Section("ranking", "Ranking", ["ranking_fine_print"], tables=[ranking], advice=special),
             Section("ecdf", "Runtimes over all problems", on_ecdfs, figures["ecdf"]),
+            Section("pairs", "Every pair", tables=all_pairs_tables(study, names)),
             Section("datasets", "Runtimes by dataset", ["ecdf_again"], figures["datasets"]),
             Section("boxes", "Final values", ["boxes"], figures["boxes"]),
             *self._mean_ranks(),
@@ -116,7 +120,7 @@ class Contents:
             Section("ert", "ERT to one target", ["target"], tables=[erts], instead=unreached),
             Section("final", "At each solver's own budget", tables=[finals]),
             Section("timing", "CPU time", tables=final_tables.timing_tables(study, names)),
-            Section("problems", "The problems", tables=[set_up.problems_table(study, self.digits)]),
+            Section("problems", "The problems", ["problems"], tables=[problems]),
             Section(
                 "about",
                 "What was run",

@@ -1,9 +1,19 @@
-"""Sentences that name solvers, as LaTeX."""
+"""Sentences that name solvers, for a page and as LaTeX."""
 
 import re
+from collections.abc import Iterable
 
+from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.reporting import labels
 from coco_clustering.reporting.tables import Names
+
+
+def with_math_as_text(text: str, solvers: Iterable[SolverTrials]) -> str:
+    """For a page or a terminal: a sentence in which each label is as it is everywhere else."""
+    for solver in sorted(solvers, key=lambda solver: -len(solver.name)):
+        if solver.has_math:
+            text = text.replace(solver.name, labels.unicode_math(solver.name))
+    return text
 
 
 class Sentences:

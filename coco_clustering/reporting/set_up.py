@@ -16,12 +16,12 @@ from coco_clustering.loading.missing import missing
 from coco_clustering.loading.solver_trials import SolverTrials
 from coco_clustering.logs.experiment import ExperimentRecord
 from coco_clustering.privacy import public_text
-from coco_clustering.problems.criteria import SQUARES
+from coco_clustering.reporting import descriptions
 from coco_clustering.reporting.commands import how_to_repeat
 from coco_clustering.reporting.runtime_tables import own_budgets
 from coco_clustering.reporting.tables import Cell, Names, Table
-from coco_clustering.solvers.descriptions import description
-from coco_clustering.wording import joined, number, ranges
+from coco_clustering.solvers.descriptions import in_words
+from coco_clustering.wording import joined, ranges
 
 _NOT_RECORDED = "not recorded"
 _DEFAULT = " (default)"
@@ -61,7 +61,7 @@ def facts(comparison: Comparison, solver: SolverTrials) -> dict[str, str]:
         "Budget": Cell(budget_text(comparison, solver), evaluations),
         "Defined in": public_text(defined_in),
         "Command": "\n".join(repeat.command for repeat in how_to_repeat(solver)),
-        "What it is": what_it_is(comparison, solver),
+        "What it is": descriptions.on_a_solver(comparison, solver),
     }
 
 
@@ -71,41 +71,54 @@ def _span(counts: Iterable[int]) -> str:
     return f"{least} to {others[-1]}" if others else str(least)
 
 
-def what_it_is(comparison: Comparison, solver: SolverTrials) -> str:
-    """A built-in solver in a sentence, with its source. Empty for any other."""
-    objectives = (spec.dataset.criterion.summed == SQUARES for spec in comparison.problems)
-    return " ".join(dict.fromkeys(description(_built_in(solver), each) for each in objectives))
-
-
-def on_solvers_made_for_clustering(comparison: Comparison, names: Names) -> str:
-    """Such a solver takes other steps on each objective, which its name does not show."""
-    return " ".join(
-        f"{names[solver.name].plain}: {what_it_is(comparison, solver)}"
-        for solver in comparison.solvers
-        if description(_built_in(solver), True) != description(_built_in(solver), False)
-    )
-
-
-def _built_in(solver: SolverTrials) -> str:
-    record = solver.sources[0].manifest.experiment
-    return str(record.solver_text) if record and record.names_a_built_in else ""
-
-
 def _parameters(record: ExperimentRecord | None) -> list[str]:
     if record is None:
         return []
     given = [f"{key}={value}" for key, value in record.parameters.items()]
     if record.made_as:
         given.append(f"the solver is {record.made_as}")
-    defaults = _defaults(record)
+    defaults = _listed_defaults(record)
     if defaults is None:
         return [*given, "defaults not recorded"]
+    return given + [f"{key}={value}{_DEFAULT}" for key, value in defaults.items()]
+
+
+def parameters_in_words(solver: SolverTrials) -> str:
+    """For a reader, with units, and with a word on what is not listed. Empty if it has none."""
+    name, listed, remarks = descriptions.built_in_name(solver), [], []
+    for source in solver.sources:
+        listed += [source.observer_settings, source.manifest.info]
+        record = source.manifest.experiment
+        if record is None:
+            continue
+        defaults = _listed_defaults(record)
+        listed += [in_words(name, *each) for each in (record.parameters | (defaults or {})).items()]
+        if record.made_as:
+            remarks.append(f"The solver is {record.made_as}.")
+        if defaults is None:
+            remarks.append("Its defaults are not recorded.")
+        elif not name:
+            unlisted = [key for key in record.defaults or {} if key not in defaults]
+            if unlisted := [*record.unlisted_defaults, *unlisted]:
+                remarks.append(
+                    f"A default that is text or an object is not listed: {joined(unlisted, 20)}."
+                )
+    if any(listed):
+        remarks.insert(0, f"{_each(listed)}.")
+    return public_text(" ".join(dict.fromkeys(remarks)))
+
+
+def _listed_defaults(record: ExperimentRecord) -> dict[str, str] | None:
+    """Those that were in effect, and that a report may show."""
+    defaults = _defaults(record)
+    if defaults is None:
+        return None
     unset = {key: value for key, value in defaults.items() if key not in record.parameters}
     if not record.names_a_built_in:  # older folders also hold text, perhaps from the environment
-        unset = {key: value for key, value in unset.items() if _PLAIN_VALUE.fullmatch(value)}
-    elif unset.get("restarts") == "0":  # pycma's own restarts are off, and the runner's may be on
-        unset = {key: value for key, value in unset.items() if key not in ("restarts", "bipop")}
-    return given + [f"{key}={value}{_DEFAULT}" for key, value in unset.items()]
+        return {key: value for key, value in unset.items() if _PLAIN_VALUE.fullmatch(value)}
+    if unset.get("restarts") == "0":  # pycma's own restarts are off, and the runner's may be on
+        return {key: value for key, value in unset.items() if key not in ("restarts", "bipop")}
+    return unset
 
 
 def _defaults(record: ExperimentRecord) -> dict[str, str] | None:
@@ -140,31 +153,55 @@ def short_table(study: Study, names: Names) -> Table:
     """For an article. What is the same for all solvers is said once, in the legend."""
     comparison = study.comparison
     found = {solver.name: facts(comparison, solver) for solver in comparison.solvers}
-    headings, shared = [], []
+    headings, sentences = [], []
     for heading in _BRIEF:
         texts = {each[heading] for each in found.values()}
         if len(texts) > 1:
             headings.append(heading)
-        elif texts != {"0"} or heading not in ("Failed", "Missing"):
-            shared.append(f"{heading.lower()}: {texts.pop()}")
+        else:
+            sentences.append(_as_a_sentence(heading, texts.pop()))
     shown = [["Solver", *headings, "Method and parameters"]]
-    for name, each in found.items():
-        parameters = _rounded(each["Parameters"].replace(_DEFAULT, ""))
-        method = each["What it is"]
-        about = method if method and parameters == "none" else f"{method}\n{parameters}".strip()
-        shown.append([names[name], *(each[heading] for heading in headings), about])
-    words = "; ".join(shared).replace("trials a problem", "trials on each problem")
-    words = words[:1].upper() + words[1:]
-    legend = f"All have these settings. {words}." if len(names) > 1 else f"{words}."
-    return Table(
-        "set-up", "The solvers", shown, pd.DataFrame(), legend if shared else "", len(shown[0])
-    )
+    for solver in comparison.solvers:
+        each = found[solver.name]
+        home = each["Defined in"]
+        method = "Run by a script of its own." if home == _NOT_RECORDED else f"Defined in {home}."
+        method = each["What it is"] or method
+        about = f"{method}\n{parameters_in_words(solver)}".strip()
+        shown.append([names[solver.name], *(each[heading] for heading in headings), about])
+    if "Restarts" in headings:
+        sentences.append(
+            "A restart calls a solver that has returned early again, from a new point."
+        )
+    if "Stops at target" in headings:
+        sentences.append("The target at which a trial may stop is a gap of 1e-8.")
+    title = "The solvers" if len(names) > 1 else "The solver"
+    legend = " ".join(filter(None, sentences))
+    return Table("set-up", title, shown, pd.DataFrame(), legend, len(shown[0]))
 
 
-def _rounded(text: str) -> str:
-    """With each long decimal number cut to four digits."""
-    long_number = r"(?<![\w.])\d+\.\d{4,}(e[-+]?\d+)?(?![\w.])"
-    return re.sub(long_number, lambda found: number(float(found[0]), 4), text)
+def _as_a_sentence(heading: str, text: str) -> str:
+    """On a fact that all solvers share. Empty if there is nothing to say."""
+    sentences = {
+        (
+            "Restarts",
+            "yes",
+        ): "A solver that returns early is restarted from a new point of the box.",
+        ("Restarts", "no"): "No solver is restarted.",
+        ("Stops at target", "yes"): "A trial ends once it reaches a gap of 1e-8.",
+        ("Stops at target", "no"): "A trial goes on after it has reached a gap of 1e-8.",
+        ("Failed", "0"): "",
+        ("Missing", "0"): "",
+    }
+    if (heading, text) in sentences:
+        return sentences[heading, text]
+    if text == _NOT_RECORDED:
+        return ""
+    return {
+        "Instances": f"The instances are {text}.",
+        "Trials a problem": f"The number of trials on each problem is {text}.",
+        "Seeds": f"The seed is {text}." if text.isdecimal() else f"The seeds are {text}.",
+        "Budget": f"The budget of a trial, in evaluations, is {text}.",
+    }.get(heading, f"{heading}: {text}.")
 
 
 def versions(comparison: Comparison) -> list[str]:

@@ -12,7 +12,7 @@ from coco_clustering.errors import warn
 from coco_clustering.figures.swatches import swatch
 from coco_clustering.files import shipped
 from coco_clustering.loading import targets
-from coco_clustering.reporting import article, final_tables, labels, set_up
+from coco_clustering.reporting import article, descriptions, final_tables, labels, set_up
 from coco_clustering.reporting.commands import how_to_repeat
 from coco_clustering.reporting.figure_list import Figure
 from coco_clustering.reporting.latex_tables import as_latex
@@ -20,7 +20,7 @@ from coco_clustering.reporting.notes import notes
 from coco_clustering.reporting.pictures import Picture, easel, missing_glyphs
 from coco_clustering.reporting.plots import Plots
 from coco_clustering.reporting.sections import Contents, Section
-from coco_clustering.reporting.sentences import Sentences
+from coco_clustering.reporting.sentences import Sentences, with_math_as_text
 from coco_clustering.reporting.side_by_side import side_by_side
 from coco_clustering.reporting.tables import Names, as_csv, plain_names, rows
 from coco_clustering.reporting.templates import templates
@@ -103,6 +103,7 @@ def _tables(contents: Contents, pages: Pages, width: float) -> article.Files:
 def _facts(contents: Contents, links: Sequence[str]) -> dict[str, Any]:
     """What page.html and the captions can refer to."""
     study, plots, comparison = contents.study, contents.plots, contents.study.comparison
+    solvers = comparison.solvers
     libraries = {name: version(name) for name in ("numpy", "scipy", "matplotlib")}
     return {
         "links": links,
@@ -111,9 +112,11 @@ def _facts(contents: Contents, links: Sequence[str]) -> dict[str, Any]:
         "swatches": {name: swatch(style) for name, style in plots.styles.items()},
         "stems": contents.stems,
         "progress": {(row.solver, row.dataset, row.k): row for row in rows(study.progress)},
-        "notes": notes(comparison),
+        "describe": descriptions,
+        "notes": [replace(n, text=with_math_as_text(n.text, solvers)) for n in notes(comparison)],
         "repeats": {solver.name: how_to_repeat(solver) for solver in comparison.solvers},
         "set_ups": {solver.name: set_up.facts(comparison, solver) for solver in comparison.solvers},
+        "parameters": {solver.name: set_up.parameters_in_words(solver) for solver in solvers},
         "lengthy_facts": set_up.LENGTHY,
         "is_read_between_rows": study.is_read_between_rows,
         "standard_targets": comparison.targets == targets.STANDARD,

@@ -56,6 +56,12 @@ class Name(str):
             name.position, name.is_math = position, solver.has_math
         return names
 
+    def called(self, text: str) -> "Name":
+        """Another text that stands for the same solver."""
+        name = Name(text)
+        name.position, name.is_math = self.position, self.is_math
+        return name
+
     @property
     def plain(self) -> str:
         return unicode_math(self) if self.is_math else str(self)
@@ -90,6 +96,7 @@ class Table:
     text_columns: int = 1  # on the left; they may wrap. The others hold numbers.
     key_columns: int = 1  # on the left; they say what a row is about, and go with every part
     rows_together: int = 1  # the rows come in groups of this many, which are never parted
+    header_rows: int = 1  # at the top; they stay there when a page sorts the table
     page_only: tuple[int, ...] = ()  # columns that LaTeX leaves out, to save room
     latex_only: tuple[int, ...] = ()  # columns that a page shows in another form
     fine_print: str = ""  # what few readers need of the legend; a page folds it

@@ -1,6 +1,7 @@
 """The Jinja templates in `postprocessing/`, with the filters that they use."""
 
 import math
+import re
 from functools import cache
 
 import jinja2
@@ -25,6 +26,8 @@ def templates(is_html: bool = True) -> jinja2.Environment:
     found.filters |= {
         "number": number,
         "latex": latex,
+        "variables": _with_variables,
+        "command": labels.latex_command,
         "braced": lambda text: f"{{{text}}}",
         "counted": counted,
         "joined": joined,
@@ -33,6 +36,11 @@ def templates(is_html: bool = True) -> jinja2.Environment:
     found.tests["valued"] = lambda cell: isinstance(cell, Cell) and not math.isnan(cell.value)
     found.tests["name"] = lambda cell: isinstance(cell, Name)
     return found
+
+
+def _with_variables(code: str) -> str:
+    """For the LaTeX of a sentence of ours, with no user's text: d, f, k and n are set as math."""
+    return re.sub(r"\b[dfkn]\b", r"$\g<0>$", code)
 
 
 def latex(text: object) -> str:

@@ -58,18 +58,22 @@ _QUALITY = _Question(
 _SAME = "does not differ significantly from"
 
 
-def verdict(study: Study, names: Names, reference: str | None = None) -> list[Finding]:
-    """`reference` is the solver that the user named, if any."""
+def verdict(
+    study: Study, names: Names, reference: str | None = None, whose: str = "your"
+) -> list[Finding]:
+    """`reference` is the solver that the user named, if any. In an article, `whose` is "our"."""
     subject = subject_of(study, reference)
     if subject is None:
         return _on_those_set_aside(study, names)
     writer = _Writer(study, subject, names)
-    findings = [Finding("", writer.opening())]
+    findings = [Finding("", writer.opening(whose))]
     if subject.rivals:
         findings.append(Finding("Speed", f"{writer.place()} {writer.answer(_SPEED)}"))
         findings.append(Finding("Final quality", writer.answer(_QUALITY)))
     else:
         findings.append(Finding("Speed", writer.alone()))
+    if left_out := writer.other_kind():
+        findings.append(Finding("Left out", left_out))
     return _on_those_set_aside(study, names) + findings
 
 
@@ -102,18 +106,21 @@ class _Writer:
             is_black_box = subject.solver.black_box
             self._kind = " black-box solvers" if is_black_box else " solvers that read the data"
 
-    def opening(self) -> str:
+    def opening(self, whose: str) -> str:
         comparison, solver = self._comparison, self._solver
         name = self._names[solver.name]
         if self._subject.best_of > 1 and solver.baseline is None:
-            name += f", which has the best area of your {self._subject.best_of},"
+            name += f", which has the best area of {whose} {self._subject.best_of},"
         target = comparison.targets[-1]
         verb = "solves" if target == FINAL_TARGET else f"reaches a gap of {number(target)} on"
         solved = self._study.ranking.set_index("solver")["solved_by_horizon"][solver.name]
+        of_medians = (
+            " (the median of the problems' medians)" if len(comparison.problems) > 1 else ""
+        )
         sentences = [
             f"Within {self._budget}, {name} {verb} {solved} of "
             f"{counted(len(comparison.problems), 'problem')}.",
-            f"Its median gap is {number(median_gap(comparison, solver), 2)}.",
+            f"Its median gap is {number(median_gap(comparison, solver), 2)}{of_medians}.",
         ]
         return " ".join(sentences + self._on_the_budget())
 
@@ -148,6 +155,29 @@ class _Writer:
             f"Its area is {self._standings[self._solver.name].area:.3f}. "
             f"There is no other solver{of_its_kind} to test it against."
         )
+
+    def other_kind(self) -> str:
+        """The solvers that the findings leave out, since only one of the two reads the data."""
+        others = list(self._study.contests[not self._solver.black_box].standings)
+        if not others:
+            return ""
+        who = joined([self._names[name] for name in others], _MOST_NAMES)
+        own = self._names[self._solver.name]
+        readers = f"{own} reads"
+        if self._solver.black_box:
+            readers = "it reads" if len(others) == 1 else "they read"
+        sentences = [f"These findings leave out {who}, because {readers} the data."]
+        frame = self._study.head_to_head
+        against = frame[frame["rival"] == self._solver.name].set_index("solver")
+        for name in others[:_MOST_NAMES]:
+            wins, ties, losses = (against[column][name] for column in ("wins", "ties", "losses"))
+            if wins + ties + losses:
+                sentences.append(
+                    f"{self._names[name]} ends significantly better than {own} on {wins} of "
+                    f"{counted(len(self._comparison.problems), 'problem')}, and worse on {losses} "
+                    "(a test on each problem)."
+                )
+        return " ".join(sentences)
 
     def place(self) -> str:
         """Such as "By area it is third of nine." """

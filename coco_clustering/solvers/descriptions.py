@@ -33,22 +33,65 @@ _DESCRIPTIONS = {
 }
 
 _SEEDS = "seeds that are spread as in k-means++ (Arthur and Vassilvitskii, 2007)"
+_PASS = "Each pass over the data counts as one evaluation"
+_PASS_AND_SEEDS = f"{_PASS}, and so does the seeding"
 _SWAP = "Made for this problem by this package: it knows that x is k centres, takes"
 _MOVES = "by finite differences, and moves centres beside other centres."
 _ON_SQUARES = {
-    "kmeans": "k-means: Lloyd's steps (Lloyd, 1982) from random data points.",
-    "kmeans++": f"k-means: Lloyd's steps (Lloyd, 1982) from {_SEEDS}.",
+    "kmeans": f"k-means: Lloyd's steps (Lloyd, 1982) from random data points. {_PASS}.",
+    "kmeans++": f"k-means: Lloyd's steps (Lloyd, 1982) from {_SEEDS}. {_PASS_AND_SEEDS}.",
     "swap": f"{_SWAP} Lloyd's steps (Lloyd, 1982) {_MOVES}",
 }
 _TO_MEDIANS = "Not k-means here: Weiszfeld's steps (Weiszfeld, 1937) towards the clusters' medians"
 _ON_DISTANCES = {
-    "kmeans": f"{_TO_MEDIANS}, from random data points.",
-    "kmeans++": f"{_TO_MEDIANS}, from {_SEEDS}.",
+    "kmeans": f"{_TO_MEDIANS}, from random data points. {_PASS}.",
+    "kmeans++": f"{_TO_MEDIANS}, from {_SEEDS}. {_PASS_AND_SEEDS}.",
     "swap": f"{_SWAP} Weiszfeld's steps (Weiszfeld, 1937) {_MOVES}",
 }
 
 
+_OF_THE_WIDTH = "of the box's width in each coordinate"
+# What a parameter's name and number do not tell. A key is a name, or a name with its value.
+_OF_CMA = {
+    "sigma": f"the first step size, as a share {_OF_THE_WIDTH}",
+    "start=uniform": "at the instance's starting point",
+    "start=middle": "at the middle of the box",
+    "popsize": "offspring in a generation",
+    "CMA_mu": "parents",
+    "restarts": "pycma's own",
+}
+_MEANINGS = {
+    **dict.fromkeys(("cma", "cma-50-100", "ipop-cma", "bipop-cma"), _OF_CMA),
+    "pso": {
+        "w": "the inertia",
+        "c1": "the pull of a particle's best",
+        "c2": "that of the swarm's best",
+        "max_velocity": f"as a share {_OF_THE_WIDTH}",
+    },
+    "scipy:differential_evolution": {"popsize": "members for each dimension"},
+}
+_OF_SCIPY = {
+    "xatol": "in the data's units",
+    "fatol": "in the units of f",
+    "jac='2-point'": "forward differences, with relative steps",
+    "jac='3-point'": "central differences, with relative steps",
+}
+_LIBRARIES = {"cma's own": "pycma", "niapy's own": "NiaPy", "scipy's own": "SciPy"}
+
+
+def in_words(solver_text: str, key: str, value: str) -> str:
+    """A parameter with its unit or meaning, if it is a built-in solver's and needs one."""
+    is_scipys = solver_text == "nelder-mead" or solver_text.startswith("scipy:")
+    meanings = _MEANINGS.get(solver_text, _OF_SCIPY if is_scipys else {})
+    if solver_text and key == "other options":
+        return f"otherwise the defaults of {_LIBRARIES.get(value, value)}"
+    if solver_text and value == repr(1 / 3):
+        value = "1/3"
+    meaning = meanings.get(f"{key}={value}") or meanings.get(key)
+    return f"{key}={value} ({meaning})" if meaning else f"{key}={value}"
+
+
 def description(solver_text: str, squared: bool) -> str:
-    """One sentence on a built-in solver, or "" for any other. `squared`: f is a sum of squares."""
+    """On a built-in solver, or "" for any other. `squared`: f is a sum of squares."""
     by_objective = _ON_SQUARES if squared else _ON_DISTANCES
     return (_DESCRIPTIONS | by_objective).get(solver_text, "")

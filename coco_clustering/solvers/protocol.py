@@ -64,6 +64,10 @@ class Solver(ABC):
         """The values of its parameters where none are given, written as text."""
         return {}
 
+    def unlisted_defaults(self) -> list[str]:
+        """The parameters whose defaults are not in `defaults`, since they might be private."""
+        return []
+
     def made_as(self) -> str | None:
         """For a callable that its name does not stand for, such as a partial: what it is."""
         return None

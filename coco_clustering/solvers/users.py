@@ -60,6 +60,10 @@ class PythonSolver(Solver):
         keywords = _keywords(self._function)
         return {k.name: str(k.default) for k in keywords if _is_a_number_or_none(k.default)}
 
+    def unlisted_defaults(self) -> list[str]:
+        keywords = (k for k in _keywords(self._function) if k.default is not k.empty)
+        return [k.name for k in keywords if not _is_a_number_or_none(k.default)]
+
     def check(self, parameters: Parameters) -> None:
         try:
             signature = inspect.signature(self._function)

@@ -22,17 +22,16 @@ def pool(request, tmp_path_factory):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("design", [Design((3, 15)), Design((3, 3), seeds=2)], ids=str)
-def test_a_solver_rarely_differs_from_itself_and_its_interval_covers(pool, design):
-    *differs, covers = calibrate(pool, design, REPEATS, np.random.default_rng(0))
-    # The promises are 7% and 92%. So few repeats can miss a true 5% and 95% by 3 points.
-    assert max(differs) <= 0.08 and covers >= 0.91
+def test_a_solver_rarely_differs_from_itself(pool, design):
+    # The promise is 7%. So few repeats can miss a true 5% by 3 points.
+    assert max(calibrate(pool, design, REPEATS, np.random.default_rng(0))) <= 0.08
 
 
+@pytest.mark.slow
 def test_the_interval_covers_where_successes_are_rare():
-    areas = calibration["areas_by_problem"]("kmeans", ".", 100, datasets="german_towns", k="6-10")
-    for problems, trials in [(2, 3), (2, 15), (5, 5)]:
-        rng = np.random.default_rng(0)
-        assert calibration["coverage"](areas[:problems], trials, 400, rng) >= 0.92
+    areas = calibration["areas_by_problem"]("kmeans", ".", 100)
+    for trials in (3, 15):
+        assert calibration["coverage"](areas, trials, 400, np.random.default_rng(0)) >= 0.92
 
 
 @pytest.mark.slow

@@ -226,7 +226,7 @@ def fails_at_times(problem, budget, rng):
 
 def test_a_lone_solver_with_failed_trials_gets_a_report():
     folder = cc.run(fails_at_times, **TINY | {"k": "2-3", "trials": 15})
-    said = "No solver is ranked or tested, because each has failed trials."
+    said = "has failed trials, so it is not ranked or tested."
     assert said in cc.report(folder, pdf=True).read_text("utf-8")
     assert said in Path("ppdata/article/results.tex").read_text("utf-8")
 

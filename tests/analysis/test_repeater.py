@@ -99,7 +99,7 @@ def test_only_the_problems_that_are_compared_lower_the_budget():
     repeat(10, "1", "datasets: ruspini k: 3", max_sweeps=4)
     results = cc.load_results("exdata")
     assert results.ranking()["horizon"].item() < 10
-    assert results.ranking()["budget"].item().endswith(", of 10·n given")
+    assert results.ranking()["budget"].item().endswith(", of 10·n given; used up to 4·n")
     assert results.select(k=2).ranking()["horizon"].item() == 10
 
 
@@ -117,7 +117,7 @@ def test_the_median_gap_weighs_each_problem_the_same():
                 repeater.track(problem)
     results = cc.load_results("exdata")
     easy, *hard = results.fixed_budget()["trials"]
-    assert easy > sum(hard) and float(verdict_of(results)[0].split()[-1].rstrip(".")) > 0.1
+    assert easy > sum(hard) and float(verdict_of(results)[0].split("gap is ")[1].split()[0]) > 0.1
 
 
 def test_restarts_that_repeat_their_instances_trial_are_no_further_runs():

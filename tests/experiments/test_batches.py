@@ -188,7 +188,7 @@ def test_a_common_trial_that_fails_shows_nothing(batch):
     for number in (2, 3):
         with pytest.warns(cc.ClusteringWarning, match="that all batches share failed"):
             batch(number, 3, solve)
-    with pytest.raises(cc.ClusteringError, match="share no complete trial"):
+    with pytest.raises(cc.ClusteringError, match=r"share no complete trial.*has failed"):
         cc.load_results("exdata")
 
 
@@ -253,9 +253,18 @@ def test_batches_are_compared_on_the_files_that_both_have_loaded(batch):
         batch(number, 3, "mine.py:solve")
     assert cc.load_results("exdata").solvers == ["solve"]
     Path("rare.py").write_text("X = 60")
-    batch(2, 2, "mine.py:solve")
-    with pytest.raises(cc.ClusteringError, match=r"differ in rare\.py"):
-        cc.load_results("exdata")
+    batch(2, 2, "mine.py:solve")  # of another array, so it is shown apart
+    assert len(cc.load_results("exdata").solvers) == 2
+
+
+def test_arrays_of_two_sizes_that_share_no_trial_are_apart_until_they_get_one_label(batch):
+    write_solver(50)
+    for k, batches in [(2, 2), (3, 3)]:
+        for number in range(1, batches + 1):
+            batch(number, batches, "mine.py:solve", k=k)
+    results = cc.load_results("exdata")
+    assert len(results.solvers) == 2
+    assert results.relabel(dict.fromkeys(results.solvers, "solve")).solvers == ["solve"]
 
 
 def test_batches_with_different_k(batch):

@@ -256,10 +256,10 @@ def test_a_dask_cluster_replays_and_hides_no_exception(tmp_path):
         line["scheduler"] = str(file)
         assert len(records(cc.run("mine.py:walk", name="file", **line))) == 3
         cc.run("mine.py:unseeded", name="new", **line)
-        with pytest.warns(cc.ClusteringWarning, match="does not repeat"):
+        with pytest.raises(cc.ClusteringError, match="--no-replay"):
             cc.run("mine.py:unseeded", name="new", **line)
         Path("helper.py").write_text("STEP = 0.75")
-        with pytest.raises(cc.ClusteringError, match=r"changed: helper\.py"):
+        with pytest.raises(cc.ClusteringError, match=r"helper\.py has changed"):
             cc.run("mine.py:walk", name="file", **line)
         assert fails_as_in_this_process(scheduler=str(file))
 

@@ -121,6 +121,7 @@ class History(RuleBasedStateMachine):
         self.version, self.harmless, self.is_broken, self.budget = Version(0, 0, 0), 0, False, 2
         self.folders = {place: Folder() for place in PLACES}
         self.made_by, self.users_files = {}, set()
+        self.reported, self.has_new_files = [], False
         self.write_solver()
 
     def teardown(self):
@@ -210,6 +211,7 @@ class History(RuleBasedStateMachine):
         path.parent.mkdir(exist_ok=True)
         path.write_text("mine")
         self.users_files.add(path)
+        self.has_new_files = True
 
     def run(self, place, instances, version=None, no_replay=False, overwrite=False, write=None):
         folder, (output, batch) = self.folders[place], place
@@ -230,6 +232,7 @@ class History(RuleBasedStateMachine):
         before, after = folder.trials, set().union(*solvers_in(folder_of(place)))
         for trial in after:
             self.made_by.setdefault(trial, self.version)
+        self.has_new_files |= refusal is None
         if refusal is not None:
             assert after == before, f"a run that was refused has changed the trials: {refusal}"
             is_plain = version is None and not no_replay
@@ -268,7 +271,9 @@ class History(RuleBasedStateMachine):
     @invariant()
     def no_solver_has_two_versions_without_the_users_word(self):
         History.steps += 1
-        for trials in solvers_in("results"):
+        if self.has_new_files:  # else the report is the last step's
+            self.reported, self.has_new_files = solvers_in("results"), False
+        for trials in self.reported:
             versions = {self.made_by[trial] for trial in trials}
             folders = [folder for folder in self.folders.values() if folder.trials & trials]
             words = set().union(*(folder.words for folder in folders))

@@ -92,7 +92,7 @@ def test_after_an_edit_of_a_helper_it_gives_what_run_gives(solver):
     Path("mine.py").write_text(
         "import helper\ndef solve(p, budget, rng):\n    p(helper.X + rng.random(4))"
     )
-    Path("helper.py").write_text("X = [0, 0, 0, 0]")
+    Path("helper.py").write_text("X = [150, 0, 0, 0]")
     before = cc.score(solver, **SMALL)
     Path("helper.py").write_text("X = [40, 40, 70, 130]")
     area = cc.load_results(cc.run(solver, **TINY)).ranking()["area"][0]

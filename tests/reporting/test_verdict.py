@@ -115,7 +115,7 @@ def test_the_demo_prints_a_verdict_that_is_tested():
         recipe[1].replace("\\\n", "").replace("examples", f"{ROOT.as_posix()}/examples")
     )
     printed = cli(*words).stdout
-    assert "hill_climb solves 5 of 27 problems. Its median gap is 2.1." in printed
+    assert "hill_climb solves 5 of 27 problems. Its median gap is 2.1 " in printed
     assert "ahead of cma, nelder-mead and random-search (Welch's t-tests)." in printed
     assert "better than nelder-mead and random-search, and does not differ" in printed
     assert "not tested" not in printed

@@ -143,7 +143,7 @@ def test_each_file_has_its_own_helper_and_a_changed_one_is_noticed(late):
     Path("two/helper.py").write_text("X = 200")
     cli("run", "one/solver.py:one", *FLAGS)
     Path("one/helper.py").write_text("X = 300")
-    assert "changed: helper.py" in cli("run", "one/solver.py:one", *FLAGS, status=2).stderr
+    assert "helper.py has changed" in cli("run", "one/solver.py:one", *FLAGS, status=2).stderr
 
 
 @pytest.mark.parametrize(
