@@ -47,15 +47,13 @@ def is_number(cell: str) -> bool:
 
 
 def unit_of(column: Iterable[str]) -> str | None:
-    """The one sign or unit with which all its numbers are written, as in 2.5%, $1,234 or 12 kg."""
-    units = set()
-    for cell in column:
-        if not is_missing(cell):
-            found = _UNIT.search(cell)
-            if found is None or not is_number(without_unit(cell, found[0].strip())):
-                return None
-            units.add(found[0].strip())
-    return units.pop() if len(units) == 1 else None
+    """The sign or unit with which most of its cells are numbers, as in 2.5%, $1,234 or 12 kg."""
+    given = [cell for cell in column if not is_missing(cell)]
+    units: Counter[str] = Counter()
+    for cell in given:
+        if (found := _UNIT.search(cell)) and is_number(without_unit(cell, found[0].strip())):
+            units[found[0].strip()] += 1
+    return next((unit for unit, count in units.items() if 2 * count > len(given)), None)
 
 
 def without_unit(cell: str, unit: str) -> str:
@@ -145,17 +143,17 @@ def find_delimiter(lines: list[str], decimal: str | None) -> str:
 def _only_blanks_divide_evenly(lines: list[str]) -> bool:
     """Whether a tab is doubled here and there, or has spaces in its place, as in UCI's Seeds.
 
-    Where tabs give every row one count, two of them stand around a missing value.
+    Then tabs give most rows one count, and any white space gives all rows that very count.
     """
-    by_tabs: set[int] = set()
-    by_blanks: set[int] = set()
+    by_tabs: Counter[int] = Counter()
+    by_blanks = set()
     for line in lines:
         words = line.split()
         is_title = not by_tabs and "\t" not in line and not all(map(is_number, words))
         if words and not is_title and not COMMENT.match(line):
-            by_tabs.add(line.count("\t"))
+            by_tabs[line.count("\t") + 1] += 1
             by_blanks.add(len(words))
-    return len(by_tabs) > 1 and len(by_blanks) == 1
+    return len(by_tabs) > 1 and by_blanks == {by_tabs.most_common(1)[0][0]}
 
 
 def find_decimal(cells: Iterable[str], delimiter: str) -> str | None:

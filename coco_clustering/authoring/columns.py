@@ -19,16 +19,17 @@ AS_CLASSES = "If it holds the known classes, name it with --classes."
 
 def _words(name: str) -> list[str]:
     """In lower case, whatever signs stand around them. Both "ID#" and "userId" have "id"."""
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    return re.findall(
+        r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=ID)(?=[A-Z][a-z])", " ", name).lower()
+    )
 
 
 def names_an_identifier(name: str) -> bool:
     words = _words(name)
     if not words:
         return name.strip() == "#"
-    if words in (["no"], ["nr"], ["unnamed", "0"]):
-        return True
-    return "id" in words or words[-1] in ("index", "name", "date")
+    is_by_pandas = words == ["unnamed", "0"]
+    return is_by_pandas or "id" in words or words[-1] in ("index", "name", "date", "no", "nr")
 
 
 def names_classes(name: str) -> bool:
@@ -127,7 +128,7 @@ def numeric_columns(
         which = described(c, names)
         if not any(column):
             notes.append(f"{which} is empty in the first {len(rows):,} rows and is left out.")
-        elif unit_of(column):
+        elif not is_number(column[0]) and unit_of(column):
             yield c  # which gets a question
         elif not any(map(is_number, column)) and not all(map(is_missing, column)):
             note = f"{which} holds text, such as {max(column)[:40]!r}, and is left out."

@@ -44,6 +44,7 @@ class PointTable:
     summary: str  # what was used
     details: list[str]  # its last row, and the sizes of its classes
     notes: list[str]  # what was not, or deserves a look
+    class_origin: str  # such as "column 5 (kind)"; empty if they were given beside the table
     choice: str  # the --columns that gives these columns
     dropped_rows: list[int]  # for a missing value, by their numbers in the file
 
@@ -166,8 +167,11 @@ def _table(source: object, choices: Choices, notes: list[str], reading: Reading)
     choice = written(reading.used, reading.names)
     if reading.used != sorted(reading.used):  # their order is that of a solution's coordinates
         choice = ",".join(written([c], reading.names) for c in reading.used)
+    origin = cells.origin if cells and reading.class_column is not None else ""
     dropped = [reading.row_numbers[index] for index in np.flatnonzero(~kept).tolist()]
-    return PointTable(points, columns, classes, summary, details, named_notes, choice, dropped)
+    return PointTable(
+        points, columns, classes, summary, details, named_notes, origin, choice, dropped
+    )
 
 
 def _check_first_class(reading: Reading, classes: Classes) -> None:

@@ -38,9 +38,14 @@ def source_text(source: Source, table: PointTable, scale: str) -> str:
         rows = "row" if len(dropped) == 1 else "rows"
         sentences.append(
             f"Of its {len(dropped) + len(table.points):,} rows of data, those with a missing value "
-            f"are left out: {rows} {which}, counted from the top, with any header."
+            f"are left out: {rows} {which}, where the first row of all is row 1."
         )
-    return " ".join([*sentences, _SCALES[scale]])
+    sentences.append(_SCALES[scale])
+    if table.classes is not None:
+        origin = f" in {table.class_origin}" if table.class_origin else ""
+        count = len(set(table.classes))
+        sentences.append(f"The points have {count} known classes{origin}, which no solver sees.")
+    return " ".join(sentences)
 
 
 def command(name: str, sources: Sequence[Source], columns: Sequence[str], options: Settings) -> str:
@@ -50,7 +55,7 @@ def command(name: str, sources: Sequence[Source], columns: Sequence[str], option
     """
     files = []
     for source, chosen in zip(sources, columns, strict=True):
-        classes = source.settings["classes"]
+        classes = source.settings.get("classes")
         if not isinstance(source.data, Path) or not isinstance(classes, str | int | Path | None):
             return ""
         files.append(with_brackets(source.data.name, _settings(source, chosen)))
@@ -65,7 +70,7 @@ def _settings(source: Source, columns: str) -> Settings:
     if source.name != source.data.stem:
         settings["name"] = source.name
     for key in ("classes", "sheet", "decimal", "header", "drop_incomplete"):
-        value = source.settings[key]
+        value = source.settings.get(key)
         if key == "classes" and isinstance(value, str | Path) and os.path.isfile(value):
             value = Path(value).name
         if value is not None and (key, value) != ("drop_incomplete", False):

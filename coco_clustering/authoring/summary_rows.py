@@ -76,7 +76,7 @@ def _labelled(reading: Reading, kept: _Mask, last_rows: list[int]) -> dict[str, 
     """
     points, marks = reading.points, defaultdict(list)  # rows, by their label and its column
     for column, labels in reading.labels.items():
-        for index, label in labels.items():
+        for index, label in words.without_seasons(labels).items():
             marks[column, label].append(index)
     marked = np.unique([index for found in marks.values() for index in found])
     rows_of = {key: [index for index in found if kept[index]] for key, found in marks.items()}
@@ -89,11 +89,8 @@ def _labelled(reading: Reading, kept: _Mask, last_rows: list[int]) -> dict[str, 
         column, label = key
         is_mean = bool(words.MEAN.fullmatch(label))
         is_phrase = not words.STATISTIC.fullmatch(label)
-        is_total = bool(words.SUM.fullmatch(label))
-        if is_total and len(found) > 1 and words.SEASON.fullmatch(label):
-            is_total = 2 * sum(_close_their_groups(points, marked, found)) >= len(found)
         if found and (
-            is_total
+            words.SUM.fullmatch(label)
             or (key in single and is_mean and column <= 0)
             or (key in single and is_phrase and single[key] in ends)
             or (key in closing and (len(closing) > 1 or single[key] == last_rows[-1]))

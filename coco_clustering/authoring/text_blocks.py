@@ -112,7 +112,7 @@ class BlockReader:
         data = list(self._points((line, row) for line, row in rows if any(row)))
         for line, row in data:
             for c in self._empty:
-                if cells.is_number(row[c]):
+                if row[c] and (cells.is_number(row[c]) or cells.unit_of([row[c]])):
                     raise about_late_numbers(c, line, self._used, self._names)
             for c, unit in self._units.items():
                 row[c] = cells.without_unit(row[c], unit)

@@ -34,7 +34,8 @@ def read_text(
         has_classes = choices.classes is not None
         used = list(numeric_columns(layout.data, layout.names, class_column, has_classes, notes))
     check_size(expected_rows, len(used))
-    units = {c: unit for c in used if (unit := cells.unit_of(layout.cells_in(c)))}
+    texts = (c for c in used if not cells.is_number(next(layout.cells_in(c))))
+    units = {c: unit for c in texts if (unit := cells.unit_of(layout.cells_in(c)))}
     if units and choices.columns is None:
         raise about_units(units, used, layout.names)
 

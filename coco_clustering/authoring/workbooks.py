@@ -11,7 +11,7 @@ from typing import Any, TextIO
 import openpyxl  # type: ignore[import-untyped]
 import pandas as pd
 
-from coco_clustering.authoring.cells import is_number
+from coco_clustering.authoring.cells import is_number, unit_of
 from coco_clustering.authoring.questions import Answer, Question
 from coco_clustering.errors import unknown
 
@@ -50,8 +50,13 @@ def sheet_as_text(file: Path, wanted: str | None, notes: list[str]) -> TextIO:
 def _holds_a_table(sheet: pd.DataFrame) -> bool:
     """Whether two of its rows have a number. A sheet of remarks may well have one."""
     rows = sheet.itertuples(index=False)
-    with_numbers = (row for row in rows if any(is_number(str(cell).strip()) for cell in row))
+    with_numbers = (row for row in rows if any(map(_is_a_quantity, row)))
     return len(list(islice(with_numbers, 2))) == 2
+
+
+def _is_a_quantity(cell: object) -> bool:
+    text = str(cell).strip()
+    return is_number(text) or unit_of([text]) is not None
 
 
 def _hidden_sheets(book: Any) -> list[str]:

@@ -31,7 +31,9 @@ def answers(file):
     return [read_table(file, **each.settings).points.tolist() for each in question.value.answers]
 
 
-@pytest.mark.parametrize("name", ["ID#", "#ID", "(id)", "Customer-ID", "ID number", "userId"])
+@pytest.mark.parametrize(
+    "name", ["ID#", "#ID", "(id)", "Customer-ID", "ID number", "userId", "S.No"]
+)
 def test_an_identifier_is_known_by_its_words(name):
     assert answers(with_a_column(name, [1, 2, 4, 5, 7, 8]))[0] == POINTS
 
@@ -54,6 +56,13 @@ def test_two_tabs_around_a_missing_value_do_not_shift_a_row():
     ):
         with pytest.raises(cc.ClusteringError, match="missing"):
             read_table(table(text))
+
+
+def test_a_stray_tab_does_not_split_a_label_or_a_number():
+    for first in ("Site 7", "12 300.5"):
+        rows = [f"{first}\t{x}\t{y}" for x, y in POINTS]
+        points = read_table(table("\n".join([*rows[:-1], rows[-1] + "\t"])), columns="2-3").points
+        assert points.tolist() == POINTS
 
 
 def test_several_sheets_with_a_table_are_a_question_and_remarks_are_none():
