@@ -64,8 +64,8 @@ def test_examples(page, archive_cache, tmp_path):
 def check_the_study():
     """Six solvers on clustering-weber. The page's last commands have gone into the report."""
     text, smallest = compiled("article.tex")
-    assert pages_of("article.tex") <= 5 and smallest >= 7 and "??" not in text
-    assert "6 solvers" in text and "f* = 16292.18" in text and "F-measure" in text
+    assert pages_of("article.tex") <= 6 and smallest >= 7 and "??" not in text
+    assert "seven problems" in text and "f* = 16292.18" in text and "F-measure" in text
     source = Path("article/details.tex").read_text("utf-8")
     assert "final-values-1" in source and "convergence-1" in source and "scaling" not in source
 

@@ -35,11 +35,12 @@ def agreement_tables(study: Study, names: Names) -> list[Table]:
         shown += [[spec.title if i == 0 else "", *row] for i, row in enumerate(group)]
     legend = (
         "The mean and, in brackets, the sample standard deviation over each trial's best solution, "
-        f"beside the same measures at {best}. Each is 1 for a perfect match. The accuracy is the "
-        "share of points that the best one-to-one matching of clusters to classes gets right, and "
-        "the error rate is 1 minus the accuracy. ARI is the adjusted Rand index, and NMI the "
-        "normalised mutual information. A solver can match the classes better than the optimum "
-        "does, which is not better optimising. So nothing here is ranked."
+        f"beside the same measures at {best}, where k is the number of classes. Each is 1 for a "
+        "perfect match. The accuracy is the share of points that the best one-to-one matching of "
+        "clusters to classes gets right, which is 1 minus the error rate. The F-measure is each "
+        "class's best F1 over the clusters, weighted by the class's size. ARI is the adjusted Rand "
+        "index, and NMI the mutual information divided by the mean of the two entropies. Closer "
+        "agreement does not imply a smaller f, so nothing here is ranked."
     )
     if data["accuracy_mean"].isna().any():
         legend += " A dash means that a trial failed, or that its best solution is not known"

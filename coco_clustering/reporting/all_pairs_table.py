@@ -4,6 +4,7 @@ import math
 
 from coco_clustering.analysis.significance import LEVEL
 from coco_clustering.analysis.study import Study
+from coco_clustering.loading.solver_trials import are_of_both_kinds
 from coco_clustering.reporting.head_to_head_table import p_cell
 from coco_clustering.reporting.runtime_tables import on_reading_gaps
 from coco_clustering.reporting.tables import Cell, Names, Table, rows
@@ -36,13 +37,25 @@ def all_pairs_tables(study: Study, names: Names) -> list[Table]:
         shown.append([names[solver].called(f"{number}. {names[solver]}"), "speed\nquality", *cells])
     legend = _LEGEND
     if data[["p_speed", "p_quality"]].isna().any(axis=None):
-        legend += (
-            " n/a means not tested: one solver reads the data and the other does not, or one is "
-            "not ranked, had a smaller budget, or has too few trials that vary."
-        )
+        legend += f" n/a means that these tests are not made, {_why_not_tested(study)}."
     title = f"Every pair of solvers, within {study.comparison.budget} evaluations"
     fine_print = on_reading_gaps(study)
     return [Table("all-pairs", title, shown, data, legend, key_columns=2, fine_print=fine_print)]
+
+
+def _why_not_tested(study: Study) -> str:
+    comparison, reasons = study.comparison, []
+    if are_of_both_kinds(comparison.solvers):
+        reasons.append("only one of the two solvers reads the data")
+    if not all(map(comparison.can_be_tested, comparison.solvers)):
+        reasons.append("a solver is not ranked or had a smaller budget")
+    fair = {s.name: s.black_box for s in comparison.solvers if comparison.can_be_tested(s)}
+    for pair in rows(study.head_to_head):
+        are_comparable = pair.solver in fair and fair[pair.solver] == fair.get(pair.rival)
+        if are_comparable and (math.isnan(pair.p_speed) or math.isnan(pair.p_quality)):
+            reasons.append("too few trials vary")
+            break
+    return " or ".join(f"because {reason}" for reason in reasons)
 
 
 def _outcome(p: float, is_ahead: bool) -> str:

@@ -9,6 +9,7 @@ from functools import cached_property
 
 from coco_clustering import defaults
 from coco_clustering.analysis.friedman import NOT_TESTED
+from coco_clustering.analysis.significance import LEVEL
 from coco_clustering.analysis.study import Study
 from coco_clustering.figures.curves import MOST_BANDS
 from coco_clustering.figures.panels import Panel, grids
@@ -55,6 +56,8 @@ def build(contents: Contents, easel: Easel) -> Files:
             )
         if name in _IN_A_COLUMN:
             files[f"{name}.tex"] = as_latex(table, _COLUMN)
+        elif name == "all-pairs":  # which no page may break
+            files[f"{name}.tex"] = as_latex(table, _PAGE)
         else:
             files[f"{name}-long.tex"] = citations.resolved(as_latex(table, _PAGE, is_long=True))
     for name, plot in article.single_plots.items():
@@ -174,6 +177,7 @@ class _Article:
             "tables": self.tables,
             "has_mean_ranks": "critical-difference" in self.single_plots,
             "test_of_ranks": next(iter(study.mean_ranks["test"]), NOT_TESTED),
+            "ranks_differ": bool((study.mean_ranks["p"] < LEVEL).any()),
             "has_one_horizon": len(set(map(comparison.budget.horizon, comparison.problems))) == 1,
             "grids": grid_files,
             "is_read_between_rows": study.is_read_between_rows,

@@ -12,6 +12,7 @@ from coco_clustering.loading import baselines
 from coco_clustering.loading.across_suites import own_name
 from coco_clustering.loading.comparison import Comparison
 from coco_clustering.loading.finding import Source
+from coco_clustering.loading.naming import natural
 from coco_clustering.loading.solver_trials import SolverTrials, configuration
 from coco_clustering.loading.targets import STANDARD
 from coco_clustering.logs.experiment import ExperimentRecord
@@ -80,6 +81,10 @@ def _choices_of_a_report(comparison: Comparison, has_folders: bool) -> list[str]
         recorded = [solver.baseline or source.manifest.name for source in solver.sources]
         for name in dict.fromkeys(recorded):
             words += ["--label", f"{name}={solver.name}"]
+    # The order of the solvers gives them their colours and columns.
+    in_order = [solver.baseline or solver.name for solver in comparison.loaded]
+    if in_order != [*sorted(set(in_order) - set(shipped), key=natural), *shipped]:
+        words += ["--solvers", ",".join(solver.name for solver in comparison.loaded)]
     if comparison.keys is not None:
         words += ["--datasets", ",".join(dict.fromkeys(name for name, _ in comparison.keys))]
         words += ["--k", ranges(k for _, k in comparison.keys)]

@@ -64,16 +64,18 @@ def on_the_instances(comparison: Comparison) -> str:
         words = dataset.bounds.words
         if dataset.bounds == Box.by_column(dataset.points):
             words = "the range of each column"
+        elif dataset.bounds == Box.overall(dataset.points):
+            words = f"the range of the whole table, {words}, in every coordinate"
         elif dataset.bounds.is_cube:
             words += " in every coordinate"
         boxes[words].append(dataset.title)
     sentences = [
-        "Each instance of a problem offers a fixed starting point, drawn uniformly from a box, "
-        "which is not a constraint."
+        "An instance of a problem is that problem with a fixed starting point, drawn uniformly "
+        "from a box. The box is not a constraint."
     ]
     for words, titles in boxes.items():
-        where = f" on {joined(titles, _ALL)}" if len(boxes) > 1 else ""
-        sentences.append(f"The box is {words}{where}.")
+        where = f"On {joined(titles, _ALL)}, it" if len(boxes) > 1 else "It"
+        sentences.append(f"{where} is {words}.")
     if rotated := [dataset.title for dataset in datasets if dataset.rotated]:
         sentences.append(f"On {joined(rotated, _ALL)}, each instance rotates and scales the data.")
     return " ".join(sentences)

@@ -137,13 +137,15 @@ class FixedBudget:
         solvers = self._comparison.solvers
         sentences = [
             "The statistics are over the trials, and std is the sample standard deviation. "
-            "A trial that ended earlier keeps its last value."
+            "A trial that ended earlier keeps its last value. A value can equal f* in the digits "
+            "shown, and still have a gap above 1e-8."
         ]
         if self._contests():
             sentences.append("The smallest best, median, mean and worst of a problem are bold.")
             if are_of_both_kinds(solvers):
                 sentences.append(
-                    "Solvers that read the data compete for that only with each other."
+                    "Solvers that read the data compete for that only with each other, and not "
+                    "if there is just one."
                 )
             if marks := marks_of_those_set_aside(solvers):
                 sentences.append(f"A solver marked {marks} does not compete.")

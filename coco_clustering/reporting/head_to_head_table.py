@@ -13,8 +13,7 @@ from coco_clustering.wording import number
 _ON_EACH_PROBLEM = (
     "The test on one problem is the rank-sum test on the gaps, or the sign test against a "
     "deterministic solver, at p < 0.05 after Holm's correction over the problems. It has only that "
-    "problem's trials, so it can miss what the test over all problems finds. A dash means not "
-    "tested."
+    "problem's trials, so it can miss what the test over all problems finds."
 )
 
 
@@ -45,9 +44,12 @@ def head_to_head_tables(study: Study, names: Names, reference: str | None) -> li
         "win rate is the chance that one of its trials ends with a smaller gap than one of the "
         "rival's on the same problem, with ties counted as half, and is tested by the stratified "
         "rank-sum test. Each p has Holm's correction over all pairs of solvers, and a significant "
-        "value is bold. The last column counts the problems on which it ends significantly better "
+        "difference or rate is bold. The last "
+        "column counts the problems on which it ends significantly better "
         "than the rival, does not differ significantly, and ends significantly worse."
     )
+    if any(cell == "–" for row in shown for cell in row):
+        legend += " A dash means not tested."
     fine_print = f"{_ON_EACH_PROBLEM} {on_reading_gaps(study)}".strip()
     return [Table("head-to-head", title, shown, data, legend, fine_print=fine_print)]
 

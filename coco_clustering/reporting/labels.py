@@ -69,7 +69,7 @@ _IN_TEXT = {
     "—": "---",
     "’": "'",
 }
-_LONGEST_WORD = 90  # in a command; a longer one does not fit a line
+_LONGEST_LINE = 108  # characters of a command, across the page of an article
 _ACCENTS = "\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327"  # that every LaTeX font has
 
 
@@ -251,15 +251,22 @@ def latex_text(text: str) -> str:
     return "".join(codes)
 
 
-def latex_command(text: str) -> str:
-    """For a typewriter font, so that a reader can copy it. A line may end at a space."""
+def latex_command(command: str) -> str:
+    """For a typewriter font, so that a reader can paste it. A backslash continues a line."""
+    lines = [""]
+    for word in re.findall(r"""(?:'[^']*'|"[^"]*"|\S)+""", command):
+        if lines[-1] and len(lines[-1] + word) > _LONGEST_LINE:
+            lines[-1] += "\\"
+            lines.append("")
+        lines[-1] += f"{word} "
     exact = {character: rf"\char{ord(character)}{{}}" for character in '\\_{}~^<>|"'}
     exact |= {"'": r"\char13{}", "-": "-{}"}
-    words = []
-    for word in text.split(" "):
-        codes = [exact.get(character) or latex_text(character) for character in word]
-        words.append((r"\allowbreak{}" if len(word) > _LONGEST_WORD else "").join(codes))
-    return " ".join(words)
+    code = []
+    for line in map(str.strip, lines):
+        # A single word may be too long even for a line of its own.
+        between = r"\allowbreak{}" if len(line) > _LONGEST_LINE + 2 else ""
+        code.append(between.join(exact.get(each) or latex_text(each) for each in line))
+    return "\\newline\n".join(code)
 
 
 @cache

@@ -143,7 +143,8 @@ def _on_trials(comparison: Comparison, solver: SolverTrials) -> Iterator[Note]:
         if any(record.status == "interrupted" for record in failures):
             text += (
                 " Stopping an experiment interrupts only one trial, so several count as failed, "
-                "like crashes. Mend the solver and run it again, or leave those problems out."
+                "like crashes. Mend the solver and run it again, or leave those problems out. "
+                "If you did stop it several times, delete those trials from failed/."
             )
         yield Note(Weight.LACKING, text)
     if beaten := [s for s in problems if any(s.beaten_by(r.best_f) for r in solver.runs_on(s))]:

@@ -14,6 +14,7 @@ from coco_clustering.files import digest, replace_file
 LEDGER = ".report-files.json"  # the checksums that each file of the last report may have
 _ARTICLE = "article.tex"
 _RESULTS = "article/results"  # which it includes. Up to version 0.4, it held those sentences.
+_SIGN_OF_OURS = re.compile(rb"\{article/|\\show(table|figure)")  # in an article of any release
 _ALWAYS = ("index.html", "problems.html", "style.css", "ert.csv", "trials.csv")
 
 
@@ -102,7 +103,7 @@ def _objection(output: Path, names: Iterable[str]) -> str:
         if (output / name).exists() and not _is_ours(output / name, ledger.get(name, [])):
             return f"{output / name} {in_the_way}"
     for article in _edited_articles(output):
-        if article.name not in ledger and b"{article/" not in article.read_bytes():
+        if article.name not in ledger and not _SIGN_OF_OURS.search(article.read_bytes()):
             return f"{article} {in_the_way}"
         if f"{_RESULTS}.tex" not in ledger and _RESULTS.encode() not in article.read_bytes():
             return (

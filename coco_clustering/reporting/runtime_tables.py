@@ -213,8 +213,9 @@ def ert_legend(solvers: Sequence[SolverTrials], names: Names, reference: str) ->
     text += " and the trials that reached the target."
     if len(solvers) > 1:
         text += (
-            " Bold and ★ mark the least ERT, if that solver is also significantly better than "
-            "every other (p < 0.05 after Holm's correction over the problems)."
+            " The least ERT gets bold type and a ★ only where that solver is also significantly "
+            "faster than every other, by COCO's rank-sum test on the runtimes (p < 0.05 after "
+            "Holm's correction over the problems)."
         )
     if are_of_both_kinds(solvers):
         text += " Solvers that read the data compete for that only with each other."

@@ -36,5 +36,5 @@ class Sentences:
 
 def _breakable(text: str) -> str:
     """A line may break inside a long name such as scipy:differential_evolution[popsize=5]."""
-    parts = re.split(r"(?<=[a-z][:_/\[,=])(?=\w)|(?<=\d,)(?=[a-z])", text)
+    parts = re.split(r"(?<=[a-z][:_/,=])(?=\w)|(?<=\d,)(?=[a-z])", text)
     return r"\allowbreak{}".join(map(labels.latex_text, parts))

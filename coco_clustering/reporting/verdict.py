@@ -110,7 +110,7 @@ class _Writer:
         comparison, solver = self._comparison, self._solver
         name = self._names[solver.name]
         if self._subject.best_of > 1 and solver.baseline is None:
-            name += f", which has the best area of {whose} {self._subject.best_of},"
+            name += f", which has the best area of {whose} {self._subject.best_of}{self._kind},"
         target = comparison.targets[-1]
         verb = "solves" if target == FINAL_TARGET else f"reaches a gap of {number(target)} on"
         solved = self._study.ranking.set_index("solver")["solved_by_horizon"][solver.name]
@@ -174,8 +174,8 @@ class _Writer:
             if wins + ties + losses:
                 sentences.append(
                     f"{self._names[name]} ends significantly better than {own} on {wins} of "
-                    f"{counted(len(self._comparison.problems), 'problem')}, and worse on {losses} "
-                    "(a test on each problem)."
+                    f"{counted(len(self._comparison.problems), 'problem')}, and worse on "
+                    f"{losses or 'none'} (rank-sum or sign tests, problem by problem)."
                 )
         return " ".join(sentences)
 

@@ -25,16 +25,17 @@ _DESCRIPTIONS = {
     "scipy:COBYQA": "A trust-region method with quadratic models (Ragonneau, 2022) from SciPy.",
     "scipy:trust-constr": "A trust-region method (Conn, Gould and Toint, 2000) from SciPy, on "
     "finite differences.",
-    "scipy:differential_evolution": "Differential evolution (Storn and Price, 1997) from SciPy.",
+    "scipy:differential_evolution": "Differential evolution (Storn and Price, 1997) from SciPy, "
+    "within the box. One member begins at the starting point.",
     "scipy:dual_annealing": "Generalised simulated annealing with a local search (Xiang, Sun, Fan "
-    "and Gong, 1997) from SciPy.",
+    "and Gong, 1997) from SciPy, within the box.",
     "scipy:direct": "DIRECT, which divides the box into rectangles (Gablonsky and Kelley, 2001), "
     "from SciPy.",
 }
 
-_SEEDS = "seeds that are spread as in k-means++ (Arthur and Vassilvitskii, 2007)"
-_PASS = "Each pass over the data counts as one evaluation"
-_PASS_AND_SEEDS = f"{_PASS}, and so does the seeding"
+_SEEDS = "centres that are spread as in k-means++ (Arthur and Vassilvitskii, 2007)"
+_PASS = "It ends when no centre moves. Each pass over the data counts as one evaluation"
+_PASS_AND_SEEDS = f"{_PASS}, and so does that spreading"
 _SWAP = "Made for this problem by this package: it knows that x is k centres, takes"
 _MOVES = "by finite differences, and moves centres beside other centres."
 _ON_SQUARES = {
@@ -68,10 +69,14 @@ _MEANINGS = {
         "c2": "that of the swarm's best",
         "max_velocity": f"as a share {_OF_THE_WIDTH}",
     },
-    "scipy:differential_evolution": {"popsize": "members for each dimension"},
+    "scipy:differential_evolution": {
+        "popsize": "members for each dimension",
+        "maxiter=the budget": "so that this limit never ends a trial",
+    },
 }
 _OF_SCIPY = {
-    "xatol": "in the data's units",
+    "maxiter=the budget": "so that this limit never ends a trial",
+    "xatol": "in the units of the coordinates",
     "fatol": "in the units of f",
     "jac='2-point'": "forward differences, with relative steps",
     "jac='3-point'": "central differences, with relative steps",

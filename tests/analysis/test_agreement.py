@@ -64,7 +64,7 @@ def test_the_values_at_the_proven_optima():
         beside = [float(table[dataset][f"{measure}_optimum"]) for measure in MEASURES]
         assert beside == pytest.approx(expected, abs=1e-6)
     section = page[page.index('<section id="classes">') :].partition("</section>")[0]
-    assert "not better optimising" in section and "<b>" not in section
+    assert "does not imply a smaller f" in section and "<b>" not in section
 
 
 def test_a_rotated_instance_gets_the_same_clusters_and_only_iris_has_classes():

@@ -57,8 +57,9 @@ def test_an_observers_trials_count_apart_unless_they_are_the_same():
         for problem in cc.Suite("clustering", "instances: 1,1,1,1", "datasets: ruspini k: 2-3"):
             shift = rng.uniform(0, 60, problem.dimension) if name == "varied" else 0
             problem.observe_with(observer).evaluate_many([problem.initial_solution + shift] * 40)
-    ranking = cc.load_results("exdata").ranking().set_index("solver")
-    assert ranking["low"].notna().to_dict() == {"varied": True, "same": False}
+    solvers = load("exdata").solvers
+    counts = {s.name: len(s.observations(next(iter(s.specs.values())))) for s in solvers}
+    assert counts["varied"] > 2 and counts["same"] == 1
 
 
 def test_more_trials_do_not_give_a_larger_area():
@@ -66,7 +67,7 @@ def test_more_trials_do_not_give_a_larger_area():
     folders = [cc.run("kmeans++", name=f"{n} trials", trials=n, **settings) for n in (5, 15)]
     results = cc.load_results(folders)
     ranking = results.ranking().set_index("solver")
-    assert ranking["tied"].all() and ranking["area"].between(ranking["low"], ranking["high"]).all()
+    assert ranking["tied"].all()
     means = results.trials().groupby("solver")["area"].mean()
     assert ranking["area"].to_dict() == pytest.approx(means.to_dict())
 

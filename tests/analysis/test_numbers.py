@@ -195,11 +195,7 @@ def test_the_ranking(study):
     for row in rows:
         each = [areas(study.gaps[row["solver"], *key], n) for key, n in PROBLEMS.items()]
         assert float(row["area"]) == pytest.approx(np.mean(each))
-        # Half the sum of two means is half the difference of one and minus the other.
-        welch = stats.ttest_ind(each[0] / 2, -each[1] / 2, equal_var=False)
-        interval = float(row["low"]), float(row["high"])
-        margin = max((welch.confidence_interval().high - np.mean(each)), 2 / (2 * TRIALS))
-        assert interval == pytest.approx((np.mean(each) - margin, np.mean(each) + margin))
+        assert row["low"] == row["high"] == ""  # two problems are too few for an interval
     # "fast" never gives up, so no restart is simulated, and its area is that under its ECDF.
     xs = MULTIPLIER ** ((np.arange(2000) + 0.5) / 2000)
     assert float(rows[0]["area"]) == pytest.approx(pooled_ecdf(study, "fast", xs).mean(), abs=0.002)

@@ -61,8 +61,14 @@ class Report:
         labels = [row[1] for row in self.tables["ranking"].texts]
         self.names = dict(zip(labels, self.ranking, strict=False))  # by label
         self.notes = " ".join(item.text for item in self.overview.all("li"))
+        for label, name in self.names.items():
+            self.notes = self.notes.replace(
+                re.sub(r" \[(not black-box|incomplete).*", "", label), name
+            )
         verdict = next(div for div in self.overview.all("div") if div.has_class("verdict"))
-        self.findings = [p.text for p in verdict.all("p") if not p.text.startswith("Failed trials")]
+        self.findings = [
+            p.text for p in verdict.all("p") if not p.text.startswith(("Failed trials", "Left out"))
+        ]
 
     def is_repeated(self, solver):
         """Then trials.csv has its trials as logged, and the other files have them joined."""

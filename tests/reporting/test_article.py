@@ -38,7 +38,7 @@ def figures(source):
 @pytest.mark.slow
 def test_three_solvers_on_the_27():
     text, source = article([], baselines="cma,nelder-mead,random-search")
-    assert pages_of("ppdata/article.tex") <= 5
+    assert pages_of("ppdata/article.tex") <= 6
     assert figures(source) == ["ecdf", "ranks", "final-values", "convergence", "ecdfs", "scaling"]
     assert "f* = 78.8514" in text and "(baseline)" not in text
     assert "The results of cma, nelder-mead and random-search are baselines" in source
@@ -53,17 +53,17 @@ def test_the_ert_table_is_mostly_finite_and_a_clash_keeps_its_mark():
     hardest = min(target for target in (10, 1, 0.1, 0.01) if target >= min(reached))
     assert f"ERT to a gap of {hardest:g};" in text and "random-search (baseline)" in source
     assert figures(source) == ["ecdf", "final-values", "convergence"]
-    assert "ERT" not in article(folder, targets=1e-8)[1]
+    assert "ERT to a gap" not in article(folder, targets=1e-8)[1]
 
 
 def test_each_solvers_row_says_what_it_is():
     settings = {"suite": "clustering-weber", "datasets": "iris", "baselines": "cma,swap,kmeans"}
     text, source = article([], **settings)
     assert "Not k-means here: Weiszfeld" in text and "E. Weiszfeld. Sur le point" in text
-    assert "restarts: yes" in text and "restarts=0" not in text
-    members = source.partition("among the baselines ")[2].partition(".}")[0]
+    assert "is restarted" in text and "restarts=0" not in text
+    members = source.partition("own results of ")[2].partition("own budget")[0]
     assert "cma" in members and "pso" in members and "swap" not in members
-    assert "box plots" in source and "error rate" in source and "ran so long" not in source
+    assert "Box plots" in source and "error rate" in source and "ran so long" not in source
 
 
 def test_every_source_of_a_built_in_solver_is_among_the_references():

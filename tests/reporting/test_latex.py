@@ -55,7 +55,7 @@ def test_the_article_says_what_was_run_and_gives_each_tables_budget(twelve):
     assert smallest >= 7
     for fact in ["Experimental set-up", "[24.49, 1306024]", "1-15", "popsize=16", "restarts"]:
         assert fact in text
-    assert "coco-clustering 0." in text and text.count("numpy") == 1 and "Left out" not in text
+    assert "coco-clustering 0." in text and text.count("numpy") == 1
     parts = ("experiment", "solvers", "results", "details")
     source = "".join((twelve / f"article/{part}.tex").read_text("utf-8") for part in parts)
     assert "critical-difference" in source

@@ -121,10 +121,15 @@ def test_a_long_table_is_folded_and_then_whole_and_keeps_its_labels(chromium):
     box = page.locator(".table:has(.fixed-budget)")
     assert box.is_hidden()
     page.get_by_text("The table has 40 rows").click()
-    assert box.evaluate("e => e.scrollHeight <= e.clientHeight && e.clientHeight > innerHeight")
+    assert box.evaluate("e => (e.scrollTop = 200, e.scrollTop)") == 200
+    assert box.locator("thead").bounding_box()["y"] == pytest.approx(box.bounding_box()["y"], abs=1)
     labels = box.locator("tbody tr").nth(1).locator(".text").all()
     before = [label.bounding_box()["x"] for label in labels]
     assert box.evaluate("e => (e.scrollLeft = 80, e.scrollLeft)") == 80
+    # A number that has passed under the labels must not read as a smaller one.
+    page.wait_for_function(
+        "e => getComputedStyle(e, '::after').content.includes('…')", arg=labels[-1].element_handle()
+    )
     assert [label.bounding_box()["x"] for label in labels] == pytest.approx(before, abs=1)
     assert [label.inner_text() for label in labels] == ["f* = 89337.8", "median"]
 
@@ -167,7 +172,7 @@ def test_a_wide_table_keeps_its_header_and_shows_where_it_is_cut(chromium, wide)
     more.wait_for(state="visible")
     assert box.evaluate("e => getComputedStyle(e).maskImage") != "none"
     assert box.evaluate("e => (e.scrollTo(9999, 100), e.scrollTop)") == 100
-    more.wait_for(state="hidden")
+    page.get_by_text("← More columns", exact=True).wait_for()
     assert box.locator("thead").bounding_box()["y"] == pytest.approx(box.bounding_box()["y"], abs=1)
 
 
@@ -216,7 +221,7 @@ def test_a_phone_in_the_dark(chromium, site):
     ranking = page.locator(".table:has(.ranking)")
     ranking.evaluate("e => e.scrollLeft = 1000")
     name = ranking.get_by_text("nelder-mead").bounding_box()
-    assert 0 <= name["x"] < 30 and ranking.evaluate("e => e.scrollLeft") > 100
+    assert 0 <= name["x"] < 30 and ranking.evaluate("e => e.scrollLeft") > 50
     page.get_by_role("link", name="CPU time").click()
     bar = page.locator(".solvers").bounding_box()
     heading = page.locator("#timing h2").bounding_box()

@@ -3,6 +3,7 @@
 import html
 import json
 import math
+import os
 import re
 import shutil
 import warnings
@@ -112,7 +113,8 @@ def test_the_latex_of_twelve_solvers_compiles_and_can_be_read(site):
     report = shutil.copytree(site, Path("report"))
     for tex in ("article.tex", "tables/all.tex"):
         text, smallest = compiled(report / tex)
-        assert smallest >= 7 and "ZeroDivisionError" not in text and "CMA (µ=50) & co" in text
+        assert smallest >= 7 and "CMA (µ=50) & co" in text
+        assert ("ZeroDivisionError" in text) == (tex == "article.tex")  # among its caveats
 
 
 def test_a_browser_finds_nothing_broken(site):
@@ -249,6 +251,10 @@ def test_a_report_steps_aside_only_from_the_default_folder(results):
         cc.report(results["kmeans"], k=2, output="chosen")
 
 
+@pytest.mark.skipif(
+    not hasattr(os, "sched_getaffinity") or len(os.sched_getaffinity(0)) < 2,
+    reason="figures are drawn side by side only on Linux, with two cores or more",
+)
 def test_figures_drawn_side_by_side_are_those_drawn_in_turn(results):
     python(
         f"""

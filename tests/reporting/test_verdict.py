@@ -41,10 +41,12 @@ def everyone(tmp_path_factory):
 
 def test_the_users_solver_is_the_subject_even_if_it_is_last(everyone):
     results = everyone.select("swap,random-search,far")
-    gap = results.trials().query("solver == 'far'")["gap"].median()
+    gap = (
+        results.trials().query("solver == 'far'").groupby(["dataset", "k"])["gap"].median().median()
+    )
     opening, speed, quality = verdict_of(results)
     assert opening.startswith("Within 100 evaluations, far solves 0 of 6 problems. Its median gap")
-    assert float(opening.split()[-1].rstrip(".")) == pytest.approx(gap, rel=0.05)
+    assert float(opening.split("gap is ")[1].split()[0]) == pytest.approx(gap, rel=0.05)
     assert re.fullmatch(
         r"Speed\. By area it is third of three\. It is significantly behind "
         r"(swap and random-search|random-search and swap) \(Welch's t-tests\)\.",
@@ -86,12 +88,13 @@ def test_those_that_beat_the_subject_come_first(everyone):
     ],
 )
 def test_who_is_a_candidate(everyone, solvers, subject, place):
-    opening, speed, _ = verdict_of(everyone.select(solvers))
+    opening, speed, *_ = verdict_of(everyone.select(solvers))
     assert f"evaluations, {subject} solves" in opening and place in speed
 
 
 def test_a_subject_without_a_rival_and_a_failed_solver_are_said_to_be_so(everyone):
-    failed, opening, alone = verdict_of(everyone.select("fragile,reader,swap"))
+    failed, opening, alone, left_out = verdict_of(everyone.select("fragile,reader,swap"))
+    assert "leave out swap, because reader reads the data" in left_out
     assert failed == "Failed trials. fragile has failed trials, so it is not ranked or tested."
     assert "reader solves 0 of 6" in opening and "no other solver of its kind" in alone
 
