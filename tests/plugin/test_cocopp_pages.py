@@ -435,7 +435,7 @@ def test_the_virtual_best_is_labelled_and_its_targets_are_explained(weber):
             assert "virtual best v1" in weber.figures[call][f"{kind}_f{function:03d}"]["texts"]
         (caption,) = captions_on(weber.folders[call] / f"{kind}.html")
         assert "diamond is the virtual best v1" in caption and "thick" not in caption
-        assert "Targets stop at a gap of 1e-8" in caption
+        assert "no target is below 1e-8" in caption
 
 
 @pytest.mark.slow

@@ -130,13 +130,14 @@ def test_cocopp_gets_failed_trials_as_misses_and_refuses_what_it_cannot_honour(a
                 call(arguments)
 
         for call in (unpatched_load, cocopp.pproc.DataSetList):
-            refuses("has failed trials", call, "exdata/cma")
+            refuses("has failed or interrupted trials", call, "exdata/cma")
         for option in ("--crafting-effort", "--noisy"):
             refuses(f"cannot honour {option}", cocopp.main, [option, "1", "exdata/cma"])
         for name, value in [
             ("filter_data_condition", lambda data: data.dim == 4),
             ("weight_evaluations_constraints", [2, 1]),
             ("use_recommendations", [True]),
+            ("simulated_runlength_bootstrap_sample_size", 5000),
             ("inputCrE", 1.0),
         ]:
             with pytest.MonkeyPatch.context() as patch:
