@@ -1,3 +1,3 @@
 """The package's version, where the build can read it without importing anything."""
 
-VERSION = "0.5.0"
+VERSION = "0.6.0"

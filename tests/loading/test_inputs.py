@@ -321,3 +321,12 @@ def test_format_2_opens_whole():
     assert [(r.instance, r.status) for r in walk.records] == [(1, "complete"), (2, "failed")]
     assert list(walk.sources[0].manifest.experiment.checksums) == ["mine.py", "solver"]
     assert [(r.evaluations, r.repeater_budget) for r in repeated.records] == [(1, 2), (1, 2)]
+
+
+def test_format_3_opens_whole():
+    shutil.unpack_archive(ROOT / "tests/formats/3/results.tar.xz", ".")
+    unseeded, walk = prepare("exdata").solvers
+    assert [len(solver.sources) for solver in (unseeded, walk)] == [2, 2]
+    assert [len(solver.records) for solver in (unseeded, walk)] == [4, 4]
+    assert unseeded.sources[0].record.no_replay and walk.sources[0].record.common_trial
+    assert "line.csv" in walk.sources[0].suite.datasets[0].source
