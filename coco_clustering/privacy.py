@@ -61,8 +61,8 @@ def public_text(text: str, tell_apart: bool = False) -> str:
 def public_name(name: str) -> str:
     """A solver's name. It may well hold slashes, as "DE /rand/1/bin" does.
 
-    So a part of it is a path only if it is in quotes, in a home, or if its first two names are there
-    on this machine.
+    So a part of it is a path only if it is in quotes or in a home, or if its first two names are
+    there on this machine.
     """
 
     def shortened(path: str) -> str:

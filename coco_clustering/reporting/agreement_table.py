@@ -37,10 +37,11 @@ def agreement_tables(study: Study, names: Names) -> list[Table]:
         "The mean and, in brackets, the sample standard deviation over each trial's best solution, "
         f"beside the same measures at {best}, where k is the number of classes. Each is 1 for a "
         "perfect match. The accuracy is the share of points that the best one-to-one matching of "
-        "clusters to classes gets right, which is 1 minus the error rate. The F-measure is each "
-        "class's best F1 over the clusters, weighted by the class's size. ARI is the adjusted Rand "
-        "index, and NMI the mutual information divided by the mean of the two entropies. Closer "
-        "agreement does not imply a smaller f, so nothing here is ranked."
+        "clusters to classes gets right, which is 1 minus the error rate. The F-measure takes, for "
+        "each class, the cluster with the best harmonic mean of precision and recall, and weights "
+        "those means by the classes' sizes. ARI is the adjusted Rand index, and NMI the mutual "
+        "information divided by the mean of the two entropies. Closer agreement does not imply a "
+        "smaller f, so nothing here is ranked."
     )
     if data["accuracy_mean"].isna().any():
         legend += " A dash means that a trial failed, or that its best solution is not known"

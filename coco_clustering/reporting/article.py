@@ -169,6 +169,7 @@ class _Article:
             "versions": set_up.versions(comparison),
             "baselines": [bare[solver.name] for solver in solvers if _is_baseline(solver)],
             "are_all_shipped": all(map(baselines.is_shipped, filter(_is_baseline, solvers))),
+            "are_all_built_in": all(solver.is_built_in for solver in solvers),
             "reading_the_data": not all(solver.black_box for solver in solvers),
             "repeated": [bare[solver.name] for solver in solvers if solver.repeater_budget],
             "verdict": verdict(study, bare, self._contents.reference, whose="our"),

@@ -558,3 +558,26 @@ def test_in_every_figure_a_failed_trial_is_a_miss(archive_cache):
     (printed,) = Path("losses").glob("*/index.html")
     links = re.findall(r'href="(\.\./[^/"]+)/index1.html"', printed.read_text("utf-8"))
     assert [(printed.parent / link / "pplogloss.html").exists() for link in links] == [True, True]
+
+
+@pytest.mark.slow
+def test_its_pages_and_article_say_what_the_problems_and_the_solvers_are(weber):
+    folder = weber.folders["three"]
+    for file in (folder / "index.html", folder / "article.tex"):
+        text = file.read_text("utf-8")
+        assert "sum of unsquared distances" in text and "Wine in the UCI repository" in text
+        assert "The virtual best, version 1, takes" in text
+
+
+@pytest.mark.slow
+def test_every_dimension_has_a_symbol_and_colour_of_its_own(archive_cache):
+    python(
+        """
+        from coco_clustering.loading.load import load
+        from coco_clustering.plugin.cocopp_wording import Wording
+        from coco_clustering.plugin.cocopp_writer import Writer
+        looks = Writer(Wording(load([], "random-search"), [], "", False), []).looks
+        assert len(set(looks.values())) == len(looks) > 10
+        """,
+        env=archive_cache,
+    )

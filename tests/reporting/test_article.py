@@ -42,7 +42,7 @@ def test_three_solvers_on_the_27():
     assert figures(source) == ["ecdf", "ranks", "final-values", "convergence", "ecdfs", "scaling"]
     assert "f* = 78.8514" in text and "(baseline)" not in text
     assert "The results of cma, nelder-mead and random-search are baselines" in source
-    assert re.search(r"References.*Gallagher.*Research 7, 1.30, 2006\..*Nelder and R", text)
+    assert re.search(r"References.*Gallagher.*Fisher.*Nelder and R.*Research 7, 1.30, 2006\.", text)
 
 
 @pytest.mark.slow

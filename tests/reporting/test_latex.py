@@ -60,12 +60,12 @@ def test_the_article_says_what_was_run_and_gives_each_tables_budget(twelve):
     source = "".join((twelve / f"article/{part}.tex").read_text("utf-8") for part in parts)
     assert "critical-difference" in source
     captions = dict(re.findall(r"(?m)^\\show(?:long)?table\{(.*?)\}(.*)", source))
-    with_a_budget = ["ranking", "head-to-head", "fixed-budget", "ert"]
+    with_a_budget = ["ranking", "head-to-head", "all-pairs", "fixed-budget", "ert"]
     assert list(captions) == ["problems", "set-up", *with_a_budget]
     for name in with_a_budget:
         assert re.search(r"(\d|\}n) evaluations|budget", captions[name])
     # The sweep is called cma[…], so the baseline can be called cma.
-    assert "(baseline)" not in text and "sigma=0.3333," in text.replace("= ", "=")
+    assert "(baseline)" not in text and "sigma=1/3 (the" in text.replace("= ", "=")
 
 
 @pytest.mark.slow

@@ -137,7 +137,7 @@ def test_a_long_table_is_folded_and_then_whole_and_keeps_its_labels(chromium):
     heights = page.locator(".provenance tbody tr").evaluate_all(
         "all => all.map(e => e.offsetHeight)"
     )
-    assert max(heights) < 60 and page.get_by_text("start=uniform (default)").is_visible()
+    assert max(heights) < 60 and page.get_by_text("start=uniform (at the instance").is_visible()
 
 
 @pytest.fixture(scope="module")

@@ -43,7 +43,7 @@ def test_the_commands_in_the_pdf_make_the_same_article():
 
     from pdfminer.high_level import extract_text
 
-    printed = extract_text("ppdata/article.pdf").replace("\\\n", "")
+    printed = re.sub(r"\\\n+", "", extract_text("ppdata/article.pdf"))
     commands = re.findall(r"(?m)^coco-clustering (?:new-suite|run|report) .*", printed)
     Path("reader").mkdir()
     shutil.copy("my table.csv", "reader")
