@@ -88,11 +88,11 @@ def is_alive(process):
 
 
 def finished():
-    folders = (ResultFolder(path.parent) for path in Path("out").glob("*/clustering.json"))
+    folders = [path.parent for path in Path("out").glob("*/clustering.json")]
     return {
-        (f.path.name, repr(trial.record), trial.rows["dat"])
-        for f in folders
-        for trial in f.trials()
+        (folder.name, repr(trial.record), trial.rows["dat"])
+        for folder in folders
+        for trial in ResultFolder(folder).trials()
     }
 
 

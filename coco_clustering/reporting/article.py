@@ -196,7 +196,7 @@ class _Article:
         """Those of the report's command that change the article."""
         contents, words = self._contents, []
         if contents.reference:
-            words += ["--reference", contents.reference]
+            words += ["--reference", self._bare[contents.reference]]
         if contents.digits != defaults.DIGITS:
             words += ["--digits", str(contents.digits)]
         if self._study.runtimes.virtual_best and not self._plots.shows_virtual_best:

@@ -21,6 +21,7 @@ from coco_clustering.logs.parameter_text import with_parameters
 from coco_clustering.privacy import public_text
 from coco_clustering.problems.catalogue import load_suite
 from coco_clustering.problems.specs import Key
+from coco_clustering.reporting.tables import bare_names
 from coco_clustering.wording import ranges
 
 _OUTPUT = "repeated"
@@ -84,7 +85,7 @@ def _choices_of_a_report(comparison: Comparison, has_folders: bool) -> list[str]
     # The order of the solvers gives them their colours and columns.
     in_order = [solver.baseline or solver.name for solver in comparison.loaded]
     if in_order != [*sorted(set(in_order) - set(shipped), key=natural), *shipped]:
-        words += ["--solvers", ",".join(solver.name for solver in comparison.loaded)]
+        words += ["--solvers", ",".join(bare_names(comparison.loaded).values())]
     if comparison.keys is not None:
         words += ["--datasets", ",".join(dict.fromkeys(name for name, _ in comparison.keys))]
         words += ["--k", ranges(k for _, k in comparison.keys)]

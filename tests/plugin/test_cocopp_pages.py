@@ -581,3 +581,18 @@ def test_every_dimension_has_a_symbol_and_colour_of_its_own(archive_cache):
         """,
         env=archive_cache,
     )
+
+
+@pytest.mark.slow
+def test_the_virtual_best_needs_more_than_a_targets_budget_as_the_caption_says(weber):
+    tables = re.findall(
+        r"(?s)<table.*?</table>", (weber.folders["three"] / "pptables.html").read_text("utf-8")
+    )
+    for table, dimension in zip(tables, [12, 12, 39, 54, 27, 18, 15], strict=True):
+        targets = re.findall(r"([\d.]+)·n\sgap ([\d.e-]+)", table)
+        erts = re.findall(
+            r">([\d.e]+)</td>", table.partition("virtual best")[2].partition("</tr>")[0]
+        )
+        assert len(targets) == 5
+        for (budget, gap), ert in zip(targets, erts, strict=True):
+            assert float(ert) > float(budget) * dimension or gap == "1e-8"
