@@ -25,6 +25,7 @@ _CLASS_ID_LENGTH = 32  # cloudpickle gives each class of the user's a random id
 _NO_BEHAVIOUR = ("__doc__", "__firstlineno__")  # among a class's attributes
 _CACHED = type(lru_cache(print))  # of a function under @cache or @lru_cache
 _OF_PROCESSES = {"multiprocessing", "concurrent"}
+_last_loaded = b""  # in a worker: the callable whose surroundings it has
 
 
 class Summary(NamedTuple):
@@ -40,19 +41,24 @@ def pickled(function: object, home: str, modules: set[str], files: Files) -> byt
     buffer = io.BytesIO()
     pickler = _Pickler(buffer)
     _dump(pickler, function, home)
-    entries = surroundings.of_modules(home, modules, files)
     # Processes that it starts itself are sent its functions by name, so they need those names.
+    named = []
     if {name.partition(".")[0] for name in modules} & _OF_PROCESSES:
-        entries += [Entry(home, name, part) for name, part in pickler.named_in_home.items()]
-    _dump(pickler, (entries, getattr(sys.modules["__main__"], "__file__", None)), home)
+        named = [Entry(home, name, part) for name, part in pickler.named_in_home.items()]
+    _dump(pickler, (named, getattr(sys.modules["__main__"], "__file__", None)), home)
+    _dump(pickler, surroundings.of_modules(home, modules, files), home)
     return buffer.getvalue()
 
 
 def loaded(content: bytes) -> Any:
-    """In a worker: the callable that was `pickled`, in its surroundings."""
+    """In a worker: a fresh copy of the callable that was `pickled`, in its surroundings."""
+    global _last_loaded
     unpickler = pickle.Unpickler(io.BytesIO(content))
     function = unpickler.load()
     surroundings.restore(*unpickler.load())
+    if content != _last_loaded:  # as in a script, other modules keep what a trial does to them
+        surroundings.restore(unpickler.load())
+        _last_loaded = content
     return function
 
 

@@ -41,7 +41,7 @@ def of_modules(home: str, modules: Iterable[str], files: Files) -> list[Entry]:
     return entries
 
 
-def restore(entries: Iterable[Entry], script: str | None) -> None:
+def restore(entries: Iterable[Entry], script: str | None = None) -> None:
     """In a worker. `script` is the file of the user's `__main__`, if that has one."""
     for module, name, value in entries:
         if module == "__main__" and getattr(sys.modules[module], "__file__", None) != script:
@@ -52,8 +52,9 @@ def restore(entries: Iterable[Entry], script: str | None) -> None:
 
 
 def _members(module: str) -> list[tuple[str, object]]:
+    """Private ones are the module's own state, such as a flag that says that its data are loaded."""
     members = getattr(sys.modules.get(module), "__dict__", {})
-    return [(name, value) for name, value in members.items() if not name.startswith("__")]
+    return [(name, value) for name, value in members.items() if not name.startswith("_")]
 
 
 def _is_plain(value: object, depth: int = 0) -> bool:

@@ -111,7 +111,7 @@ def fibonacci(n):
 def solve(problem, budget, rng):
     problem([fibonacci(10), factory.Individual.x, config.shift(), 70])
 
-for jobs in (2, 1):
+for jobs in (1, 2):
     cc.run(solve, datasets="ruspini", k=2, trials=1, max_evaluations=1, jobs=jobs, output=f"{jobs}")
 
 class ByName:
@@ -127,7 +127,12 @@ def test_a_worker_gets_what_the_script_has_set_up_or_the_run_is_refused():
     Path("inner").mkdir()
     Path("inner/factory.py").write_text(FACTORY)
     Path("inner/config.py").write_text(
-        "SHIFT, TABLE = 0, {'shift': 0}\ndef shift(): return SHIFT + TABLE['shift']"
+        "SHIFT, TABLE, _is_ready = 0, {'shift': 0}, False\n"
+        "def shift():\n"
+        "    global _is_ready, add\n"
+        "    if not _is_ready:\n"
+        "        _is_ready, add = True, sum\n"
+        "    return add([SHIFT, TABLE['shift']])"
     )
     said = execute([sys.executable, "-c", SCRIPT], status=1).stderr
     assert [record.best_x for record in records("inner/2/solve")] == [[55, 60, 12, 70]]
