@@ -52,7 +52,7 @@ def restore(entries: Iterable[Entry], script: str | None = None) -> None:
 
 
 def _members(module: str) -> list[tuple[str, object]]:
-    """Private ones are the module's own state, such as a flag that says that its data are loaded."""
+    """Without the private ones, such as a flag that says that the module's data are loaded."""
     members = getattr(sys.modules.get(module), "__dict__", {})
     return [(name, value) for name, value in members.items() if not name.startswith("_")]
 
