@@ -66,7 +66,7 @@ calibration: $(VENV)/installed
 	$(BIN)/python benchmarks/calibration_repeater.py
 
 soak: $(VENV)/installed-dev
-	HISTORIES=500 $(BIN)/pytest -q -s tests/experiments/test_histories.py
+	STEPS=10000 $(BIN)/pytest -q -s tests/experiments/test_histories.py
 	$(BIN)/python benchmarks/soak.py
 
 portability:

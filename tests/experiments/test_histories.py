@@ -3,7 +3,7 @@
 The solver has three parts that can be edited: its code, a helper and a config file. Each edit
 alters every trial. The model notes which version made each trial, when that trial first appears.
 
-`make soak` sets HISTORIES, the number of histories, for a long run.
+`make soak` sets STEPS, the least number of steps, for a long run.
 """
 
 import contextlib
@@ -22,7 +22,7 @@ from typing import NamedTuple
 
 import pytest
 from helpers import stopping_at
-from hypothesis import settings
+from hypothesis import seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -289,10 +289,11 @@ class History(RuleBasedStateMachine):
 
 
 def test_random_histories():
-    histories = int(os.getenv("HISTORIES", "15"))
+    """Hypothesis chooses each history's length. If a round has too few steps, another follows."""
+    wanted, rounds = int(os.getenv("STEPS", "200")), 0
+    one_round = settings(max_examples=wanted // 13, stateful_step_count=30)
     with warnings.catch_warnings(action="ignore", category=cc.ClusteringWarning):
-        run_state_machine_as_test(
-            History, settings=settings(max_examples=histories, stateful_step_count=30)
-        )
+        while History.steps < wanted:
+            rounds += 1
+            run_state_machine_as_test(seed(rounds)(History), settings=one_round)
     print(f"{History.steps:,} steps")
-    assert History.steps >= 20 * histories
