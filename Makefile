@@ -11,10 +11,11 @@ demo: $(VENV)/installed
 	    --baselines cma,nelder-mead,random-search --output exdata/demo
 
 # The tests start hundreds of processes. Where Python is set to keep no bytecode, each of them would
-# compile the package again.
+# compile the package again. The files run in their own order: by default, xdist leaves those with
+# few tests to the end, where their long ones keep one core waiting.
 test: $(VENV)/installed-dev
 	$(BIN)/python -m compileall -q coco_clustering
-	$(BIN)/pytest -n 2 --dist loadfile -q -m "not slow"
+	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder -q -m "not slow"
 
 # The tests that are slow by nature. With `make test`, that is every test once.
 test-all: $(VENV)/installed-dev

@@ -292,15 +292,20 @@ def test_across_suites():
     assert Path("ppdata/figures/ecdf-clustering-rotated-iris-k2.svg").exists()
 
 
-@pytest.mark.parametrize("cut", [None, 30])
-def test_a_solver_does_not_beat_its_own_longer_run(cut):
+@pytest.fixture(scope="module")
+def short_and_long(tmp_path_factory):
     """30·n lies between two rows of the longer logs, and Nelder-Mead still improves there."""
-    settings = {"datasets": "iris,ruspini", "k": "3-7", "trials": 7, "jobs": 1}
-    folders = [
+    output = tmp_path_factory.mktemp("short_and_long")
+    settings = {"datasets": "iris,ruspini", "k": "3-7", "trials": 7, "jobs": 1, "output": output}
+    return [
         cc.run("nelder-mead", name=name, budget_multiplier=budget, **settings)
         for name, budget in (("short", 30), ("long", 60))
     ]
-    results = cc.load_results(folders).select(budget_multiplier=cut)
+
+
+@pytest.mark.parametrize("cut", [None, 30])
+def test_a_solver_does_not_beat_its_own_longer_run(short_and_long, cut):
+    results = cc.load_results(short_and_long).select(budget_multiplier=cut)
     values = results.fixed_budget().pivot(index=["dataset", "k"], columns="solver", values="mean")
     assert (values["short"] < values["long"]).sum() >= 8  # as the logs are read
     assert results.friedman()["mean_rank"].tolist() == [1.5, 1.5]

@@ -83,7 +83,8 @@ def test_only_nan_stops_at_the_budget():
 def test_global_generators_are_seeded_and_restored():
     def solver(problem, budget, rng):
         assert {library["num_threads"] for library in threadpool_info()} <= {1}
-        problem(np.random.rand(4) * random.random() * 100)
+        for _ in range(budget):
+            problem(np.random.rand(4) * random.random() * 100)
 
     folders = []
     for output, seed, outer in [("a", 1, 5), ("b", 1, 6), ("c", 2, 5)]:

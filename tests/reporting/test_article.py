@@ -78,6 +78,7 @@ def near(problem, budget, rng, spread):
     problem(cc.optimum("ruspini", problem.k).centres.ravel() + spread * rng.uniform(1, 2, 4))
 
 
+@pytest.mark.slow
 def test_an_edited_article_has_the_new_verdict_and_no_old_number():
     def results(output, evaluations, **spreads):
         for name, spread in spreads.items():

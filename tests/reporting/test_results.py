@@ -161,7 +161,8 @@ def test_a_page_shows_math_exactly_or_as_typed(label, shown):
 
 
 def test_a_missing_glyph_is_a_warning(loaded):
-    with pytest.warns(cc.ClusteringWarning, match="font lacks 化 进"):
+    """Here a warning is an error, which spares the drawing. test_site.py draws such a name."""
+    with pytest.raises(cc.ClusteringWarning, match="font lacks 化 进"):
         cc.report(loaded.select("kmeans", k=2), labels={"kmeans": "进化"}, pdf=True)
 
 
