@@ -38,7 +38,7 @@ def source_text(source: Source, table: PointTable, scale: str) -> str:
         rows = "row" if len(dropped) == 1 else "rows"
         sentences.append(
             f"Of its {len(dropped) + len(table.points):,} rows of data, those with a missing value "
-            f"are left out: {rows} {which}, where the first row of all is row 1."
+            f"are left out: {rows} {which}, counted from 1 and with any header."
         )
     sentences.append(_SCALES[scale])
     if table.classes is not None:

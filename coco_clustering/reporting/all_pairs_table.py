@@ -12,9 +12,9 @@ from coco_clustering.reporting.tables import Cell, Names, Table, rows
 _LEGEND = (
     "A cell compares the solver of its row with the solver that has its column's number. The upper "
     "line is about speed, by Welch's t-test on the areas. The lower line is about final quality, "
-    "by the stratified rank-sum test. The number is p, after Holm's correction over all pairs. "
-    "▲ means that the row's solver is significantly better, and ▼ that it is significantly worse. "
-    "Without a sign, the test finds no difference."
+    "by the stratified rank-sum test. The number is p, after Holm's correction over the tested "
+    "pairs. ▲ means that the row's solver is significantly better, and ▼ that it is significantly "
+    "worse. Without a sign, the test finds no difference."
 )
 
 
@@ -37,7 +37,8 @@ def all_pairs_tables(study: Study, names: Names) -> list[Table]:
         shown.append([names[solver].called(f"{number}. {names[solver]}"), "speed\nquality", *cells])
     legend = _LEGEND
     if data[["p_speed", "p_quality"]].isna().any(axis=None):
-        legend += f" n/a means that these tests are not made, {_why_not_tested(study)}."
+        reason = _why_not_tested(study)
+        legend += f" n/a means that these tests over all problems are not made, {reason}."
     title = f"Every pair of solvers, within {study.comparison.budget} evaluations"
     fine_print = on_reading_gaps(study)
     return [Table("all-pairs", title, shown, data, legend, key_columns=2, fine_print=fine_print)]

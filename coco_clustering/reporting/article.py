@@ -178,6 +178,9 @@ class _Article:
             "tables": self.tables,
             "has_mean_ranks": "critical-difference" in self.single_plots,
             "test_of_ranks": next(iter(study.mean_ranks["test"]), NOT_TESTED),
+            "without_mean_rank": [
+                bare[name] for name in bare if name not in set(study.mean_ranks["solver"])
+            ],
             "ranks_differ": bool((study.mean_ranks["p"] < LEVEL).any()),
             "has_one_horizon": len(set(map(comparison.budget.horizon, comparison.problems))) == 1,
             "grids": grid_files,

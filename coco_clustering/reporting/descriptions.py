@@ -65,7 +65,7 @@ def on_the_instances(comparison: Comparison) -> str:
         if dataset.bounds == Box.by_column(dataset.points):
             words = "the range of each column"
         elif dataset.bounds == Box.overall(dataset.points):
-            words = f"the range of the whole table, {words}, in every coordinate"
+            words = f"{words} in every coordinate: the range of all the data, after any scaling"
         elif dataset.bounds.is_cube:
             words += " in every coordinate"
         boxes[words].append(dataset.title)
@@ -84,8 +84,8 @@ def on_the_instances(comparison: Comparison) -> str:
 def on_the_optima(comparison: Comparison) -> str:
     unproven = [spec for spec in comparison.problems if not spec.least_sum.proven]
     proof = (
-        "is proven to a relative 1e-9, by a Lagrangian lower bound whose certificate the command "
-        "coco-clustering verify checks."
+        "is proven to a relative 1e-9, by a Lagrangian lower bound. The command coco-clustering "
+        "verify checks the proofs of the suite that its option --suite names."
     )
     if not unproven:
         return f"Each f* {proof}"

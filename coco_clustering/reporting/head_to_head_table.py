@@ -43,10 +43,10 @@ def head_to_head_tables(study: Study, names: Names, reference: str | None) -> li
         "The area difference is its area minus the rival's, and is tested by Welch's t-test. The "
         "win rate is the chance that one of its trials ends with a smaller gap than one of the "
         "rival's on the same problem, with ties counted as half, and is tested by the stratified "
-        "rank-sum test. Each p has Holm's correction over all pairs of solvers, and a significant "
-        "difference or rate is bold. The last "
-        "column counts the problems on which it ends significantly better "
-        "than the rival, does not differ significantly, and ends significantly worse."
+        "rank-sum test. Each p has Holm's correction over all tested pairs of solvers, and a "
+        "significant difference or rate is bold. The last column counts the problems on which it "
+        "ends significantly better than the rival, does not differ significantly, and ends "
+        "significantly worse."
     )
     if any(cell == "–" for row in shown for cell in row):
         legend += " A dash means not tested."

@@ -70,6 +70,8 @@ def ranking_table(study: Study, names: Names) -> Table:
     )
     if has_intervals:
         legend += " The interval is Student's."
+    if data[parameters].isna().any(axis=None):
+        legend += " A dash under a parameter means that it was not set."
     if not data["black_box"].all():
         legend += " Solvers that read the data are ranked apart, among themselves."
     target = number(comparison.targets[-1])

@@ -117,10 +117,13 @@ class _Writer:
         of_medians = (
             " (the median of the problems' medians)" if len(comparison.problems) > 1 else ""
         )
+        gap = median_gap(comparison, solver)
+        # Smaller gaps count as equal. Their digits only show where the trials were stopped.
+        gap_text = f"at most {number(FINAL_TARGET)}" if gap <= FINAL_TARGET else number(gap, 2)
         sentences = [
             f"Within {self._budget}, {name} {verb} {solved} of "
             f"{counted(len(comparison.problems), 'problem')}.",
-            f"Its median gap is {number(median_gap(comparison, solver), 2)}{of_medians}.",
+            f"Its median gap is {gap_text}{of_medians}.",
         ]
         return " ".join(sentences + self._on_the_budget())
 
@@ -166,7 +169,9 @@ class _Writer:
         readers = f"{own} reads"
         if self._solver.black_box:
             readers = "it reads" if len(others) == 1 else "they read"
-        sentences = [f"These findings leave out {who}, because {readers} the data."]
+        sentences = [
+            f"These findings over all problems leave out {who}, because {readers} the data."
+        ]
         frame = self._study.head_to_head
         against = frame[frame["rival"] == self._solver.name].set_index("solver")
         for name in others[:_MOST_NAMES]:

@@ -39,6 +39,8 @@ def test_the_commands_in_the_pdf_make_the_same_article():
     cc.report(folders, pdf=True, reference="random-search", labels={"kmeans": "Lloyd's"})
     compiled("ppdata/article.tex")
     text, _ = compiled("ppdata/article.tex")
+    assert "verify checks the proofs of the suite that its option --suite names" in text
+    assert "The figure leaves out Lloyd" in text  # in the caption of the mean ranks
     assert "Every pair of solvers" in text and not re.search(r"[a-z], \d{4}\)", text)
 
     from pdfminer.high_level import extract_text
@@ -119,9 +121,15 @@ def test_the_verdict_names_a_solver_that_it_leaves_out():
         datasets="ruspini", k="4-6"
     )
     assert verdict_of(results)[-1].startswith(
-        "Left out. These findings leave out kmeans++, because it reads the data. kmeans++ ends "
-        "significantly better than random-search on 3 of 3 problems"
+        "Left out. These findings over all problems leave out kmeans++, because it reads the data. "
+        "kmeans++ ends significantly better than random-search on 3 of 3 problems"
     )
+
+
+def test_a_median_gap_below_the_final_target_is_given_without_its_digits():
+    results = cc.load_results(baselines="cma").select(datasets="ruspini", k=2)
+    assert 0 < results.trials()["gap"].median() <= 1e-8
+    assert verdict_of(results)[0].endswith("Its median gap is at most 1e-8.")
 
 
 def test_the_area_has_students_interval_on_27_problems_and_none_on_fewer():
