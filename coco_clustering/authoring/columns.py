@@ -14,6 +14,8 @@ from coco_clustering.errors import InputError, unknown
 from coco_clustering.wording import joined, ranges
 
 _CLASS_WORD = re.compile(r"(class|label|target|cluster|group|category)(e?s)?")
+# Databases write such names as one word. Not every word that ends so is one: think of "acid".
+_ID_WORD = re.compile(r"(cust|customer|client|user|patient|student|subject|sample|row)?id\d*")
 AS_CLASSES = "If it holds the known classes, name it with --classes."
 
 
@@ -29,7 +31,8 @@ def names_an_identifier(name: str) -> bool:
     if not words:
         return name.strip() == "#"
     is_by_pandas = words == ["unnamed", "0"]
-    return is_by_pandas or "id" in words or words[-1] in ("index", "name", "date", "no", "nr")
+    has_id = any(map(_ID_WORD.fullmatch, words))
+    return is_by_pandas or has_id or words[-1] in ("index", "name", "date", "no", "nr")
 
 
 def names_classes(name: str) -> bool:

@@ -32,7 +32,8 @@ def answers(file):
 
 
 @pytest.mark.parametrize(
-    "name", ["ID#", "#ID", "(id)", "Customer-ID", "ID number", "userId", "S.No"]
+    "name",
+    ["ID#", "#ID", "(id)", "Customer-ID", "ID number", "userId", "S.No", "CUSTOMERID", "ID1"],
 )
 def test_an_identifier_is_known_by_its_words(name):
     assert answers(with_a_column(name, [1, 2, 4, 5, 7, 8]))[0] == POINTS
