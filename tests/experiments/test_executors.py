@@ -192,10 +192,10 @@ def test_a_dask_cluster_outlives_a_crash_a_hang_and_ctrl_c_and_then_its_end_is_o
     with dask_cluster(1, "--nanny") as (file, scheduler, _), ExitStack() as stack:
         command = [*RUN, "--scheduler", file]
         run, child = run_until_held()
-        time.sleep(2)  # for the news of the end of the trial before it
         run.send_signal(signal.SIGINT)
         said = run.communicate(timeout=60)[1]
-        assert "It was waiting for solve on Ruspini, k=4, instance 2;" in said
+        # Dask may start this trial before one that it was given earlier.
+        assert "solve on Ruspini, k=4, instance 2;" in said.partition("It was waiting for ")[2]
         wait_for(lambda: is_gone(child))
 
         cli(*command, "--trial-timeout", 3, status=1)
