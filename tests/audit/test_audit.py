@@ -42,8 +42,8 @@ CASES = """
     two         multiple    observer    reader      -
 """
 CASES = [tuple(line.split()) for line in CASES.strip().splitlines()]
-# `make test` audits this one, which the forgeries start from. `make test-all` audits the others.
-ALWAYS = ("clustering", "multiple", "run", "failed", "fixed")
+# The forgeries start from this one.
+TO_FORGE = ("clustering", "multiple", "run", "failed", "fixed")
 IN_THE_ENVIRONMENT, IN_THE_SOURCE = "a-private-key", "a-private-line"
 
 
@@ -84,11 +84,8 @@ def report_of(tmp_path_factory, archive_cache):
     return make
 
 
-def with_marks(case):
-    return pytest.param(case, id=" ".join(case), marks=() if case == ALWAYS else pytest.mark.slow)
-
-
-@pytest.mark.parametrize("case", list(map(with_marks, CASES)))
+@pytest.mark.parametrize("case", CASES, ids=" ".join)
+@pytest.mark.slow
 def test_a_report_agrees_with_itself(report_of, case):
     assert faults_in(report_of(case)) == ""
     for article in report_of(case).rglob("article.tex"):
@@ -130,8 +127,9 @@ FORGERIES = [
 @pytest.mark.parametrize(
     ("file", "pattern", "forged", "fault"), FORGERIES, ids=[f[3] for f in FORGERIES]
 )
+@pytest.mark.slow
 def test_the_audit_finds_a_forgery(report_of, file, pattern, forged, fault):
-    original = report_of(ALWAYS)
+    original = report_of(TO_FORGE)
     (path,) = shutil.copytree(original, Path("copy")).glob(file)
     text, count = re.subn(pattern, forged, path.read_text("utf-8"))
     path.write_text(text, "utf-8")

@@ -40,6 +40,7 @@ def assert_true_and_whole(output):
     return " ".join(words)
 
 
+@pytest.mark.slow
 def test_two_solvers_without_the_plugin_or_the_network():
     for solver, name in [("nelder-mead", "metadata_<b>"), ("swap", "$a_1$ & μ")]:
         settings = {"datasets": "iris,ruspini", "k": "2,4", "trials": 4, "budget_multiplier": 100}
